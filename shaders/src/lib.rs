@@ -1,1 +1,23 @@
+//! Translates OpenCL C to WGSL.
+//!
+//! Translation happens at two times. [`compile`] and [`link`] do all that can fail on the source and give a
+//! [`Program`]. [`Program::specialize`] then makes a [`Shader`] for one kernel, one [`Variant`] of launch and one
+//! [`Target`].
+//!
+//! This crate is a part of `wgcl`, and its interface may change in any release.
 
+#![forbid(unsafe_code)]
+
+pub mod ir;
+mod launch;
+mod lower;
+mod program;
+mod shader;
+mod signature;
+mod target;
+
+pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Variant};
+pub use program::{BuildError, Includes, Program, Source, Unit, compile, link};
+pub use shader::{Binding, Dispatch, Fault, Param, REPORT_HEADER_BYTES, Report, Shader, SpecializeError};
+pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo, Scalar};
+pub use target::Target;

@@ -1,0 +1,297 @@
+//! The operations of the IR.
+
+use std::sync::Arc;
+
+use super::{Space, Symbol};
+
+/// An operation without effects. Operands have the type of the result unless it says otherwise.
+///
+/// Integers carry no sign and wrap. None traps: division by zero, and a float out of an integer's range, give some
+/// value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Op {
+    Add,
+    Sub,
+    Mul,
+    /// The high half of the double-width product.
+    UMulHi,
+    SMulHi,
+    UDiv,
+    SDiv,
+    URem,
+    SRem,
+    UMin,
+    UMax,
+    SMin,
+    SMax,
+    /// `And`, `Or` and `Xor` also take `Bool`.
+    And,
+    Or,
+    Xor,
+    /// Shifts take their count, of the same type, modulo the width.
+    Shl,
+    LShr,
+    AShr,
+    /// `Clz` and `Ctz` of zero are the width.
+    Clz,
+    Ctz,
+    Popcount,
+
+    /// The comparisons give `Bool`. Pointers compare with the unsigned ones.
+    Eq,
+    Ne,
+    ULt,
+    ULe,
+    SLt,
+    SLe,
+
+    /// IEEE arithmetic. A product may fuse with the sum that it feeds, unless it is `Opaque`.
+    FAdd,
+    FSub,
+    FMul,
+    /// The hardware's division: for `F32`, 2.5 ulp while the divisor lies within 2^-126..2^126. Emulated `F64` and
+    /// `F16` round correctly.
+    FDiv,
+    /// `FNeg` and `FAbs` change the sign alone.
+    FNeg,
+    FAbs,
+    /// Rounds once, in software where the hardware does not (which is slow).
+    Fma,
+    /// Rounds once or twice, whichever is faster.
+    Mad,
+    Floor,
+    Ceil,
+    FTrunc,
+    /// To the nearest integer, ties to even.
+    Rint,
+    /// The hardware's square root, at WGSL's accuracy. Emulated `F64` rounds correctly.
+    Sqrt,
+    /// The hardware's functions, at WGSL's accuracy, on `F32` only.
+    Rsqrt,
+    Exp2,
+    Log2,
+    Sin,
+    Cos,
+    /// The hardware's minimum and maximum: either operand when one is NaN.
+    FMin,
+    FMax,
+    /// IEEE comparisons, which lowering defends from drivers. Only `FNe` holds for NaN, and `FNe(x, x)` tests for it.
+    FEq,
+    FNe,
+    FLt,
+    FLe,
+
+    /// Conversions, made by [`super::Builder::cast`]. `ZExt` and `SExt` also take `Bool`.
+    Trunc,
+    ZExt,
+    SExt,
+    /// Between an integer and a float of one width.
+    Bitcast,
+    /// Toward zero.
+    FToS,
+    FToU,
+    /// `SToF`, `UToF` and `FConvert` round to nearest even.
+    SToF,
+    UToF,
+    FConvert,
+    /// `Ptr` to `I64`, and back. Null is 0, and every object starts at a multiple of 2^32.
+    PtrToInt,
+    IntToPtr,
+
+    /// A `Bool`, then the values for true and false.
+    Select,
+    /// A `Ptr` and a number of bytes as `I64`.
+    PtrAdd,
+    /// Its operand, hidden from the driver's algebra. It costs one integer operation.
+    Opaque,
+    /// An `I64`, for the dimension given as `I32`. Queries without a dimension ignore it.
+    WorkItem(Query),
+    /// A `Bool` with no operand, which becomes a constant once the target is known.
+    Has(Feature),
+    /// A 32-bit input of the shader, with no operand. Only lowering makes these.
+    Input(Input),
+}
+
+/// What a work-item can ask about its place in the NDRange.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Query {
+    Dimensions,
+    GlobalId,
+    GlobalSize,
+    GlobalOffset,
+    LocalId,
+    LocalSize,
+    GroupId,
+    Groups,
+    SubgroupId,
+    Subgroups,
+    SubgroupLocalId,
+    /// The hardware's width, which the last subgroup of a work-group may not fill.
+    SubgroupMaxSize,
+}
+
+/// What the library can ask about the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Feature {
+    /// `Fma` on `F32` is one instruction.
+    FusedFma,
+    /// `Fma` on `F64` is one instruction.
+    FusedFma64,
+    /// `I64` is not emulated.
+    Int64,
+    /// `F64` is not emulated.
+    Float64,
+}
+
+/// A value that WGSL hands to the entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Input {
+    Param(crate::Param),
+    GlobalId(u8),
+    LocalId(u8),
+    LocalIndex,
+    WorkgroupId(u8),
+    SubgroupId,
+    Subgroups,
+    SubgroupLocalId,
+    SubgroupSize,
+    /// The number of words in the report buffer.
+    ReportWords,
+}
+
+impl Op {
+    /// The number of operands.
+    pub fn arity(self) -> usize {
+        use Op::*;
+        match self {
+            Has(_) | Input(_) => 0,
+            Clz | Ctz | Popcount | FNeg | FAbs | Floor | Ceil | FTrunc | Rint | Sqrt | Rsqrt | Exp2 | Log2 | Sin
+            | Cos | Opaque | WorkItem(_) => 1,
+            Fma | Mad | Select => 3,
+            _ if self.is_cast() => 1,
+            _ => 2,
+        }
+    }
+
+    /// Whether it is a conversion.
+    pub fn is_cast(self) -> bool {
+        use Op::*;
+        matches!(self, Trunc | ZExt | SExt | Bitcast | FToS | FToU | SToF | UToF | FConvert | PtrToInt | IntToPtr)
+    }
+
+    /// Whether it is a comparison.
+    pub fn is_comparison(self) -> bool {
+        use Op::*;
+        matches!(self, Eq | Ne | ULt | ULe | SLt | SLe | FEq | FNe | FLt | FLe)
+    }
+
+    /// Whether its two operands may change places.
+    pub fn commutes(self) -> bool {
+        use Op::*;
+        matches!(self, Add | Mul | UMulHi | SMulHi | UMin | UMax | SMin | SMax | And | Or | Xor | Eq | Ne)
+            || matches!(self, FAdd | FMul | FEq | FNe)
+    }
+}
+
+/// How memory is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Reach {
+    /// The pointer's address space.
+    pub space: Space,
+    /// The alignment that the pointer's type promises, in bytes.
+    pub align: u32,
+    /// The access is `volatile`.
+    pub volatile: bool,
+}
+
+impl Reach {
+    /// A plain access.
+    pub fn new(space: Space, align: u32) -> Reach {
+        Reach { space, align, volatile: false }
+    }
+
+    /// The same for an address `offset` bytes further.
+    pub fn at(self, offset: u64) -> Reach {
+        Reach { align: self.align.min(1 << offset.trailing_zeros().min(31)), ..self }
+    }
+}
+
+/// An atomic update of an `I32` or `I64`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Atomic {
+    Add,
+    Sub,
+    UMin,
+    UMax,
+    SMin,
+    SMax,
+    And,
+    Or,
+    Xor,
+    Exchange,
+    /// Takes the expected value, then the new one. It never fails spuriously.
+    CompareExchange,
+}
+
+/// An operation across a subgroup, on `I32` or `F32`; the library builds the rest from these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subgroup {
+    /// Combines every lane's operand with `Add`, `FAdd`, `And`, `Or`, `Xor` or a minimum or maximum.
+    Reduce(Op),
+    /// The sum of the operands of this lane and the earlier ones.
+    InclusiveAdd,
+    /// The sum of the operands of the earlier lanes.
+    ExclusiveAdd,
+    /// The first operand of the lane that the second names.
+    Shuffle,
+    /// A barrier, with no operand or result.
+    Barrier,
+}
+
+/// The memory that a barrier or fence orders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub struct Fences {
+    pub local: bool,
+    pub global: bool,
+}
+
+/// An operation that keeps its place in the order of execution.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Action {
+    /// Takes a pointer, and gives adjacent values of one type other than `Bool`.
+    Load(Reach),
+    /// Takes a pointer, then adjacent values of one type other than `Bool`.
+    Store(Reach),
+    /// Takes the destination and the source, which are equal or do not overlap.
+    Copy {
+        size: u32,
+        to: Reach,
+        from: Reach,
+    },
+    /// Takes a pointer.
+    Zero {
+        size: u32,
+        to: Reach,
+    },
+    /// Takes a pointer and the operands, and gives the old value.
+    Atomic(Atomic, Space),
+    Barrier(Fences),
+    Fence(Fences),
+    Subgroup(Subgroup),
+    /// Looks for the symbol in the caller's module, then among what others export, then in the built-in library.
+    Call(Symbol),
+    /// Takes a pointer to the format, then the lanes of each argument; this holds their numbers. The format and the
+    /// strings are constants. It gives an `I32`.
+    Printf(Arc<[u8]>),
+    /// What remains of memory once it is lowered.
+    Cell(super::CellAccess),
+    /// Takes an `I32`, and gives every work-item of the group the bitwise or of all theirs, in a way that a browser
+    /// knows to be uniform. Only lowering makes these.
+    GroupOr,
+}

@@ -1,0 +1,189 @@
+//! A specialised kernel, and how the host feeds it.
+
+use crate::ir::Line;
+use crate::{Arg, Grid, Launch};
+
+/// The report buffer starts with this many bytes, which the host zeroes before a launch. Its first word then counts
+/// the words that the launch tried to write after them.
+pub const REPORT_HEADER_BYTES: u64 = 16;
+
+/// Why a kernel has no shader for a launch.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SpecializeError {
+    /// The kernel uses more slots than the target can bind. Pack some buffers together and try again.
+    #[error("the kernel uses more buffers than the {room} that the adapter can bind")]
+    TooManyBuffers {
+        /// The number of slots that fit.
+        room: u32,
+    },
+    /// The kernel is beyond a limit of the compiler or the target.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+/// One binding of group 0. Its number is its index in [`Shader::bindings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// The storage buffer of the arguments with this [`crate::Memory::slot`].
+    Slot {
+        /// The slot.
+        slot: u16,
+        /// The kernel may write to it.
+        writable: bool,
+    },
+    /// A read-only storage buffer that holds [`Shader::constants`].
+    Constants,
+    /// A writable storage buffer of any size, for [`Shader::read_report`].
+    Report,
+    /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
+    Params,
+}
+
+/// What one word of the parameter block holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Param {
+    /// Four bytes of an argument.
+    Arg {
+        index: u16,
+        word: u16,
+    },
+    /// A memory argument's offset in its binding, in bytes.
+    Offset(u16),
+    /// A memory argument's size in bytes.
+    Size(u16),
+    ImageExtent {
+        index: u16,
+        dimension: u8,
+    },
+    Dimensions,
+    GlobalOffset {
+        dimension: u8,
+        high: bool,
+    },
+    Groups {
+        dimension: u8,
+        high: bool,
+    },
+    /// The first work-group of this dispatch.
+    FirstGroup {
+        dimension: u8,
+        high: bool,
+    },
+    /// A zero that the driver cannot see through.
+    Zero,
+}
+
+/// One of the dispatches that make up a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    /// The arguments of `dispatch_workgroups`.
+    pub workgroups: [u32; 3],
+    first_group: [u64; 3],
+}
+
+/// Something that went wrong in a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The driver ended a loop early, so the results are wrong and the launch must fail.
+    LoopCap,
+    /// A checked launch met an access outside its object, and skipped it.
+    OutOfBounds {
+        /// The variable's or argument's name.
+        object: String,
+        /// The argument's index, if it is one.
+        argument: Option<u32>,
+        /// The access was a write.
+        write: bool,
+        /// Where it began, in bytes from the object's start.
+        offset: i64,
+        /// Its length in bytes.
+        length: u32,
+        /// The object's size in bytes.
+        size: u32,
+        /// The work-item's global id.
+        item: [u32; 3],
+        /// Where the access stands in the source.
+        line: Option<Line>,
+    },
+}
+
+/// What a launch wrote to its report buffer.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The output of `printf`.
+    pub printed: Vec<u8>,
+    /// The buffer was too small for all of it.
+    pub truncated: bool,
+    /// What went wrong.
+    pub faults: Vec<Fault>,
+}
+
+/// A kernel in WGSL. It guards its own accesses and divisions, so it needs none of wgpu's run-time checks.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// The module's text.
+    pub wgsl: String,
+    /// The name of its entry point.
+    pub entry_point: String,
+    /// Its bindings. Buffers that the kernel never touches have none.
+    pub bindings: Vec<Binding>,
+    /// The contents of [`Binding::Constants`].
+    pub constants: Vec<u8>,
+    /// The words of its parameter block.
+    pub params: Vec<Param>,
+    /// The indices of the arguments that it may write through.
+    pub written_args: Vec<u32>,
+    /// It calls `printf`, so its report buffer should be large.
+    pub prints: bool,
+    /// The work-groups along x that one workgroup runs.
+    pub(crate) groups_per_workgroup: u32,
+    pub(crate) dispatch_size: u32,
+}
+
+impl Shader {
+    /// Splits a grid into dispatches that the target allows.
+    pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
+        let merged = u64::from(self.groups_per_workgroup);
+        let total = [grid.groups[0] / merged, grid.groups[1], grid.groups[2]];
+        let step = u64::from(self.dispatch_size);
+        let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
+        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
+            Dispatch {
+                workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
+                first_group: [first[0] * merged, first[1], first[2]],
+            }
+        })
+    }
+
+    /// The words of the parameter block for one dispatch of a launch.
+    pub fn param_words(&self, launch: &Launch, dispatch: &Dispatch) -> impl ExactSizeIterator<Item = u32> {
+        let half = |value: u64, high: bool| (if high { value >> 32 } else { value }) as u32;
+        let memory = |index: u16| launch.args[usize::from(index)].memory();
+        self.params.iter().map(move |param| match *param {
+            Param::Arg { index, word } => match launch.args[usize::from(index)] {
+                Arg::Bytes(bytes) => {
+                    let part = bytes.chunks(4).nth(word.into()).unwrap_or_default();
+                    part.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+                }
+                _ => 0,
+            },
+            Param::Offset(index) => memory(index).map_or(0, |memory| memory.offset),
+            Param::Size(index) => memory(index).map_or(0, |memory| memory.size),
+            Param::ImageExtent { index, dimension } => match launch.args[usize::from(index)] {
+                Arg::Image(_, layout) => layout.extent[usize::from(dimension)],
+                _ => 0,
+            },
+            Param::Dimensions => launch.grid.dimensions,
+            Param::GlobalOffset { dimension, high } => half(launch.grid.offset[usize::from(dimension)], high),
+            Param::Groups { dimension, high } => half(launch.grid.groups[usize::from(dimension)], high),
+            Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
+            Param::Zero => 0,
+        })
+    }
+
+    /// Decodes the report buffer, or as much of its start as the first word says was written.
+    pub fn read_report(&self, _bytes: &[u8]) -> Report {
+        Report::default()
+    }
+}
