@@ -8,6 +8,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod builtins;
 pub mod ir;
 mod launch;
 mod lower;

@@ -76,3 +76,8 @@ impl Program {
         crate::lower::specialize(&self.modules, &self.kernels[kernel], variant, target)
     }
 }
+
+/// Compiles one file of the built-in library, without linking it.
+pub(crate) fn compile_library(_name: &str, _source: &str, _options: &str) -> Result<ir::Module, String> {
+    Err("this build of wgcl has no front end".into())
+}

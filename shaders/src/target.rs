@@ -17,6 +17,10 @@ pub struct Target {
     pub fused_fma: bool,
     /// `fma` on `f64` rounds once.
     pub fused_fma64: bool,
+    /// `exp2` is within 2 ulp everywhere, infinities and NaN included.
+    pub accurate_exp2: bool,
+    /// `min` and `max` give the other operand when one is NaN.
+    pub min_skips_nan: bool,
     /// The driver silently ends a work-item's loops after 65,535 turns.
     pub loop_cap: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
@@ -45,6 +49,8 @@ impl Target {
         subgroups: false,
         fused_fma: false,
         fused_fma64: false,
+        accurate_exp2: false,
+        min_skips_nan: false,
         loop_cap: false,
         robust_buffers: true,
         browser: true,

@@ -139,6 +139,10 @@ pub enum Feature {
     FusedFma,
     /// `Fma` on `F64` is one instruction.
     FusedFma64,
+    /// `Exp2` is within 2 ulp everywhere, infinities and NaN included.
+    AccurateExp2,
+    /// `FMin` and `FMax` give the other operand when one is NaN.
+    MinSkipsNan,
     /// `I64` is not emulated.
     Int64,
     /// `F64` is not emulated.
