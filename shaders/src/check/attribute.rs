@@ -1,0 +1,110 @@
+//! `__attribute__((...))`.
+
+use super::types::Type;
+use super::{Checked, Checker};
+use crate::ir::Unroll;
+use crate::parse::ast::{Attribute, ExprKind, TypeOrExpr};
+
+const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size opencl_unroll_hint \
+    reqd_work_group_size work_group_size_hint vec_type_hint endian _Alignas";
+
+/// Attributes that only guide other compilers' warnings, optimisers or hardware synthesis.
+const IGNORED: &str = "always_inline noinline inline flatten const pure convergent noduplicate nothrow noreturn \
+    unused maybe_unused used deprecated fallthrough nonnull hot cold may_alias nosvm optnone visibility weak format \
+    warn_unused_result nodebug align_value num_simd_work_items max_work_group_size register memory numbanks bankwidth \
+    singlepump doublepump local_mem_size buffer_location uses_global_work_offset xcl_pipeline_loop xcl_dataflow \
+    xcl_array_partition xcl_pipeline_workitems amdgpu_flat_work_group_size amdgpu_waves_per_eu";
+
+/// The greatest alignment that can be asked for.
+const MOST_ALIGNED: i128 = 1 << 28;
+
+/// Whether `name` is an attribute that builds without a warning.
+pub fn knows_attribute(name: &str) -> bool {
+    let name = bare(name);
+    MEANINGFUL.split(' ').chain(IGNORED.split(' ')).any(|known| known == name)
+}
+
+fn bare(name: &str) -> &str {
+    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
+}
+
+/// What a declaration's attributes ask for.
+#[derive(Clone, Default)]
+pub(super) struct Attributes {
+    pub aligned: Option<u32>,
+    pub packed: bool,
+    pub overloadable: bool,
+    pub vector_lanes: Option<u32>,
+    pub vector_bytes: Option<u32>,
+    pub unroll: Unroll,
+    pub required_local_size: Option<[u32; 3]>,
+    /// The kernel attributes, as the host's query spells them.
+    pub spelled: Vec<String>,
+}
+
+impl Checker<'_> {
+    /// Adds `list` to `found`, leaving out what is wrong.
+    pub(super) fn attributes(&mut self, list: &[Attribute], mut found: Attributes) -> Attributes {
+        for attribute in list {
+            self.attribute(attribute, &mut found).ok();
+        }
+        found
+    }
+
+    fn attribute(&mut self, attribute: &Attribute, found: &mut Attributes) -> Checked<()> {
+        let (name, span) = (bare(self.text(attribute.name.symbol)), attribute.name.span);
+        match (name, &attribute.arguments[..]) {
+            ("packed", _) => found.packed = true,
+            ("overloadable", _) => found.overloadable = true,
+            ("aligned", []) => found.aligned = found.aligned.max(Some(16)),
+            ("aligned" | "_Alignas", [TypeOrExpr::Type(ty)]) => {
+                let ty = self.type_name(ty)?;
+                found.aligned = found.aligned.max(Some(self.program.types.align(ty)));
+            }
+            ("aligned" | "_Alignas", [bytes]) => {
+                let bytes = self.positive(bytes, attribute)?;
+                if !bytes.is_power_of_two() {
+                    return self.fail(span, "an alignment must be a power of two");
+                }
+                found.aligned = found.aligned.max(Some(bytes));
+            }
+            ("ext_vector_type", [lanes]) => found.vector_lanes = Some(self.positive(lanes, attribute)?),
+            ("vector_size", [bytes]) => found.vector_bytes = Some(self.positive(bytes, attribute)?),
+            ("opencl_unroll_hint", [TypeOrExpr::Expr(count)]) => {
+                let never = matches!(self.value(count)?.as_integer(), Some(0 | 1));
+                found.unroll = if never { Unroll::Never } else { Unroll::Please };
+            }
+            ("opencl_unroll_hint", _) => found.unroll = Unroll::Please,
+            ("reqd_work_group_size" | "work_group_size_hint", [x, y, z]) => {
+                let size = [self.positive(x, attribute)?, self.positive(y, attribute)?, self.positive(z, attribute)?];
+                found.spelled.push(format!("{name}({},{},{})", size[0], size[1], size[2]));
+                if name == "reqd_work_group_size" {
+                    found.required_local_size = Some(size);
+                }
+            }
+            ("vec_type_hint", [TypeOrExpr::Type(ty)]) => match self.type_name(ty)?.ty {
+                ty @ Type::Value(..) => found.spelled.push(format!("{name}({})", self.spell(ty))),
+                ty => return self.wrong_type(span, "vec_type_hint takes a scalar or vector type, not", ty),
+            },
+            ("endian", [TypeOrExpr::Expr(order)]) if matches!(order.kind, ExprKind::Name(_)) => {}
+            _ if MEANINGFUL.split(' ').any(|known| known == name) => {
+                return self.fail(span, format!("wrong arguments for the attribute '{name}'"));
+            }
+            _ if knows_attribute(name) => {}
+            _ => self.report.warning(span, format!("unknown attribute '{name}' ignored")),
+        }
+        Ok(())
+    }
+
+    fn positive(&mut self, argument: &TypeOrExpr, attribute: &Attribute) -> Checked<u32> {
+        let value = match argument {
+            TypeOrExpr::Expr(expr) => self.integer_constant(expr)?,
+            TypeOrExpr::Type(_) => 0,
+        };
+        if !(1..=MOST_ALIGNED).contains(&value) {
+            let name = self.text(attribute.name.symbol);
+            return self.fail(attribute.name.span, format!("'{name}' takes integers from 1 to {MOST_ALIGNED}"));
+        }
+        Ok(value as u32)
+    }
+}

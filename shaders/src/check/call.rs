@@ -1,0 +1,229 @@
+//! Calls of the program's functions and of built-in ones.
+
+use super::access::swizzle;
+use super::convert::{promoted, space_converts};
+use super::tree::{Expr, ExprKind};
+use super::types::{Qualified, Type, Types};
+use super::{Checked, Checker, Entity};
+use crate::Scalar;
+use crate::builtins::{self, Overload, Pointee, Shape};
+use crate::diagnostic::Reported;
+use crate::parse::ast::{self, Name};
+use crate::preprocess::token::{Symbol, sym};
+use crate::source::Span;
+
+impl Types {
+    /// A type as the built-in functions see it.
+    pub fn shape(&self, ty: Type) -> Shape {
+        if let Some(Qualified { ty, qualifiers }) = self.pointee(ty) {
+            let pointee = match ty {
+                Type::Void => Pointee::Void,
+                Type::Value(scalar, lanes) => Pointee::Value(scalar, lanes),
+                Type::Event => Pointee::Event,
+                _ => Pointee::Other,
+            };
+            return Shape::Pointer(qualifiers.space(), pointee);
+        }
+        match ty {
+            Type::Void => Shape::Void,
+            Type::Value(scalar, lanes) => Shape::Value(scalar, lanes),
+            Type::Image(kind, access) => Shape::Image(kind, access),
+            Type::Sampler => Shape::Sampler,
+            Type::Event => Shape::Event,
+            _ => Shape::Other,
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn call(&mut self, name: Name, arguments: &[ast::Expr], span: Span) -> Checked<Expr> {
+        let text = self.text(name.symbol);
+        match (self.entities.get(name.symbol), text.strip_prefix("__builtin_")) {
+            (Some(Entity::Function), _) => {
+                let arguments = self.each(arguments, Self::value)?;
+                self.call_declared(name, arguments, span)
+            }
+            (Some(Entity::Invalid), _) => Err(Reported),
+            (Some(_), _) => self.fail(name.span, format!("'{text}' is not a function")),
+            (None, Some(bare)) => self.compiler_builtin(bare, name, arguments, span),
+            (None, None) => {
+                let arguments = self.each(arguments, Self::value);
+                if !builtins::is_builtin(text) {
+                    let is_later = self.defined_functions.contains(&name.symbol);
+                    let what = if is_later { "a prototype must come before this call of" } else { "call to undeclared function" };
+                    return self.unknown(name, what);
+                }
+                self.call_builtin(text, arguments?, span)
+            }
+        }
+    }
+
+    /// How far `value` is from being a `to`, or `None` if it cannot become one.
+    fn conversion_cost(&self, value: &Expr, to: Type) -> Option<u32> {
+        let types = &self.program.types;
+        if let (Some(a), Some(b), false) = (types.pointee(value.ty), types.pointee(to), self.is_null(value)) {
+            let (from, to) = (a.qualifiers, b.qualifiers);
+            let pointee = match types.compatible(a.ty, b.ty) {
+                true => 0,
+                false if a.ty == Type::Void || b.ty == Type::Void => 200,
+                false => 2000,
+            };
+            let gained = u32::from(from.is_const != to.is_const) + u32::from(from.is_volatile != to.is_volatile);
+            let lost = u32::from(from.is_const && !to.is_read_only()) * 1000;
+            return space_converts(from.space(), to.space()).then_some(pointee + gained + lost + u32::from(from.space != to.space) * 5);
+        }
+        match (value.ty, to) {
+            _ if value.ty == to => Some(0),
+            (Type::Value(Scalar::Float, 1), Type::Value(Scalar::Double, 1)) => Some(100),
+            (Type::Value(Scalar::Half, 1), Type::Value(Scalar::Float, 1)) => Some(100),
+            (from, _) if promoted(from) == to => Some(100),
+            (Type::Value(_, 1) | Type::Pointer(_), Type::BOOL) | (Type::Value(_, 1), Type::Value(_, 1)) => Some(200),
+            (Type::Value(from, 1), Type::Value(to, _)) => Some(300 + u32::from(from != to)),
+            (_, Type::Pointer(_) | Type::Event) if self.is_null(value) => Some(200),
+            (from, Type::Sampler) if from.is_integer() => Some(200),
+            _ => None,
+        }
+    }
+
+    fn call_declared(&mut self, name: Name, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        let (text, overloads) = (self.text(name.symbol), &self.functions_named[&name.symbol]);
+        let cost = |&index: &usize| {
+            let parameters = &self.program.functions[index].parameters;
+            let costs = arguments.iter().zip(parameters).map(|(argument, &ty)| self.conversion_cost(argument, ty));
+            Some((costs.sum::<Option<u32>>().filter(|_| parameters.len() == arguments.len())?, index))
+        };
+        let mut viable: Vec<(u32, usize)> = overloads.iter().filter_map(cost).collect();
+        viable.sort_unstable();
+        let only = overloads.first().copied().filter(|&index| overloads.len() == 1 && !self.program.functions[index].overloadable);
+        // A program may add overloads to a built-in function, or just repeat its prototype.
+        if builtins::is_builtin(text) {
+            let shapes = self.shapes(text, &arguments);
+            let is_defined = self.defined_functions.contains(&name.symbol);
+            let prefers = |overload: Overload| match viable.first() {
+                Some(&(cost, _)) if is_defined => cost >= 100 && only.is_none() && overload.params == shapes,
+                _ => true,
+            };
+            if builtins::resolve(text, &shapes).is_ok_and(prefers) {
+                return self.call_builtin(text, arguments, span);
+            }
+        }
+        let index = match (&viable[..], only) {
+            (_, Some(index)) => index,
+            ([(best, _), (second, _), ..], _) if best == second => {
+                return self.fail(span, format!("the call to '{text}' is ambiguous"));
+            }
+            (&[(_, index), ..], _) => index,
+            ([], _) => {
+                let types: Vec<String> = arguments.iter().map(|argument| self.spell(argument.ty)).collect();
+                return self.fail(span, format!("no matching function for call to '{text}({})'", types.join(", ")));
+            }
+        };
+        let function = &self.program.functions[index];
+        let (parameters, result) = (function.parameters.clone(), function.result);
+        self.places.entry(function.symbol.clone()).or_insert(name.span);
+        if parameters.len() != arguments.len() {
+            return self.fail(span, format!("'{text}' takes {} arguments, but was given {}", parameters.len(), arguments.len()));
+        } else if result != Type::Void {
+            self.layout(result, span)?;
+        }
+        let converted: Vec<_> = arguments.into_iter().zip(parameters).map(|(value, ty)| self.assignable(value, ty)).collect();
+        Ok(Expr::new(ExprKind::Call(index, converted.into_iter().collect::<Checked<_>>()?), result, span))
+    }
+
+    fn shapes(&self, name: &str, arguments: &[Expr]) -> Vec<Shape> {
+        let shape = |argument: &Expr| match self.program.types.shape(argument.ty) {
+            Shape::Pointer(_, Pointee::Value(Scalar::Char | Scalar::Uchar, 1))
+                if name == "printf" && self.program.bytes_at(argument, &self.function.body.variables).is_some() =>
+            {
+                Shape::String
+            }
+            shape => shape,
+        };
+        arguments.iter().map(shape).collect()
+    }
+
+    fn call_builtin(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        let overload = builtins::resolve(name, &self.shapes(name, &arguments)).or_else(|message| self.fail(span, message))?;
+        let convert = |(argument, shape): (Expr, &Shape)| match *shape {
+            Shape::Value(scalar, lanes) => argument.converted(Type::Value(scalar, lanes)),
+            _ => argument,
+        };
+        let arguments: Vec<Expr> = arguments.into_iter().zip(&overload.params).map(convert).collect();
+        let result = match overload.result {
+            Shape::Value(scalar, lanes) => Type::Value(scalar, lanes),
+            Shape::Event => Type::Event,
+            _ => Type::Void,
+        };
+        let folded = self.needs_constant.then(|| crate::irgen::fold_builtin(&overload, &arguments)).flatten();
+        Ok(Expr::new(folded.map_or(ExprKind::Builtin(Box::new(overload), arguments), ExprKind::Literal), result, span))
+    }
+
+    pub(super) fn builtin_cast(&mut self, keyword: Symbol, value: &ast::Expr, ty: &ast::TypeName, span: Span) -> Checked<Expr> {
+        let (value, ty) = (self.value(value)?, self.type_name(ty)?.ty);
+        let name = format!("{}_{}", if keyword == sym::BUILTIN_ASTYPE { "as" } else { "convert" }, self.spell(ty));
+        if !builtins::is_builtin(&name) {
+            return self.wrong_type(span, "a scalar or vector type is needed here, not", ty);
+        }
+        self.call_builtin(&name, vec![value], span)
+    }
+
+    /// Clang's `__builtin_` functions, but for those that the preprocessor defines as macros.
+    fn compiler_builtin(&mut self, bare: &str, name: Name, arguments: &[ast::Expr], span: Span) -> Checked<Expr> {
+        match (bare, arguments) {
+            ("constant_p", [value]) => Ok(Expr::integer(self.value(value)?.bits().is_some().into(), Type::INT, span)),
+            ("choose_expr", [condition, then, otherwise]) => {
+                let holds = self.integer_constant(condition)? != 0;
+                self.expression(if holds { then } else { otherwise })
+            }
+            ("shufflevector", [first, second, picks @ ..]) => {
+                let (parts, picks) = (vec![self.value(first)?, self.value(second)?], self.each(picks, Self::integer_constant)?);
+                let (ty, lanes) = (parts[0].ty, parts[0].ty.lanes() * 2);
+                let in_range = picks.iter().all(|pick| (-1..lanes.into()).contains(pick));
+                if !ty.is_vector() || parts[1].ty != ty || !in_range || !matches!(picks.len(), 1..=4 | 8 | 16) {
+                    return self.fail(span, "__builtin_shufflevector takes two vectors of one type, and lanes of them");
+                }
+                let both = Expr::folded(ExprKind::Compose(parts), Type::Value(ty.element(), lanes), span);
+                Ok(swizzle(both, picks.iter().map(|&pick| pick.max(0) as u8).collect(), span))
+            }
+            ("memcpy" | "memset", [to, from, size]) => self.block_operation(bare == "memcpy", to, from, size, span),
+            _ => {
+                // `__builtin_sqrtf` is `sqrt` on floats, and `__builtin_sqrt` is `sqrt` on doubles.
+                let float = bare.strip_suffix('f').map(|name| (name, Scalar::Float));
+                let candidates = [Some((bare, Scalar::Double)), float].into_iter().flatten();
+                let Some((function, scalar)) = candidates.into_iter().find(|candidate| builtins::is_builtin(candidate.0)) else {
+                    return self.unknown(name, "unknown built-in function");
+                };
+                let widen = |value: Expr| match value.ty {
+                    Type::Value(from, 1) if from.is_float() => value.converted(Type::Value(scalar, 1)),
+                    _ => value,
+                };
+                let arguments = self.each(arguments, Self::value)?.into_iter().map(widen).collect();
+                self.call_builtin(function, arguments, span)
+            }
+        }
+    }
+
+    /// `__builtin_memcpy` or `__builtin_memset`, as the assignment of an array of bytes.
+    fn block_operation(&mut self, copies: bool, to: &ast::Expr, from: &ast::Expr, size: &ast::Expr, span: Span) -> Checked<Expr> {
+        let size = self.integer_constant(size)? as u64;
+        let bytes = self.array_of(Type::CHAR, Some(size), span)?;
+        let block = |checker: &mut Self, pointer: &ast::Expr| {
+            let object = checker.value(pointer).and_then(|pointer| checker.dereference(pointer, span))?;
+            Ok(Expr { ty: bytes, ..object })
+        };
+        let target = block(self, to)?;
+        let source = match copies {
+            true => block(self, from)?,
+            false => {
+                let (byte, index) = (self.integer_constant(from)?, self.new_constant("fill", bytes, true));
+                self.fill_constant(index, &[], span)?;
+                self.program.constants[index].global.bytes.fill(byte as u8);
+                self.object(ExprKind::Constant(index), bytes.plain().in_space(crate::ir::Space::Constant), span)
+            }
+        };
+        if target.place.is_some_and(|place| place.is_read_only()) {
+            return self.fail(to.span, "cannot write to const or __constant memory");
+        }
+        Ok(Expr::new(ExprKind::Assign(Box::new([target, source])), bytes, span).converted(Type::Void))
+    }
+}
