@@ -9,7 +9,17 @@
 #![forbid(unsafe_code)]
 
 pub mod builtins;
+mod check;
+mod diagnostic;
 pub mod ir;
+mod irgen;
+mod limits;
+mod link;
+mod options;
+mod parse;
+mod preprocess;
+mod scalar;
+mod source;
 mod launch;
 mod lower;
 mod program;

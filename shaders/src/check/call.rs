@@ -35,6 +35,12 @@ impl Types {
     }
 }
 
+/// Whether `__has_builtin` holds for a name that is no macro.
+pub fn knows_builtin(name: &str) -> bool {
+    let known = "constant_p choose_expr shufflevector offsetof astype convertvector types_compatible_p";
+    name.strip_prefix("__builtin_").is_some_and(|name| known.split(' ').any(|known| known == name))
+}
+
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: Name, arguments: &[ast::Expr], span: Span) -> Checked<Expr> {
         let text = self.text(name.symbol);
@@ -97,7 +103,7 @@ impl Checker<'_> {
         let only = overloads.first().copied().filter(|&index| overloads.len() == 1 && !self.program.functions[index].overloadable);
         // A program may add overloads to a built-in function, or just repeat its prototype.
         if builtins::is_builtin(text) {
-            let shapes = self.shapes(text, &arguments);
+            let shapes = self.shapes(&arguments);
             let is_defined = self.defined_functions.contains(&name.symbol);
             let prefers = |overload: Overload| match viable.first() {
                 Some(&(cost, _)) if is_defined => cost >= 100 && only.is_none() && overload.params == shapes,
@@ -130,20 +136,12 @@ impl Checker<'_> {
         Ok(Expr::new(ExprKind::Call(index, converted.into_iter().collect::<Checked<_>>()?), result, span))
     }
 
-    fn shapes(&self, name: &str, arguments: &[Expr]) -> Vec<Shape> {
-        let shape = |argument: &Expr| match self.program.types.shape(argument.ty) {
-            Shape::Pointer(_, Pointee::Value(Scalar::Char | Scalar::Uchar, 1))
-                if name == "printf" && self.program.bytes_at(argument, &self.function.body.variables).is_some() =>
-            {
-                Shape::String
-            }
-            shape => shape,
-        };
-        arguments.iter().map(shape).collect()
+    fn shapes(&self, arguments: &[Expr]) -> Vec<Shape> {
+        arguments.iter().map(|argument| self.program.types.shape(argument.ty)).collect()
     }
 
     fn call_builtin(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
-        let overload = builtins::resolve(name, &self.shapes(name, &arguments)).or_else(|message| self.fail(span, message))?;
+        let overload = builtins::resolve(name, &self.shapes(&arguments)).or_else(|message| self.fail(span, message))?;
         let convert = |(argument, shape): (Expr, &Shape)| match *shape {
             Shape::Value(scalar, lanes) => argument.converted(Type::Value(scalar, lanes)),
             _ => argument,

@@ -22,6 +22,7 @@ pub mod types;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::attribute::knows_attribute;
+pub use self::call::knows_builtin;
 use self::statement::FunctionState;
 use self::tree::Program;
 use self::types::{Layout, Qualified, Type};

@@ -22,8 +22,18 @@ impl From<Token> for Name {
 pub enum Declaration {
     /// Variables, typedefs, prototypes or members that share their specifiers; perhaps none.
     List(Specifiers, Vec<InitDeclarator>),
-    Function(Specifiers, Declarator, Vec<Statement>),
+    Function(FunctionDefinition),
     StaticAssert(Expr, String),
+}
+
+/// A function with its body.
+#[derive(Debug)]
+pub struct FunctionDefinition {
+    pub specifiers: Specifiers,
+    pub declarator: Declarator,
+    pub body: Vec<Statement>,
+    /// Whether `FP_CONTRACT` is off for any of it.
+    pub forbids_contraction: bool,
 }
 
 /// One declared name, with its initialiser.

@@ -2,6 +2,7 @@
 
 use super::ast::*;
 use super::{Parsed, Parser};
+use crate::check::types::Type;
 use crate::preprocess::token::{Kind, Symbol, Token, sym};
 
 /// The part that a keyword plays among a declaration's specifiers.
@@ -30,7 +31,7 @@ impl Parser<'_> {
         Self::is_name(token)
             && match self.typedefs.get(token.symbol) {
                 Some(&is_type) => is_type,
-                None => token.symbol == sym::PLAIN_TYPEOF || crate::check::is_builtin_type(self.text(token.symbol)),
+                None => token.symbol == sym::PLAIN_TYPEOF || Type::builtin(self.text(token.symbol)).is_some(),
             }
     }
 
@@ -70,13 +71,16 @@ impl Parser<'_> {
                 if !at_program_scope {
                     return self.fail(name.span, "a function cannot be defined here; is a '}' missing above?");
                 }
+                let inherited = self.pass_contraction_pragmas().last().unwrap_or(self.forbids_contraction);
+                self.forbids_contraction = inherited;
                 let body = self.scoped(|parser| {
                     for name in parameters.iter().filter_map(|parameter| parameter.declarator.name) {
                         parser.typedefs.declare(name.symbol, false);
                     }
                     parser.block()
                 })?;
-                return Ok(Declaration::Function(specifiers, declarator, body));
+                let forbids_contraction = self.pass_contraction_pragmas().any(|off| off) || inherited;
+                return Ok(Declaration::Function(FunctionDefinition { specifiers, declarator, body, forbids_contraction }));
             }
             let initializer = if self.eat(sym::ASSIGN) { Some(self.initializer()?) } else { None };
             list.push(InitDeclarator { declarator, initializer });
@@ -86,6 +90,13 @@ impl Parser<'_> {
         }
         self.expect_semicolon()?;
         Ok(Declaration::List(specifiers, list))
+    }
+
+    /// Whether each `FP_CONTRACT` pragma since the last call says `OFF`.
+    fn pass_contraction_pragmas(&mut self) -> impl Iterator<Item = bool> {
+        let (passed, rest) = self.contraction.split_at(self.contraction.partition_point(|pragma| pragma.0 < self.at));
+        self.contraction = rest;
+        passed.iter().map(|pragma| pragma.1)
     }
 
     fn specifiers(&mut self) -> Parsed<Specifiers> {

@@ -8,6 +8,8 @@ pub mod literal;
 pub mod scopes;
 mod statement;
 
+use rustc_hash::FxHashSet;
+
 use self::ast::{Declaration, Name};
 use self::scopes::Scopes;
 use crate::diagnostic::{Report, Reported};
@@ -18,9 +20,16 @@ use crate::source::Span;
 
 type Parsed<T> = Result<T, Reported>;
 
-/// Parses a whole program. What has a syntax error is left out of the result.
-pub fn parse(input: &Preprocessed, report: &mut Report) -> Vec<Declaration> {
-    let mut parser = Parser { input, at: 0, report, typedefs: Scopes::default(), depth: 0 };
+/// A parsed program. What has a syntax error is left out.
+pub struct Syntax {
+    pub declarations: Vec<Declaration>,
+    /// The words in what was left out.
+    pub unparsed: FxHashSet<Symbol>,
+}
+
+/// Parses a whole program.
+pub fn parse(input: &Preprocessed, report: &mut Report) -> Syntax {
+    let mut parser = Parser { input, at: 0, report, typedefs: Scopes::default(), depth: 0, unparsed: FxHashSet::default(), contraction: &input.contraction, forbids_contraction: false };
     let mut declarations = Vec::new();
     while !parser.at_end() {
         if parser.eat(sym::SEMICOLON) {
@@ -30,7 +39,7 @@ pub fn parse(input: &Preprocessed, report: &mut Report) -> Vec<Declaration> {
         declarations.extend(parser.recovering(|parser| parser.declaration(true)));
         parser.at = parser.at.max(start + 1);
     }
-    declarations
+    Syntax { declarations, unparsed: parser.unparsed }
 }
 
 struct Parser<'a> {
@@ -40,6 +49,10 @@ struct Parser<'a> {
     /// Whether each declared name is a type's, which is all that the grammar needs to know.
     typedefs: Scopes<bool>,
     depth: usize,
+    unparsed: FxHashSet<Symbol>,
+    /// The `FP_CONTRACT` pragmas still to come, and whether the last at program scope said `OFF`.
+    contraction: &'a [(usize, bool)],
+    forbids_contraction: bool,
 }
 
 impl Parser<'_> {
@@ -176,6 +189,7 @@ impl Parser<'_> {
         let (mut braces, mut in_for_header) = (0usize, false);
         while !self.at_end() && !(braces == 0 && self.is(sym::RBRACE)) {
             let symbol = self.advance().symbol;
+            self.unparsed.insert(symbol);
             match symbol {
                 sym::LBRACE => (braces, in_for_header) = (braces + 1, false),
                 sym::RBRACE => braces -= 1,

@@ -57,11 +57,12 @@ impl Preprocessor<'_> {
         let [Token { symbol: sym::LPAREN, .. }, subject, ..] = tokens[..] else {
             return Err((name.span, "expected a name in parentheses".into()));
         };
+        let is_macro = self.meaning(subject.symbol).is_some();
         let subject = self.names.text(subject.symbol);
         Ok(match self.names.text(name.symbol) {
-            "__has_include" => self.header_name(&tokens[1..]).is_some_and(|header| self.find_header(&header).is_some()),
+            "__has_include" => self.header_name(&tokens[1..]).is_some_and(|header| self.find_header(&header, name.span).is_some()),
             "__has_attribute" => crate::check::knows_attribute(subject),
-            "__has_builtin" => crate::check::knows_builtin(subject),
+            "__has_builtin" => subject.starts_with("__builtin_") && (is_macro || crate::check::knows_builtin(subject)),
             _ => matches!(subject, "c_static_assert" | "c_generic_selections" | "c_alignas" | "c_alignof"),
         })
     }

@@ -1,6 +1,6 @@
 //! Finds and opens the files that `#include` names.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::lexer::lex;
@@ -15,15 +15,6 @@ pub(super) struct HeaderName {
     quoted: bool,
 }
 
-/// Where a file's text comes from.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Origin {
-    Program,
-    /// One of the headers passed with the source, by index.
-    Embedded(usize),
-    Disk(PathBuf),
-}
-
 impl Preprocessor<'_> {
     pub(super) fn header_name(&mut self, line: &[Token]) -> Option<HeaderName> {
         let direct = line.first().is_some_and(|first| first.kind == Kind::String || first.symbol == sym::LT);
@@ -36,25 +27,22 @@ impl Preprocessor<'_> {
         Some(HeaderName { name: self.spell(&line[1..close]), quoted: false })
     }
 
-    /// Looks beside the including file, then among the embedded headers, in the `-I` folders and in the current one.
-    pub(super) fn find_header(&self, header: &HeaderName) -> Option<Origin> {
-        let name = Path::new(&header.name);
-        let embedded = |path: &Path| {
-            self.environment.headers.iter().position(|header| Path::new(header.0) == path).map(Origin::Embedded)
-        };
-        let on_disk = |folder: &Path| {
-            let path = folder.join(name);
-            path.is_file().then(|| Origin::Disk(path.canonicalize().unwrap_or(path)))
-        };
-        let beside = match &self.files.last()?.origin {
-            Origin::Disk(path) if header.quoted => path.parent().and_then(on_disk),
-            Origin::Embedded(index) if header.quoted => {
-                Path::new(self.environment.headers[*index].0).parent().and_then(|folder| embedded(&folder.join(name)))
+    /// Looks beside the including file, then in the `-I` folders, then for the bare name. A file is read once.
+    pub(super) fn find_header(&mut self, header: &HeaderName, at: Span) -> Option<(Rc<str>, Rc<[Token]>)> {
+        // A search of the file system takes time, however short the file.
+        self.spend(limits::EXPANSION_WORK / limits::INCLUDES, at);
+        let current = self.files.last().and_then(|file| file.path.clone()).filter(|_| header.quoted);
+        let beside = current.as_deref().and_then(|path| Path::new(path).parent());
+        let options = self.options;
+        let folders = beside.into_iter().chain(options.include_folders.iter().map(Path::new));
+        let joined = folders.map(|folder| tidy(&folder.join(&header.name)));
+        joined.chain([header.name.as_str().into()]).find_map(|path: Rc<str>| {
+            if !self.lexed.contains_key(&path) {
+                let tokens = self.includes.read(&path).map(|text| self.load(&path, &String::from_utf8_lossy(&text), at));
+                self.lexed.insert(path.clone(), tokens);
             }
-            _ => None,
-        };
-        let folders = self.environment.options.include_folders.iter().map(PathBuf::as_path);
-        beside.or_else(|| embedded(name)).or_else(|| folders.chain([Path::new(".")]).find_map(on_disk))
+            self.lexed[&path].clone().map(|tokens| (path, tokens))
+        })
     }
 
     pub(super) fn include(&mut self, line: &[Token], at: Span) {
@@ -62,40 +50,25 @@ impl Preprocessor<'_> {
             return self.report.error(at, "#include takes \"FILE\" or <FILE>");
         };
         let span = line[0].span.to(line[line.len() - 1].span);
-        // Each costs a search of the file system, however short the file.
-        self.spend(limits::EXPANSION_WORK / limits::INCLUDES, span);
         if self.files.len() > limits::INCLUDE_DEPTH {
             return self.stop(span, format!("#include is nested more than {} deep", limits::INCLUDE_DEPTH));
         }
-        let Some(origin) = self.find_header(&header) else {
+        let Some((path, tokens)) = self.find_header(&header, span) else {
             return self.stop(span, format!("'{}' file not found", header.name));
         };
-        if self.included_once.contains(&origin) {
-            return;
+        if self.included_once.is_empty() || !self.included_once.contains(&identity(&path)) {
+            self.spend(tokens.len(), span);
+            self.files.push(OpenFile { path: Some(path), tokens, at: 0, conditionals: Vec::new() });
         }
-        let tokens = match (self.lexed.get(&origin), &origin) {
-            (Some(tokens), _) => tokens.clone(),
-            (None, Origin::Disk(path)) => match read(path) {
-                Ok(text) => self.load(&path.to_string_lossy(), &text, span),
-                Err(error) => return self.stop(span, format!("cannot read '{}': {error}", header.name)),
-            },
-            (None, &Origin::Embedded(index)) => {
-                let (name, text) = self.environment.headers[index];
-                self.load(name, text, span)
-            }
-            (None, Origin::Program) => return,
-        };
-        self.spend(tokens.len(), span);
-        self.lexed.insert(origin.clone(), tokens.clone());
-        self.files.push(OpenFile { origin, tokens, at: 0, conditionals: Vec::new() });
     }
 
     pub(super) fn include_once(&mut self) {
-        self.included_once.extend(self.files.last().map(|file| file.origin.clone()));
+        self.included_once.extend(self.files.last().and_then(|file| file.path.as_deref()).map(identity));
     }
 
     /// Adds a file to the source map and splits it into tokens.
     pub(super) fn load(&mut self, name: &str, text: &str, at: Span) -> Rc<[Token]> {
+        let text = text.trim_start_matches('\u{feff}');
         self.source_bytes += text.len();
         if self.source_bytes > limits::SOURCE_BYTES {
             self.stop(at, format!("the source and its headers are larger than {} MiB", limits::SOURCE_BYTES >> 20));
@@ -110,9 +83,19 @@ impl Preprocessor<'_> {
     }
 }
 
-fn read(path: &Path) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    let mut file = std::io::Read::take(std::fs::File::open(path)?, limits::SOURCE_BYTES as u64 + 1);
-    std::io::Read::read_to_end(&mut file, &mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+/// Drops the `.` parts of a path, and joins the rest as `#include` does on every system.
+fn tidy(path: &Path) -> Rc<str> {
+    let parts: PathBuf = path.components().filter(|&part| part != Component::CurDir).collect();
+    parts.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
+}
+
+/// The same for two spellings of one path, for `#pragma once`.
+fn identity(path: &str) -> Rc<str> {
+    let mut resolved = PathBuf::new();
+    for part in Path::new(path).components() {
+        if part != Component::ParentDir || resolved.file_name().is_none() || !resolved.pop() {
+            resolved.push(part);
+        }
+    }
+    tidy(&resolved)
 }

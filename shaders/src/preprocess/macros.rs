@@ -89,7 +89,7 @@ impl Preprocessor<'_> {
             "__has_include" | "__has_attribute" | "__has_builtin" | "__has_feature" | "__has_extension" => {
                 return Some(Macro::Query);
             }
-            name => predefined::definition(name, self.environment)?,
+            name => predefined::definition(name, self.options, self.target)?,
         };
         let tokens = lex(&text, 0, &mut self.names).tokens;
         let definition = self.read_definition(&tokens, Span::default())?;
@@ -158,8 +158,11 @@ impl Preprocessor<'_> {
                     continue;
                 }
                 Macro::Defined(_) | Macro::Query | Macro::Pragma => return token,
-                Macro::Line => (Kind::Number, self.sources.line_of(token.span).1.to_string()),
-                Macro::File => (Kind::String, format!("\"{}\"", escape(self.sources.line_of(token.span).0))),
+                Macro::Line => (Kind::Number, self.sources.line(token.span).map_or(0, |line| line.number).to_string()),
+                Macro::File => {
+let file = self.sources.line(token.span).map(|line| escape(&line.file));
+(Kind::String, format!("\"{}\"", file.unwrap_or_default()))
+}
                 Macro::Counter => {
                     self.counter += 1;
                     (Kind::Number, (self.counter - 1).to_string())

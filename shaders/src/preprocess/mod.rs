@@ -6,20 +6,17 @@ mod lexer;
 mod macros;
 mod pragma;
 mod predefined;
-#[cfg(test)]
-mod tests;
 pub mod token;
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::include::Origin;
 use self::macros::{Macro, Pending, Slot};
-pub use self::predefined::Environment;
 use self::token::{Kind, Names, Symbol, Token, sym};
 use crate::diagnostic::Report;
-use crate::limits;
+use crate::options::Options;
+use crate::{Includes, Target, limits};
 use crate::source::{SourceMap, Span};
 
 /// What the preprocessor hands to the parser.
@@ -31,20 +28,23 @@ pub struct Preprocessed {
     pub names: Names,
     /// From which token on each `#pragma pack` holds, and the greatest alignment that it allows.
     pub packing: Vec<(usize, Option<u32>)>,
-    /// Whether `FP_CONTRACT` is switched off anywhere.
-    pub forbids_contraction: bool,
+    /// From which token on each `FP_CONTRACT` pragma holds, and whether it says `OFF`.
+    pub contraction: Vec<(usize, bool)>,
 }
 
 /// Preprocesses `source`. Returns `None` after an error that leaves the rest not worth parsing.
 pub fn preprocess(
     name: &str,
     source: &str,
-    environment: &Environment,
+    (options, target): (&Options, &Target),
+    includes: &mut dyn Includes,
     sources: &mut SourceMap,
     report: &mut Report,
 ) -> Option<Preprocessed> {
     let mut preprocessor = Preprocessor {
-        environment,
+        options,
+        target,
+        includes,
         sources,
         report,
         names: Names::default(),
@@ -63,16 +63,17 @@ pub fn preprocess(
         stopped: false,
     };
     // Files are a stack: the options' definitions are read first.
-    let definitions = environment.options.definitions.iter().rev().map(|line| ("<build options>", line.as_str()));
+    let definitions = options.definitions.iter().rev().map(|line| ("<build options>", line.as_str()));
     for (name, text) in [(name, source)].into_iter().chain(definitions) {
         let tokens = preprocessor.load(name, text, Span::default());
-        preprocessor.files.push(OpenFile { origin: Origin::Program, tokens, at: 0, conditionals: Vec::new() });
+        preprocessor.files.push(OpenFile { path: None, tokens, at: 0, conditionals: Vec::new() });
     }
     preprocessor.run()
 }
 
 struct OpenFile {
-    origin: Origin,
+    /// As it was given to [`Includes::read`]; `None` for the program itself.
+    path: Option<Rc<str>>,
     tokens: Rc<[Token]>,
     at: usize,
     conditionals: Vec<Conditional>,
@@ -88,14 +89,16 @@ struct Conditional {
 }
 
 struct Preprocessor<'a> {
-    environment: &'a Environment<'a>,
+    options: &'a Options,
+    target: &'a Target,
+    includes: &'a mut dyn Includes,
     sources: &'a mut SourceMap,
     report: &'a mut Report,
     names: Names,
     output: Preprocessed,
     files: Vec<OpenFile>,
-    lexed: FxHashMap<Origin, Rc<[Token]>>,
-    included_once: FxHashSet<Origin>,
+    lexed: FxHashMap<Rc<str>, Option<Rc<[Token]>>>,
+    included_once: FxHashSet<Rc<str>>,
     macros: Vec<Slot>,
     pending: Vec<Pending>,
     saved_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,

@@ -61,12 +61,12 @@ impl Preprocessor<'_> {
             ["nounroll"] => self.unroll_hint(&[Token::new(Kind::Number, sym::ONE, at)], at),
             ["pack", "(", ..] => self.pack(&line[2..], at),
             ["OPENCL", "EXTENSION", name, ":", "enable" | "disable", ..] => {
-                if words[4] == "enable" && name != "all" && !self.environment.has_extension(name) {
+                if words[4] == "enable" && name != "all" && !self.target.extensions().contains(&name) {
                     self.report.warning(line[2].span, format!("the extension '{name}' is not supported"));
                 }
             }
             ["OPENCL" | "STDC", "FP_CONTRACT", setting @ ("ON" | "OFF" | "DEFAULT")] => {
-                self.output.forbids_contraction |= setting == "OFF";
+                self.output.contraction.push((self.output.tokens.len(), setting == "OFF"));
             }
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
                 let name = self.names.intern(name.trim_matches('"'));

@@ -1,0 +1,138 @@
+//! Builds the IR of a checked program.
+//!
+//! A vector is a list of lanes. Every variable is a private object, for the optimiser to promote. The value of a
+//! struct is a pointer to a fresh private copy; a function that returns one takes a pointer to its result first.
+
+mod expression;
+mod jump;
+mod memory;
+mod statement;
+mod switch;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use self::jump::Route;
+use crate::builtins::{self, Flags, Overload};
+use crate::check::tree::{self, Bits, Expr, Position};
+use crate::check::types::Type;
+use crate::ir::{self, Builder, Label, Ty, Value, Values};
+use crate::options::Options;
+use crate::source::{SourceMap, Span};
+
+/// Translates every function that `program` defines.
+pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) -> ir::Module {
+    let translate = |function: &tree::Function| {
+        let mut built = Generator::new(&program, function, function.body.as_ref()?, options.builtins, sources).run();
+        built.exported = !function.is_static && (function.is_kernel || !function.is_inline);
+        built.relaxed_math = options.unsafe_math && options.finite_math;
+        Some(built)
+    };
+    let functions = program.functions.iter().filter_map(translate).collect();
+    let defined = program.constants.into_iter().filter(|constant| constant.is_defined);
+    ir::Module { functions, globals: defined.map(|constant| constant.global).collect() }
+}
+
+/// The result of a built-in function on constants, if building the call folds to one.
+pub fn fold_builtin(overload: &Overload, arguments: &[Expr]) -> Option<Bits> {
+    let mut b = Builder::new("".into(), &[], &[]);
+    let mut lanes = |argument: &Expr| Some(argument.bits()?.iter().map(|&bits| b.constant(lane_type(argument.ty), bits)).collect());
+    let arguments: Vec<Values> = arguments.iter().map(&mut lanes).collect::<Option<_>>()?;
+    builtins::emit(&mut b, overload, &arguments, Flags::default()).iter().map(|&lane| b.as_constant(lane)).collect()
+}
+
+fn lane_type(ty: Type) -> Ty {
+    match ty {
+        Type::Value(..) | Type::Sampler | Type::Event => ty.element().into(),
+        _ => Ty::Ptr,
+    }
+}
+
+fn lane_types(ty: Type) -> Vec<Ty> {
+    vec![lane_type(ty); ty.lanes().into()]
+}
+
+/// The types of a function's IR results.
+fn result_types(ty: Type) -> Vec<Ty> {
+    if ty.is_aggregate() { Vec::new() } else { lane_types(ty) }
+}
+
+/// Builds one function.
+struct Generator<'a> {
+    program: &'a tree::Program,
+    function: &'a tree::Function,
+    body: &'a tree::Body,
+    flags: Flags,
+    sources: &'a SourceMap,
+    b: Builder,
+    /// The address of each variable.
+    variables: Vec<Value>,
+    /// What `ExprKind::Previous` and `ExprKind::Operand` stand for.
+    previous: Values,
+    operand: Values,
+    break_target: Label,
+    continue_target: Label,
+    /// How each `goto` in the constructs now open gets on its way.
+    routes: FxHashMap<Position, Route>,
+    /// The address of the variable that holds the label being sought, or 0. See [`jump`].
+    seeking: Value,
+    /// The labels that are reached by seeking.
+    sought: FxHashSet<Position>,
+}
+
+impl<'a> Generator<'a> {
+    fn new(
+        program: &'a tree::Program,
+        function: &'a tree::Function,
+        body: &'a tree::Body,
+        flags: Flags,
+        sources: &'a SourceMap,
+    ) -> Self {
+        let result_pointer = function.result.is_aggregate().then_some(Ty::Ptr);
+        let params: Vec<Ty> = result_pointer.into_iter().chain(function.parameters.iter().flat_map(|&ty| lane_types(ty))).collect();
+        Self {
+            program,
+            function,
+            body,
+            flags,
+            sources,
+            b: Builder::new(function.symbol.clone(), &params, &result_types(function.result)),
+            variables: Vec::new(),
+            previous: Values::new(),
+            operand: Values::new(),
+            break_target: ir::Function::RETURN,
+            continue_target: ir::Function::RETURN,
+            routes: FxHashMap::default(),
+            seeking: Value::default(),
+            sought: FxHashSet::default(),
+        }
+    }
+
+    fn run(mut self) -> ir::Function {
+        let mut params = self.b.params().to_vec().into_iter().skip(self.function.result.is_aggregate().into());
+        for (index, variable) in self.body.variables.iter().enumerate() {
+            let is_parameter = index < self.function.parameters.len();
+            let lanes: Values = params.by_ref().take(if is_parameter { variable.ty.lanes().into() } else { 0 }).collect();
+            lanes.iter().for_each(|&lane| self.b.name(lane, &variable.name));
+            if is_parameter && variable.ty.is_aggregate() {
+                self.variables.push(lanes[0]);
+                continue;
+            }
+            let storage = if variable.space == ir::Space::Local { ir::Storage::Local } else { ir::Storage::Private };
+            let address = self.b.variable(variable.name.clone(), storage, self.program.types.size(variable.ty));
+            self.variables.push(address);
+            if is_parameter {
+                self.store(self.private(address, variable.ty), variable.ty, &lanes);
+            }
+        }
+        if self.body.sources.len() > 1 {
+            self.seeking = self.b.variable("seeking".into(), ir::Storage::Private, 4);
+            self.seek_label(0);
+        }
+        self.block(&self.body.block);
+        self.b.finish()
+    }
+
+    fn at(&mut self, span: Span) {
+        self.b.set_line(self.sources.line(span));
+    }
+}

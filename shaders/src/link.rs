@@ -1,0 +1,165 @@
+//! The checks on a whole program: what is used is defined once, nothing recurses, and inlining stays in bounds.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::diagnostic::Report;
+use crate::ir::{Action, Function, Storage, Symbol};
+use crate::{KernelInfo, Unit, limits};
+
+/// A function, by the index of its unit and its index there.
+type Id = (usize, usize);
+
+/// What one function and all that it calls add up to.
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    operations: usize,
+    depth: usize,
+}
+
+struct Linker<'a> {
+    units: &'a [Unit],
+    is_library: bool,
+    /// One for each unit, since a place means something only in its own.
+    reports: Vec<Report>,
+    /// Where each symbol is defined: for a unit's own, by `Some` index of the unit, and for exported ones by `None`.
+    functions: FxHashMap<(Option<usize>, &'a Symbol), Id>,
+    constants: FxHashSet<(Option<usize>, &'a Symbol)>,
+    /// `None` while its callees are being visited.
+    totals: FxHashMap<Id, Option<Totals>>,
+}
+
+/// Gives the kernels of `units`, or the log of errors. A library may leave symbols undefined.
+pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String> {
+    let mut linker = Linker {
+        units,
+        is_library,
+        reports: units.iter().map(|_| Report::default()).collect(),
+        functions: FxHashMap::default(),
+        constants: FxHashSet::default(),
+        totals: FxHashMap::default(),
+    };
+    (0..units.len()).for_each(|unit| linker.collect(unit));
+    for (unit, Unit { module, .. }) in units.iter().enumerate() {
+        for index in 0..module.functions.len() {
+            linker.measure((unit, index), &mut Vec::new());
+        }
+        for (_, target) in module.globals.iter().flat_map(|global| &global.pointers) {
+            if linker.lacks_constant(unit, target) {
+                linker.undefined(unit, target);
+            }
+        }
+    }
+    let mut kernels = Vec::new();
+    for (unit, kernel) in units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k))) {
+        let id = linker.functions[&(Some(unit), &Symbol::from(kernel.name.as_str()))];
+        kernels.push(KernelInfo { local_bytes: linker.check_kernel(id), ..kernel.clone() });
+    }
+    if linker.reports.iter().any(Report::has_errors) {
+        return Err(linker.reports.into_iter().zip(units).map(|(report, unit)| report.render(&unit.sources)).collect());
+    }
+    Ok(kernels)
+}
+
+impl<'a> Linker<'a> {
+    fn function(&self, (unit, index): Id) -> &'a Function {
+        &self.units[unit].module.functions[index]
+    }
+
+    fn error(&mut self, unit: usize, symbol: &Symbol, message: String) {
+        self.reports[unit].error(self.units[unit].places.get(symbol).copied().unwrap_or_default(), message);
+    }
+
+    fn undefined(&mut self, unit: usize, symbol: &Symbol) {
+        if !self.is_library {
+            self.error(unit, symbol, format!("'{symbol}' is used but never defined"));
+        }
+    }
+
+    fn lacks_constant(&self, unit: usize, name: &Symbol) -> bool {
+        !self.constants.contains(&(Some(unit), name)) && !self.constants.contains(&(None, name))
+    }
+
+    fn collect(&mut self, unit: usize) {
+        let module = &self.units[unit].module;
+        let mut repeated = Vec::new();
+        for (index, function) in module.functions.iter().enumerate() {
+            self.functions.insert((Some(unit), &function.name), (unit, index));
+            if function.exported && self.functions.insert((None, &function.name), (unit, index)).is_some() {
+                repeated.push(&function.name);
+            }
+        }
+        for global in &module.globals {
+            self.constants.insert((Some(unit), &global.name));
+            if global.exported && !self.constants.insert((None, &global.name)) {
+                repeated.push(&global.name);
+            }
+        }
+        for name in repeated {
+            self.error(unit, name, format!("'{name}' is defined in more than one of the linked programs"));
+        }
+    }
+
+    fn resolve(&self, unit: usize, symbol: &Symbol) -> Option<Id> {
+        self.functions.get(&(Some(unit), symbol)).or_else(|| self.functions.get(&(None, symbol))).copied()
+    }
+
+    /// Visits a function's callees depth first. `path` holds its callers.
+    fn measure(&mut self, id: Id, path: &mut Vec<Id>) -> Totals {
+        let function = self.function(id);
+        match self.totals.get(&id) {
+            Some(&Some(totals)) => return totals,
+            Some(None) => {
+                let cycle = path.iter().skip_while(|&&caller| caller != id).chain([&id]);
+                let names: Vec<&str> = cycle.map(|&id| &*self.function(id).name).collect();
+                self.error(id.0, &function.name, format!("OpenCL C does not allow recursion: {}", names.join(" -> ")));
+                return Totals::default();
+            }
+            None if path.len() > limits::NESTING => return Totals { operations: 0, depth: path.len() },
+            None => {}
+        }
+        self.totals.insert(id, None);
+        path.push(id);
+        let mut totals = Totals { operations: function.body.size(), depth: 0 };
+        function.body.effects(&mut |effect| {
+            let Action::Call(symbol) = &effect.action else { return };
+            let Some(callee) = self.resolve(id.0, symbol) else { return };
+            let defined = self.function(callee);
+            if function.types(&effect.args) != defined.types(&defined.params) || *function.types(&effect.results) != *defined.results {
+                self.error(id.0, symbol, format!("'{symbol}' is defined with other types than it is declared with"));
+            }
+            let inner = self.measure(callee, path);
+            totals = Totals { operations: totals.operations.saturating_add(inner.operations), depth: totals.depth.max(inner.depth + 1) };
+        });
+        path.pop();
+        self.totals.insert(id, Some(totals));
+        totals
+    }
+
+    /// Checks all that a kernel reaches, and gives the size of the `__local` variables there.
+    fn check_kernel(&mut self, kernel: Id) -> u32 {
+        let (name, totals) = (&self.function(kernel).name, self.totals[&kernel].unwrap_or_default());
+        if totals.depth > limits::NESTING {
+            self.error(kernel.0, name, format!("the calls in '{name}' are nested more than {} deep", limits::NESTING));
+        } else if totals.operations > limits::INLINED_OPERATIONS {
+            let limit = limits::INLINED_OPERATIONS;
+            self.error(kernel.0, name, format!("'{name}' has more than {limit} operations once its calls are inlined"));
+        }
+        let (mut seen, mut queue, mut local_bytes) = (FxHashSet::from_iter([kernel]), vec![kernel], 0u32);
+        while let Some(id @ (unit, _)) = queue.pop() {
+            let (function, mut undefined) = (self.function(id), Vec::new());
+            function.body.effects(&mut |effect| {
+                let Action::Call(symbol) = &effect.action else { return };
+                match self.resolve(unit, symbol) {
+                    Some(callee) => queue.extend(seen.insert(callee).then_some(callee)),
+                    // What the source did not name is a part of the built-in library.
+                    None => undefined.extend(self.units[unit].places.contains_key(symbol).then_some(symbol)),
+                }
+            });
+            let with = |storage: Storage| function.objects.iter().filter(move |object| object.storage == storage);
+            undefined.extend(with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_constant(unit, name)));
+            local_bytes = with(Storage::Local).fold(local_bytes, |sum, object| sum.saturating_add(object.size));
+            undefined.into_iter().for_each(|symbol| self.undefined(unit, symbol));
+        }
+        local_bytes
+    }
+}
