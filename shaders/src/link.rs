@@ -50,7 +50,9 @@ pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String
         }
     }
     let mut kernels = Vec::new();
-    for (unit, kernel) in units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k))) {
+    for (unit, kernel) in
+        units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k)))
+    {
         let id = linker.functions[&(Some(unit), &Symbol::from(kernel.name.as_str()))];
         kernels.push(KernelInfo { local_bytes: linker.check_kernel(id), ..kernel.clone() });
     }
@@ -124,11 +126,16 @@ impl<'a> Linker<'a> {
             let Action::Call(symbol) = &effect.action else { return };
             let Some(callee) = self.resolve(id.0, symbol) else { return };
             let defined = self.function(callee);
-            if function.types(&effect.args) != defined.types(&defined.params) || *function.types(&effect.results) != *defined.results {
+            if function.types(&effect.args) != defined.types(&defined.params)
+                || *function.types(&effect.results) != *defined.results
+            {
                 self.error(id.0, symbol, format!("'{symbol}' is defined with other types than it is declared with"));
             }
             let inner = self.measure(callee, path);
-            totals = Totals { operations: totals.operations.saturating_add(inner.operations), depth: totals.depth.max(inner.depth + 1) };
+            totals = Totals {
+                operations: totals.operations.saturating_add(inner.operations),
+                depth: totals.depth.max(inner.depth + 1),
+            };
         });
         path.pop();
         self.totals.insert(id, Some(totals));
@@ -156,7 +163,9 @@ impl<'a> Linker<'a> {
                 }
             });
             let with = |storage: Storage| function.objects.iter().filter(move |object| object.storage == storage);
-            undefined.extend(with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_constant(unit, name)));
+            undefined.extend(
+                with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_constant(unit, name)),
+            );
             local_bytes = with(Storage::Local).fold(local_bytes, |sum, object| sum.saturating_add(object.size));
             undefined.into_iter().for_each(|symbol| self.undefined(unit, symbol));
         }

@@ -83,7 +83,9 @@ impl Options {
             "-cl-single-precision-constant" => self.single_precision_constants = true,
             "-cl-finite-math-only" => self.finite_math = true,
             "-cl-unsafe-math-optimizations" => self.unsafe_math = true,
-            "-cl-fast-relaxed-math" => (self.finite_math, self.unsafe_math, self.builtins.fast_math) = (true, true, true),
+            "-cl-fast-relaxed-math" => {
+                (self.finite_math, self.unsafe_math, self.builtins.fast_math) = (true, true, true)
+            }
             "-cl-fp32-correctly-rounded-divide-sqrt" => self.builtins.exact_divide_sqrt = true,
             _ if word.starts_with("-cl-std=") => {
                 self.version = match word["-cl-std=".len()..].to_ascii_uppercase().as_str() {

@@ -2,12 +2,28 @@
 
 use std::sync::Arc;
 
-use crate::{KernelInfo, Shader, SpecializeError, Target, Variant, ir};
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Report;
+use crate::limits::with_deep_stack;
+use crate::options::Options;
+use crate::preprocess::{Preprocessed, preprocess};
+use crate::source::{SourceMap, Span};
+use crate::{KernelInfo, Shader, SpecializeError, Target, Variant, check, ir, irgen, parse};
 
 /// Finds the files that `#include` names.
-pub trait Includes {
+pub trait Includes: Send {
     /// The contents of `path`, which is the included name joined to a search folder, or the bare name.
     fn read(&mut self, path: &str) -> Option<Vec<u8>>;
+}
+
+/// Finds no file.
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn read(&mut self, _path: &str) -> Option<Vec<u8>> {
+        None
+    }
 }
 
 /// One translation unit, as the user gave it.
@@ -35,8 +51,11 @@ pub enum BuildError {
 /// A compiled translation unit.
 #[derive(Clone, Debug)]
 pub struct Unit {
-    module: Arc<ir::Module>,
-    kernels: Vec<KernelInfo>,
+    pub(crate) module: Arc<ir::Module>,
+    pub(crate) kernels: Vec<KernelInfo>,
+    /// For the linker's messages: the text, and where each symbol is defined or else first used.
+    pub(crate) sources: Arc<SourceMap>,
+    pub(crate) places: Arc<FxHashMap<ir::Symbol, Span>>,
     log: String,
 }
 
@@ -55,14 +74,52 @@ pub struct Program {
 }
 
 /// Compiles one unit. The target decides which extensions are defined, and the notes on emulation.
-pub fn compile(_source: Source, _includes: &mut dyn Includes, _target: &Target) -> Result<Unit, BuildError> {
-    Err(BuildError::Source("this build of wgcl has no front end".into()))
+pub fn compile(source: Source, includes: &mut dyn Includes, target: &Target) -> Result<Unit, BuildError> {
+    let options = Options::for_compiling(source.options).map_err(BuildError::Options)?;
+    with_deep_stack(|| {
+        let (mut sources, mut report) = (SourceMap::default(), Report::new(options.warnings));
+        let text = String::from_utf8_lossy(source.text);
+        let tokens = preprocess(source.name, &text, (&options, target), includes, &mut sources, &mut report);
+        let checked = tokens.map(|tokens| analyze(tokens, &options, &mut report)).filter(|_| !report.has_errors());
+        let Some(check::Outcome { program, kernels, places }) = checked else {
+            return Err(BuildError::Source(report.render(&sources)));
+        };
+        let module = irgen::generate(program, &options, &sources);
+        note_emulation(&module, target, &mut report);
+        let log = report.render(&sources);
+        Ok(Unit { module: module.into(), kernels, sources: sources.into(), places: places.into(), log })
+    })
 }
 
-/// Links units, checking that all they use is defined once and that nothing recurses.
-pub fn link(units: &[Unit], _options: &str) -> Result<Program, BuildError> {
-    let modules = units.iter().map(|unit| unit.module.clone()).collect();
-    Ok(Program { modules, kernels: units.iter().flat_map(|unit| unit.kernels.clone()).collect() })
+fn analyze(mut input: Preprocessed, options: &Options, report: &mut Report) -> check::Outcome {
+    let syntax = parse::parse(&input, report);
+    input.tokens = Vec::new();
+    check::check(&syntax, &input.names, options, report)
+}
+
+/// Says which of the floating-point types that the unit computes with are emulated.
+fn note_emulation(module: &ir::Module, target: &Target, report: &mut Report) {
+    let computes = |ty: ir::Ty| {
+        let is_computed = |value: &ir::ValueData| value.ty == ty && !matches!(value.def, ir::Def::Const(_));
+        module.functions.iter().any(|function| function.values.iter().any(is_computed))
+    };
+    if !target.native_double() && computes(ir::Ty::F64) {
+        report.note(
+            "this device has no 'double', so it is emulated, which is slow; \
+             a constant such as 0.5 is a double unless it is written 0.5f",
+        );
+    }
+    if !target.float16 && computes(ir::Ty::F16) {
+        report.note("this device has no 'half', so it is emulated with 'float'");
+    }
+}
+
+/// Links units, checking that all they use is defined once and that nothing recurses. With `-create-library` among
+/// the options, what they use may still be undefined.
+pub fn link(units: &[Unit], options: &str) -> Result<Program, BuildError> {
+    let options = Options::for_linking(options).map_err(BuildError::Options)?;
+    let kernels = with_deep_stack(|| crate::link::check(units, options.creates_library)).map_err(BuildError::Source)?;
+    Ok(Program { modules: units.iter().map(|unit| unit.module.clone()).collect(), kernels })
 }
 
 impl Program {
@@ -73,11 +130,12 @@ impl Program {
 
     /// Makes the shader for launches of `kernels()[kernel]` that have this variant.
     pub fn specialize(&self, kernel: usize, variant: &Variant, target: &Target) -> Result<Shader, SpecializeError> {
-        crate::lower::specialize(&self.modules, &self.kernels[kernel], variant, target)
+        with_deep_stack(|| crate::lower::specialize(&self.modules, &self.kernels[kernel], variant, target))
     }
 }
 
 /// Compiles one file of the built-in library, without linking it.
-pub(crate) fn compile_library(_name: &str, _source: &str, _options: &str) -> Result<ir::Module, String> {
-    Err("this build of wgcl has no front end".into())
+pub(crate) fn compile_library(name: &str, source: &str, options: &str) -> Result<ir::Module, String> {
+    let unit = compile(Source { name, text: source.as_bytes(), options }, &mut NoIncludes, &Target::WEB);
+    unit.map(|unit| Arc::unwrap_or_clone(unit.module)).map_err(|error| error.to_string())
 }

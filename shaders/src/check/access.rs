@@ -13,7 +13,8 @@ impl Checker<'_> {
     /// The object of type `ty` at the address that `address` computes.
     pub(super) fn object(&mut self, address: ExprKind, ty: Qualified, span: Span) -> Expr {
         let (qualifiers, pointer) = (ty.qualifiers, self.program.types.pointer_to(ty));
-        let reach = Reach { space: qualifiers.space(), align: self.program.types.align(ty), volatile: qualifiers.is_volatile };
+        let reach =
+            Reach { space: qualifiers.space(), align: self.program.types.align(ty), volatile: qualifiers.is_volatile };
         let kind = ExprKind::Deref(Box::new(Expr::new(address, pointer, span)), reach);
         Expr { kind, ty: ty.ty, place: Some(qualifiers), span }
     }
@@ -50,7 +51,11 @@ impl Checker<'_> {
         if let Some((element, _)) = self.program.types.array(expr.ty) {
             let span = expr.span;
             let (pointer, qualifiers) = self.address(expr);
-            return Ok(Expr::new(pointer.kind, self.program.types.pointer_to(Qualified { ty: element, qualifiers }), span));
+            return Ok(Expr::new(
+                pointer.kind,
+                self.program.types.pointer_to(Qualified { ty: element, qualifiers }),
+                span,
+            ));
         } else if expr.place.is_none() {
             return Ok(expr);
         }
@@ -71,7 +76,10 @@ impl Checker<'_> {
     pub(super) fn member(&mut self, whole: Expr, name: Name, span: Span) -> Checked<Expr> {
         if whole.ty.is_vector() {
             let Some(picks) = lanes_named(self.text(name.symbol), whole.ty.lanes()) else {
-                return self.fail(name.span, format!("'{}' has no component '{}'", self.spell(whole.ty), self.text(name.symbol)));
+                return self.fail(
+                    name.span,
+                    format!("'{}' has no component '{}'", self.spell(whole.ty), self.text(name.symbol)),
+                );
             };
             return Ok(swizzle(whole, picks, span));
         }
@@ -79,7 +87,8 @@ impl Checker<'_> {
         let (_, member) = self.find_member(ty, name)?;
         let (pointer, outer) = self.address(whole);
         let (types, inner) = (&self.program.types, member.ty.qualifiers);
-        let known = Reach::new(Space::Private, types.align(Qualified { ty, qualifiers: outer })).at(member.offset.into());
+        let known =
+            Reach::new(Space::Private, types.align(Qualified { ty, qualifiers: outer })).at(member.offset.into());
         let qualifiers = Qualifiers {
             is_const: outer.is_const || inner.is_const,
             is_volatile: outer.is_volatile || inner.is_volatile,

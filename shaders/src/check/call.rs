@@ -56,7 +56,11 @@ impl Checker<'_> {
                 let arguments = self.each(arguments, Self::value);
                 if !builtins::is_builtin(text) {
                     let is_later = self.defined_functions.contains(&name.symbol);
-                    let what = if is_later { "a prototype must come before this call of" } else { "call to undeclared function" };
+                    let what = if is_later {
+                        "a prototype must come before this call of"
+                    } else {
+                        "call to undeclared function"
+                    };
                     return self.unknown(name, what);
                 }
                 self.call_builtin(text, arguments?, span)
@@ -76,7 +80,8 @@ impl Checker<'_> {
             };
             let gained = u32::from(from.is_const != to.is_const) + u32::from(from.is_volatile != to.is_volatile);
             let lost = u32::from(from.is_const && !to.is_read_only()) * 1000;
-            return space_converts(from.space(), to.space()).then_some(pointee + gained + lost + u32::from(from.space != to.space) * 5);
+            return space_converts(from.space(), to.space())
+                .then_some(pointee + gained + lost + u32::from(from.space != to.space) * 5);
         }
         match (value.ty, to) {
             _ if value.ty == to => Some(0),
@@ -100,7 +105,10 @@ impl Checker<'_> {
         };
         let mut viable: Vec<(u32, usize)> = overloads.iter().filter_map(cost).collect();
         viable.sort_unstable();
-        let only = overloads.first().copied().filter(|&index| overloads.len() == 1 && !self.program.functions[index].overloadable);
+        let only = overloads
+            .first()
+            .copied()
+            .filter(|&index| overloads.len() == 1 && !self.program.functions[index].overloadable);
         // A program may add overloads to a built-in function, or just repeat its prototype.
         if builtins::is_builtin(text) {
             let shapes = self.shapes(&arguments);
@@ -128,11 +136,15 @@ impl Checker<'_> {
         let (parameters, result) = (function.parameters.clone(), function.result);
         self.places.entry(function.symbol.clone()).or_insert(name.span);
         if parameters.len() != arguments.len() {
-            return self.fail(span, format!("'{text}' takes {} arguments, but was given {}", parameters.len(), arguments.len()));
+            return self.fail(
+                span,
+                format!("'{text}' takes {} arguments, but was given {}", parameters.len(), arguments.len()),
+            );
         } else if result != Type::Void {
             self.layout(result, span)?;
         }
-        let converted: Vec<_> = arguments.into_iter().zip(parameters).map(|(value, ty)| self.assignable(value, ty)).collect();
+        let converted: Vec<_> =
+            arguments.into_iter().zip(parameters).map(|(value, ty)| self.assignable(value, ty)).collect();
         Ok(Expr::new(ExprKind::Call(index, converted.into_iter().collect::<Checked<_>>()?), result, span))
     }
 
@@ -156,7 +168,13 @@ impl Checker<'_> {
         Ok(Expr::new(folded.map_or(ExprKind::Builtin(Box::new(overload), arguments), ExprKind::Literal), result, span))
     }
 
-    pub(super) fn builtin_cast(&mut self, keyword: Symbol, value: &ast::Expr, ty: &ast::TypeName, span: Span) -> Checked<Expr> {
+    pub(super) fn builtin_cast(
+        &mut self,
+        keyword: Symbol,
+        value: &ast::Expr,
+        ty: &ast::TypeName,
+        span: Span,
+    ) -> Checked<Expr> {
         let (value, ty) = (self.value(value)?, self.type_name(ty)?.ty);
         let name = format!("{}_{}", if keyword == sym::BUILTIN_ASTYPE { "as" } else { "convert" }, self.spell(ty));
         if !builtins::is_builtin(&name) {
@@ -174,7 +192,8 @@ impl Checker<'_> {
                 self.expression(if holds { then } else { otherwise })
             }
             ("shufflevector", [first, second, picks @ ..]) => {
-                let (parts, picks) = (vec![self.value(first)?, self.value(second)?], self.each(picks, Self::integer_constant)?);
+                let (parts, picks) =
+                    (vec![self.value(first)?, self.value(second)?], self.each(picks, Self::integer_constant)?);
                 let (ty, lanes) = (parts[0].ty, parts[0].ty.lanes() * 2);
                 let in_range = picks.iter().all(|pick| (-1..lanes.into()).contains(pick));
                 if !ty.is_vector() || parts[1].ty != ty || !in_range || !matches!(picks.len(), 1..=4 | 8 | 16) {
@@ -188,7 +207,9 @@ impl Checker<'_> {
                 // `__builtin_sqrtf` is `sqrt` on floats, and `__builtin_sqrt` is `sqrt` on doubles.
                 let float = bare.strip_suffix('f').map(|name| (name, Scalar::Float));
                 let candidates = [Some((bare, Scalar::Double)), float].into_iter().flatten();
-                let Some((function, scalar)) = candidates.into_iter().find(|candidate| builtins::is_builtin(candidate.0)) else {
+                let Some((function, scalar)) =
+                    candidates.into_iter().find(|candidate| builtins::is_builtin(candidate.0))
+                else {
                     return self.unknown(name, "unknown built-in function");
                 };
                 let widen = |value: Expr| match value.ty {
@@ -202,7 +223,14 @@ impl Checker<'_> {
     }
 
     /// `__builtin_memcpy` or `__builtin_memset`, as the assignment of an array of bytes.
-    fn block_operation(&mut self, copies: bool, to: &ast::Expr, from: &ast::Expr, size: &ast::Expr, span: Span) -> Checked<Expr> {
+    fn block_operation(
+        &mut self,
+        copies: bool,
+        to: &ast::Expr,
+        from: &ast::Expr,
+        size: &ast::Expr,
+        span: Span,
+    ) -> Checked<Expr> {
         let size = self.integer_constant(size)? as u64;
         let bytes = self.array_of(Type::CHAR, Some(size), span)?;
         let block = |checker: &mut Self, pointer: &ast::Expr| {

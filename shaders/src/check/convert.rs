@@ -41,7 +41,8 @@ impl Expr {
 impl Checker<'_> {
     /// Whether `value` is 0 or `(void *)0`.
     pub(super) fn is_null(&self, value: &Expr) -> bool {
-        let is_untyped = |to: Qualified| to.ty == Type::Void && to.qualifiers.space() == self.options.default_pointer_space();
+        let is_untyped =
+            |to: Qualified| to.ty == Type::Void && to.qualifiers.space() == self.options.default_pointer_space();
         value.bits().is_some_and(|bits| bits[..] == [0])
             && (value.ty.is_integer() || self.program.types.pointee(value.ty).is_some_and(is_untyped))
     }
@@ -96,7 +97,10 @@ impl Checker<'_> {
                 let one = Box::new(value.converted(Type::INT));
                 Ok(Expr::folded(ExprKind::Unary(UnaryOp::Negate, one), Type::INT, span).converted(to))
             }
-            _ if to == Type::Void || (from.is_pointer() && to.is_integer()) || (from.is_integer() && to.is_pointer()) => {
+            _ if to == Type::Void
+                || (from.is_pointer() && to.is_integer())
+                || (from.is_integer() && to.is_pointer()) =>
+            {
                 Ok(value.converted(to))
             }
             _ => self.assignable(value, to),
@@ -107,7 +111,9 @@ impl Checker<'_> {
     pub(super) fn truth(&mut self, value: Expr) -> Checked<Expr> {
         match value.ty {
             Type::Value(_, 1) | Type::Pointer(_) => Ok(value.converted(Type::BOOL)),
-            Type::Value(..) => self.wrong_type(value.span, "use any() or all() to make a condition of the vector", value.ty),
+            Type::Value(..) => {
+                self.wrong_type(value.span, "use any() or all() to make a condition of the vector", value.ty)
+            }
             _ => self.wrong_type(value.span, "a condition must be a scalar, not", value.ty),
         }
     }

@@ -7,10 +7,10 @@ use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::diagnostic::Reported;
 use crate::ir::{self, Reach, Space};
+use crate::limits;
 use crate::parse::ast::{self, Derived, Name};
 use crate::preprocess::token::sym;
 use crate::source::Span;
-use crate::limits;
 
 /// With more constant items than this, a variable is copied from a constant, not filled store by store.
 const MOST_STORES: usize = 64;
@@ -28,7 +28,10 @@ impl Checker<'_> {
             ast::Declaration::List(specifiers, list) => {
                 let base = self.specifiers(specifiers);
                 for item in list {
-                    match base.clone().and_then(|(base, attributes)| self.declarator(specifiers, base, attributes, item)) {
+                    match base
+                        .clone()
+                        .and_then(|(base, attributes)| self.declarator(specifiers, base, attributes, item))
+                    {
                         Ok(action) => actions.extend(action),
                         Err(Reported) => self.declare_invalid(item.declarator.name),
                     }
@@ -91,7 +94,9 @@ impl Checker<'_> {
                 Some(_) => self.fail(name.span, "a __local variable cannot have an initialiser"),
                 None => self.variable(name, ty, None),
             },
-            _ if is_static => self.fail(name.span, "a program-scope or static variable must be in the __constant address space"),
+            _ if is_static => {
+                self.fail(name.span, "a program-scope or static variable must be in the __constant address space")
+            }
             None | Some(Space::Private) => self.variable(name, ty.in_space(Space::Private), initializer),
             _ => self.fail(name.span, "a function's variable cannot be in this address space; did you mean a pointer?"),
         }
@@ -127,9 +132,9 @@ impl Checker<'_> {
         self.function.body.variables[variable].ty = complete;
         let size = self.program.types.size(complete);
         let mut filled = 0;
-        let is_dense = items.iter().all(|(offset, item)| {
-            *offset == std::mem::replace(&mut filled, offset + self.program.types.size(item.ty))
-        });
+        let is_dense = items
+            .iter()
+            .all(|(offset, item)| *offset == std::mem::replace(&mut filled, offset + self.program.types.size(item.ty)));
         let mut clear = !is_dense || filled < size;
         let is_fixed = ty.qualifiers.is_const && !ty.qualifiers.is_volatile;
         let is_large = items.len() > MOST_STORES;
@@ -211,7 +216,8 @@ impl Checker<'_> {
         let size = self.layout(self.program.constants[index].ty, span)?.size as usize;
         self.constant_bytes += size;
         if self.constant_bytes > limits::CONSTANT_BYTES {
-            return self.fail(span, format!("the program's constants take more than {} MiB", limits::CONSTANT_BYTES >> 20));
+            return self
+                .fail(span, format!("the program's constants take more than {} MiB", limits::CONSTANT_BYTES >> 20));
         }
         let (mut bytes, mut pointers) = (vec![0; size], std::collections::BTreeMap::new());
         for (offset, item) in items {
@@ -232,7 +238,9 @@ impl Checker<'_> {
     /// The bytes of a constant expression, and the pointers among them.
     fn image_of(&self, expr: &Expr) -> Option<(Vec<u8>, Vec<(u32, ir::Symbol)>)> {
         let address = |pointer: &Expr| match pointer.base_and_offset() {
-            (&Expr { kind: ExprKind::Constant(index), .. }, Some(offset)) => Some((&self.program.constants[index], offset)),
+            (&Expr { kind: ExprKind::Constant(index), .. }, Some(offset)) => {
+                Some((&self.program.constants[index], offset))
+            }
             _ => None,
         };
         match &expr.kind {

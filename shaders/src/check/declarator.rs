@@ -28,7 +28,9 @@ impl Checker<'_> {
             Some(&BaseType::Named(name)) => match self.entities.get(name.symbol) {
                 Some(&Entity::Typedef(ty)) => ty,
                 Some(Entity::Invalid) => return Err(Reported),
-                _ => Type::builtin(self.text(name.symbol)).map_or_else(|| self.unknown(name, "unknown type name"), Ok)?.plain(),
+                _ => Type::builtin(self.text(name.symbol))
+                    .map_or_else(|| self.unknown(name, "unknown type name"), Ok)?
+                    .plain(),
             },
             Some(BaseType::Record(record)) => self.record(record)?.plain(),
             Some(BaseType::Enum { tag, members, attributes }) => {
@@ -40,7 +42,10 @@ impl Checker<'_> {
                 Qualified { qualifiers: Qualifiers { space: None, ..ty.qualifiers }, ..ty }
             }
         };
-        Ok((self.qualify(base, &specifiers.qualifiers)?, self.attributes(&specifiers.attributes, Attributes::default())))
+        Ok((
+            self.qualify(base, &specifiers.qualifiers)?,
+            self.attributes(&specifiers.attributes, Attributes::default()),
+        ))
     }
 
     pub(super) fn type_of(&mut self, operand: &TypeOrExpr) -> Checked<Qualified> {

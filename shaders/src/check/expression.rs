@@ -41,12 +41,16 @@ impl Checker<'_> {
         let span = expr.span;
         match &expr.kind {
             &Syntax::Name(symbol) => self.name(Name { symbol, span }),
-            &Syntax::Literal(kind, symbol) => self.literal(kind, symbol, span).or_else(|message| self.fail(span, message)),
+            &Syntax::Literal(kind, symbol) => {
+                self.literal(kind, symbol, span).or_else(|message| self.fail(span, message))
+            }
             Syntax::String(bytes) => self.string(bytes, span),
             Syntax::Parentheses(parts) | Syntax::Comma(parts) => self.comma(parts, span),
             Syntax::Call(name, arguments) => self.call(*name, arguments, span),
             Syntax::Postfix(base, suffixes) => self.expression(base).and_then(|base| self.suffixes(base, suffixes)),
-            Syntax::Prefix(operator, operand) => self.expression(operand).and_then(|it| self.prefix(*operator, it, span)),
+            Syntax::Prefix(operator, operand) => {
+                self.expression(operand).and_then(|it| self.prefix(*operator, it, span))
+            }
             Syntax::Binary(first, rest) => self.chain(first, rest, span),
             Syntax::Assign(op, sides) => self.assignment(*op, sides, span),
             Syntax::Conditional(condition, then, otherwise) => self.choice(condition, then.as_deref(), otherwise, span),
@@ -79,7 +83,9 @@ impl Checker<'_> {
             None if matches!(text, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 self.string(self.function.name.map_or("", |name| self.text(name)).as_bytes(), span)
             }
-            None if Type::builtin(text).is_some() => self.fail(span, format!("expected an expression, found the type '{text}'")),
+            None if Type::builtin(text).is_some() => {
+                self.fail(span, format!("expected an expression, found the type '{text}'"))
+            }
             None => self.unknown(name, "use of undeclared identifier"),
         }
     }
@@ -103,7 +109,9 @@ impl Checker<'_> {
                 }
                 Number::Float { double, suffix, .. } => {
                     let ty = Type::Value(if suffix == Some('h') { Scalar::Half } else { Scalar::Double }, 1);
-                    return Ok(Expr::integer(double.to_bits() as i64, Type::Value(Scalar::Double, 1), span).converted(ty));
+                    return Ok(
+                        Expr::integer(double.to_bits() as i64, Type::Value(Scalar::Double, 1), span).converted(ty)
+                    );
                 }
             },
         };
@@ -117,7 +125,10 @@ impl Checker<'_> {
         let mut parts = self.each(parts, Self::value)?;
         let last = parts.pop().ok_or(Reported)?;
         if parts.iter().all(|part| part.bits().is_some()) {
-            self.report.warning(parts[0].span, "this operand of ',' has no effect; a vector needs its type, as in (int2)(1, 2)");
+            self.report.warning(
+                parts[0].span,
+                "this operand of ',' has no effect; a vector needs its type, as in (int2)(1, 2)",
+            );
             return Ok(last);
         }
         let ty = last.ty;
@@ -148,16 +159,28 @@ impl Checker<'_> {
         }
     }
 
-    fn choice(&mut self, condition: &ast::Expr, then: Option<&ast::Expr>, otherwise: &ast::Expr, span: Span) -> Checked<Expr> {
-        let (condition, then, otherwise) = (self.value(condition), then.map(|then| self.value(then)), self.value(otherwise));
+    fn choice(
+        &mut self,
+        condition: &ast::Expr,
+        then: Option<&ast::Expr>,
+        otherwise: &ast::Expr,
+        span: Span,
+    ) -> Checked<Expr> {
+        let (condition, then, otherwise) =
+            (self.value(condition), then.map(|then| self.value(then)), self.value(otherwise));
         if let Some(then) = then {
             return self.conditional(condition?, then?, otherwise?, span);
         }
         let condition = condition?;
-        let again = || Expr::new(condition.bits().cloned().map_or(ExprKind::Previous, ExprKind::Literal), condition.ty, span);
+        let again =
+            || Expr::new(condition.bits().cloned().map_or(ExprKind::Previous, ExprKind::Literal), condition.ty, span);
         let result = self.conditional(again(), again(), otherwise?, span)?;
         let ty = result.ty;
-        Ok(if condition.bits().is_some() { result } else { Expr::new(ExprKind::Sequence(vec![condition, result]), ty, span) })
+        Ok(if condition.bits().is_some() {
+            result
+        } else {
+            Expr::new(ExprKind::Sequence(vec![condition, result]), ty, span)
+        })
     }
 
     fn cast_or_vector(&mut self, ty: &ast::TypeName, operand: &ast::Expr, span: Span) -> Checked<Expr> {
@@ -198,7 +221,9 @@ impl Checker<'_> {
         self.needs_constant = outer;
         let ty = ty?;
         let value = match (keyword, ty.ty) {
-            (sym::VEC_STEP, Type::Value(_, lanes)) => return Ok(Expr::integer(lanes.next_power_of_two().into(), Type::INT, span)),
+            (sym::VEC_STEP, Type::Value(_, lanes)) => {
+                return Ok(Expr::integer(lanes.next_power_of_two().into(), Type::INT, span));
+            }
             (sym::VEC_STEP, other) => return self.wrong_type(span, "vec_step takes a scalar or a vector, not", other),
             (_, Type::Void) => 1,
             (sym::SIZEOF, other) => self.layout(other, span)?.size,
@@ -207,7 +232,11 @@ impl Checker<'_> {
         Ok(Expr::integer(value.into(), Type::SIZE, span))
     }
 
-    fn generic_selection(&mut self, subject: &ast::Expr, choices: &[(Option<ast::TypeName>, ast::Expr)]) -> Checked<Expr> {
+    fn generic_selection(
+        &mut self,
+        subject: &ast::Expr,
+        choices: &[(Option<ast::TypeName>, ast::Expr)],
+    ) -> Checked<Expr> {
         let wanted = self.value(subject)?.ty;
         for (ty, choice) in choices {
             if ty.as_ref().map(|ty| self.type_name(ty)).transpose()?.is_some_and(|ty| ty.ty == wanted) {

@@ -113,7 +113,11 @@ impl Checker<'_> {
                 let bytes = self.program.bytes_at(pointer, &self.function.body.variables)?;
                 let lanes = bytes.get(..width * usize::from(lvalue.ty.lanes()))?.chunks(width);
                 let mask = Ty::from(lvalue.ty.element()).mask();
-                Some(lanes.map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) & mask).collect())
+                Some(
+                    lanes
+                        .map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) & mask)
+                        .collect(),
+                )
             }
             ExprKind::Swizzle(vector, picks) => {
                 let vector = Expr::new(ExprKind::Literal(self.constant_contents(vector)?), vector.ty, vector.span);

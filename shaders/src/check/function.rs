@@ -20,7 +20,8 @@ impl Checker<'_> {
         attributes: Attributes,
         declarator: &'d ast::Declarator,
     ) -> Checked<Option<(usize, Vec<(&'d ast::TypeName, Qualified)>)>> {
-        let (Some(name), [steps @ .., Derived::Function { parameters, variadic }]) = (declarator.name, &declarator.derived[..])
+        let (Some(name), [steps @ .., Derived::Function { parameters, variadic }]) =
+            (declarator.name, &declarator.derived[..])
         else {
             return Err(Reported);
         };
@@ -42,7 +43,8 @@ impl Checker<'_> {
         } else if matches!(result, Type::Array(_) | Type::Image(..)) {
             return self.wrong_type(name.span, "a function cannot return", result);
         }
-        let index = self.function_with(name, types.iter().map(|ty| ty.ty).collect(), result, attributes.overloadable)?;
+        let index =
+            self.function_with(name, types.iter().map(|ty| ty.ty).collect(), result, attributes.overloadable)?;
         let function = &mut self.program.functions[index];
         function.is_static |= specifiers.storage == Some(sym::STATIC);
         function.is_inline &= specifiers.inline && specifiers.storage != Some(sym::EXTERN);
@@ -139,8 +141,15 @@ impl Checker<'_> {
         if is_kernel {
             let args = self.each(&parameters, |checker, &(syntax, ty)| checker.kernel_argument(syntax, ty))?;
             let function = &self.program.functions[index];
-            let (required_local_size, attributes) = (function.required_local_size, function.kernel_attributes.join(" "));
-            self.kernels.push(KernelInfo { name: symbol.to_string(), args, required_local_size, attributes, local_bytes: 0 });
+            let (required_local_size, attributes) =
+                (function.required_local_size, function.kernel_attributes.join(" "));
+            self.kernels.push(KernelInfo {
+                name: symbol.to_string(),
+                args,
+                required_local_size,
+                attributes,
+                local_bytes: 0,
+            });
         }
         Ok(())
     }
@@ -151,7 +160,10 @@ impl Checker<'_> {
         let kind = match (ty.ty, pointee) {
             (_, Some(Qualified { ty, qualifiers })) => {
                 if matches!(qualifiers.space(), Space::Private | Space::Generic) {
-                    return self.fail(span, "a kernel's pointer argument must point to __global, __constant or __local memory");
+                    return self.fail(
+                        span,
+                        "a kernel's pointer argument must point to __global, __constant or __local memory",
+                    );
                 }
                 let element = matches!(ty, Type::Value(..)).then(|| (ty.element(), ty.lanes()));
                 ArgKind::Pointer { space: qualifiers.space(), element, element_size: types.size(ty) }

@@ -53,7 +53,9 @@ impl Checker<'_> {
             },
         };
         match self.program.types.array(ty) {
-            Some((element, None)) => Ok(Contents { ty: self.array_of(element, Some(length), span)?, items: items.list }),
+            Some((element, None)) => {
+                Ok(Contents { ty: self.array_of(element, Some(length), span)?, items: items.list })
+            }
             _ => Ok(Contents { ty, items: items.list }),
         }
     }
@@ -189,7 +191,11 @@ impl Checker<'_> {
                     let end = end.as_ref().map_or(Ok(start), |end| self.integer_constant(end))?;
                     path[last].index = end as u64;
                     if self.program.types.array(ty).is_none() {
-                        return self.wrong_type(first.span, "an index can only designate an array's element, not in", ty);
+                        return self.wrong_type(
+                            first.span,
+                            "an index can only designate an array's element, not in",
+                            ty,
+                        );
                     } else if start < 0 || end < start || self.element_at(path[last], last == 0).is_none() {
                         return self.fail(first.span, "the index is outside the array");
                     } else if end > start && position + 1 < designators.len() {
@@ -215,7 +221,8 @@ impl Checker<'_> {
             let last = path.len() - 1;
             self.initializer_steps += 1;
             if self.initializer_steps > limits::TOKENS {
-                self.report.error(span_of(initializer), format!("the initialisers have more than {} items", limits::TOKENS));
+                self.report
+                    .error(span_of(initializer), format!("the initialisers have more than {} items", limits::TOKENS));
                 self.report.give_up();
                 return Err(crate::diagnostic::Reported);
             }

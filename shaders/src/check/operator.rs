@@ -45,7 +45,9 @@ impl Checker<'_> {
             (sym::BANG, Type::Value(_, 2..)) => return Ok(compare_with_zero(BinaryOp::Eq, value)),
             (sym::BANG, _) => {
                 let truth = Box::new(self.truth(value)?);
-                return Ok(Expr::folded(ExprKind::Unary(UnaryOp::Complement, truth), Type::BOOL, span).converted(Type::INT));
+                return Ok(
+                    Expr::folded(ExprKind::Unary(UnaryOp::Complement, truth), Type::BOOL, span).converted(Type::INT)
+                );
             }
             (sym::PLUS, Type::Value(..)) => return Ok(value.converted(ty)),
             (sym::MINUS, Type::Value(..)) => UnaryOp::Negate,
@@ -56,7 +58,12 @@ impl Checker<'_> {
     }
 
     /// Applies operators from left to right, keeping the tree shallow however many there are.
-    pub(super) fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, Span, ast::Expr)], span: Span) -> Checked<Expr> {
+    pub(super) fn chain(
+        &mut self,
+        first: &ast::Expr,
+        rest: &[(BinaryOp, Span, ast::Expr)],
+        span: Span,
+    ) -> Checked<Expr> {
         let (mut left, mut links) = (self.value(first), Vec::new());
         for (count, (op, at, right)) in rest.iter().enumerate() {
             let right = self.value(right);
@@ -80,7 +87,8 @@ impl Checker<'_> {
     pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
         let (a, b) = (left.ty, right.ty);
         let is_float = a.element().is_float() || b.element().is_float();
-        let needs_integers = op.is_shift() || matches!(op, BinaryOp::Rem | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+        let needs_integers =
+            op.is_shift() || matches!(op, BinaryOp::Rem | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
         match (op, self.common_type(a, b)) {
             _ if needs_integers && is_float => {}
             _ if op.is_logical() && !a.is_vector() && !b.is_vector() => {
@@ -107,7 +115,9 @@ impl Checker<'_> {
                 }
                 return Ok(arithmetic(op, left, right, ty, span));
             }
-            (BinaryOp::Add | BinaryOp::Sub, _) if a.is_pointer() && b.is_integer() => return self.advance(op, left, right),
+            (BinaryOp::Add | BinaryOp::Sub, _) if a.is_pointer() && b.is_integer() => {
+                return self.advance(op, left, right);
+            }
             (BinaryOp::Add, _) if a.is_integer() && b.is_pointer() => return self.advance(op, right, left),
             (BinaryOp::Sub, _) if a.is_pointer() && b.is_pointer() => {
                 let (stride, other) = (self.stride(&left)?, self.stride(&right)?);
@@ -155,7 +165,9 @@ impl Checker<'_> {
         let (a, b) = (then.ty, otherwise.ty);
         let pointees = self.program.types.pointee(a).zip(self.program.types.pointee(b));
         let ty = match (condition.ty, self.common_type(a, b), pointees) {
-            (Type::Value(mask, lanes @ 2..), Some(Type::Value(scalar, n)), _) if !mask.is_float() && (n == 1 || n == lanes) => {
+            (Type::Value(mask, lanes @ 2..), Some(Type::Value(scalar, n)), _)
+                if !mask.is_float() && (n == 1 || n == lanes) =>
+            {
                 let ty = Type::Value(if a == b { a.element() } else { scalar }, lanes);
                 let parts = Box::new([condition, then.converted(ty), otherwise.converted(ty)]);
                 return Ok(Expr::folded(ExprKind::Select(parts), ty, span));
@@ -169,7 +181,8 @@ impl Checker<'_> {
             _ => None,
         };
         let Some(ty) = ty else {
-            return self.fail(span, format!("incompatible operand types ('{}' and '{}')", self.spell(a), self.spell(b)));
+            return self
+                .fail(span, format!("incompatible operand types ('{}' and '{}')", self.spell(a), self.spell(b)));
         };
         let parts = Box::new([self.truth(condition)?, then.converted(ty), otherwise.converted(ty)]);
         Ok(Expr::folded(ExprKind::Conditional(parts), ty, span))
@@ -177,7 +190,8 @@ impl Checker<'_> {
 
     fn common_pointer(&mut self, a: Qualified, b: Qualified) -> Option<Type> {
         let (from, to) = (a.qualifiers.space(), b.qualifiers.space());
-        let mut common = a.in_space([to, from].into_iter().find(|&space| space_converts(from, space) && space_converts(to, space))?);
+        let mut common =
+            a.in_space([to, from].into_iter().find(|&space| space_converts(from, space) && space_converts(to, space))?);
         common.qualifiers.is_const |= b.qualifiers.is_const;
         common.qualifiers.is_volatile |= b.qualifiers.is_volatile;
         if !self.program.types.compatible(a.ty, b.ty) {
@@ -195,10 +209,18 @@ impl Checker<'_> {
     }
 
     /// A compound assignment, or `++` or `--`.
-    pub(super) fn update(&mut self, op: BinaryOp, target: Expr, operand: Expr, gives_old: bool, span: Span) -> Checked<Expr> {
+    pub(super) fn update(
+        &mut self,
+        op: BinaryOp,
+        target: Expr,
+        operand: Expr,
+        gives_old: bool,
+        span: Span,
+    ) -> Checked<Expr> {
         self.check_writable(&target)?;
         let ty = target.ty;
-        let right = Expr::new(operand.bits().cloned().map_or(ExprKind::Operand, ExprKind::Literal), operand.ty, operand.span);
+        let right =
+            Expr::new(operand.bits().cloned().map_or(ExprKind::Operand, ExprKind::Literal), operand.ty, operand.span);
         let result = self.binary(op, Expr::new(ExprKind::Previous, ty, target.span), right, span)?;
         let result = self.assignable(result, ty)?;
         Ok(Expr::new(ExprKind::Update { parts: Box::new([target, operand, result]), gives_old }, ty, span))

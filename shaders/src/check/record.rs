@@ -64,7 +64,9 @@ impl Checker<'_> {
             ast::Declaration::Function(_) => return Err(Reported),
         };
         let (base, attributes) = self.specifiers(specifiers)?;
-        if list.is_empty() && matches!(specifiers.base.as_deref(), Some(BaseType::Record(record)) if record.tag.is_none()) {
+        if list.is_empty()
+            && matches!(specifiers.base.as_deref(), Some(BaseType::Record(record)) if record.tag.is_none())
+        {
             fields.push(Field { name: None, ty: base, attributes: attributes.clone(), span: specifiers.span });
         }
         for ast::InitDeclarator { declarator, initializer } in list {
@@ -86,10 +88,12 @@ impl Checker<'_> {
         let (mut members, mut by_name) = (Vec::new(), FxHashMap::default());
         let (mut size, mut align, mut depth) = (0u64, whole.aligned.unwrap_or(1), 0);
         for (index, field) in fields.iter().enumerate() {
-            let is_flexible = index + 1 == fields.len() && matches!(self.program.types.array(field.ty.ty), Some((_, None)));
+            let is_flexible =
+                index + 1 == fields.len() && matches!(self.program.types.array(field.ty.ty), Some((_, None)));
             let bytes = if is_flexible { 0 } else { self.layout(field.ty.ty, field.span)?.size };
             let natural = if whole.packed || field.attributes.packed { 1 } else { self.program.types.align(field.ty) };
-            let wanted = natural.max(field.attributes.aligned.unwrap_or(1)).min(specifier.max_alignment.unwrap_or(u32::MAX));
+            let wanted =
+                natural.max(field.attributes.aligned.unwrap_or(1)).min(specifier.max_alignment.unwrap_or(u32::MAX));
             let offset = if specifier.is_union { 0 } else { size.next_multiple_of(wanted.into()) };
             (size, align) = (size.max(offset + u64::from(bytes)), align.max(wanted));
             depth = depth.max(self.program.types.depth(field.ty.ty) + 1);
@@ -163,9 +167,10 @@ impl Checker<'_> {
                 (&ast::Designator::Member(name), _) => {
                     self.find_member(ty, name).map(|(_, member)| (member.ty.ty, member.offset.into()))?
                 }
-                (ast::Designator::Index(index, _), Some((element, _))) => {
-                    (element, (self.integer_constant(index)? as i64).wrapping_mul(self.program.types.size(element).into()))
-                }
+                (ast::Designator::Index(index, _), Some((element, _))) => (
+                    element,
+                    (self.integer_constant(index)? as i64).wrapping_mul(self.program.types.size(element).into()),
+                ),
                 _ => return self.wrong_type(span, "only an array can be indexed here, not", ty),
             };
             (ty, offset) = (inner, offset.wrapping_add(distance));

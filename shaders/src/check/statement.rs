@@ -84,7 +84,11 @@ impl Checker<'_> {
         for statement in syntax {
             let start = self.function.next_position();
             if let Ok(kind) = self.statement(statement) {
-                statements.push(Statement { kind, positions: start..self.function.next_position(), span: statement.span });
+                statements.push(Statement {
+                    kind,
+                    positions: start..self.function.next_position(),
+                    span: statement.span,
+                });
             }
         }
         Block { statements, positions: first..self.function.next_position() }
@@ -162,7 +166,9 @@ impl Checker<'_> {
 
     fn returned(&mut self, value: Option<&ast::Expr>, span: Span) -> Checked<Option<Expr>> {
         match (value.map(|value| self.value(value)).transpose()?, self.function.result.unwrap_or(Type::Void)) {
-            (Some(value), Type::Void) if value.ty != Type::Void => self.fail(value.span, "a void function cannot return a value"),
+            (Some(value), Type::Void) if value.ty != Type::Void => {
+                self.fail(value.span, "a void function cannot return a value")
+            }
             (Some(value), result) => self.assignable(value, result).map(Some),
             (None, Type::Void) => Ok(None),
             (None, result) => self.wrong_type(span, "the function must return a value of type", result),
@@ -237,7 +243,11 @@ impl Checker<'_> {
             _ => (checker.block(statements), Ok(None)),
         });
         (self.function.switch, self.needs_constant) = outer;
-        if block.positions.clone().any(|position| self.function.gotos.binary_search_by_key(&position, |goto| goto.1).is_err()) {
+        if block
+            .positions
+            .clone()
+            .any(|position| self.function.gotos.binary_search_by_key(&position, |goto| goto.1).is_err())
+        {
             self.function.sealed.push(block.positions.clone());
         }
         let value = value?.map(Box::new);

@@ -159,14 +159,21 @@ pub enum ExprKind {
     /// An lvalue and its new value.
     Assign(Box<[Expr; 2]>),
     /// An lvalue, an operand, and the new value in terms of `Previous` and `Operand`.
-    Update { parts: Box<[Expr; 3]>, gives_old: bool },
+    Update {
+        parts: Box<[Expr; 3]>,
+        gives_old: bool,
+    },
     /// Evaluates each in turn and gives the last. Long chains of operators are cut into these.
     Sequence(Vec<Expr>),
     /// The old value inside an `Update`, or that of the previous element inside a `Sequence`.
     Previous,
     Operand,
     /// Stores values at offsets into a variable, after zeroing it if `clear`.
-    Initialize { variable: usize, clear: bool, items: Vec<(u32, Expr)> },
+    Initialize {
+        variable: usize,
+        clear: bool,
+        items: Vec<(u32, Expr)>,
+    },
     Call(usize, Vec<Expr>),
     Builtin(Box<Overload>, Vec<Expr>),
     /// GNU C's `({ ... })`.

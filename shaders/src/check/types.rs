@@ -274,7 +274,8 @@ impl Types {
 
     fn name_around(&self, ty: Type, inner: String) -> String {
         if let Some(Qualified { ty, qualifiers }) = self.pointee(ty) {
-            let inner = if self.array(ty).is_some() { format!(" (*{})", inner.trim()) } else { format!(" *{}", inner.trim()) };
+            let inner =
+                if self.array(ty).is_some() { format!(" (*{})", inner.trim()) } else { format!(" *{}", inner.trim()) };
             let prefix = [
                 (qualifiers.is_const, "const "),
                 (qualifiers.is_volatile, "volatile "),

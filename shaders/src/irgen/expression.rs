@@ -203,7 +203,8 @@ impl Generator<'_> {
 
     fn call(&mut self, function: usize, arguments: &[Expr], call: &Expr) -> Values {
         let result = call.ty.is_aggregate().then(|| self.temporary(call.ty).address);
-        let lanes: Values = result.into_iter().chain(arguments.iter().flat_map(|argument| self.value(argument))).collect();
+        let lanes: Values =
+            result.into_iter().chain(arguments.iter().flat_map(|argument| self.value(argument))).collect();
         self.at(call.span);
         let results = self.b.call(self.program.functions[function].symbol.clone(), &lanes, &result_types(call.ty));
         result.map_or(results, one)

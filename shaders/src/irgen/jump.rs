@@ -140,7 +140,8 @@ impl Generator<'_> {
         let mut jumps = Vec::new();
         for (to, statement) in list.iter().enumerate() {
             for (source, label) in self.arrivals(statement.positions.clone()).filter(|jump| Some(jump.0) != arrived) {
-                let is_own_case = matches!(statement.kind, StatementKind::Switch(_)) && source == statement.positions.start;
+                let is_own_case =
+                    matches!(statement.kind, StatementKind::Switch(_)) && source == statement.positions.start;
                 let belongs_inside = statement.positions.contains(&source)
                     && (is_own_case || body_with(statement, label).is_none_or(|body| body.positions.contains(&source)));
                 if !belongs_inside {
@@ -172,8 +173,10 @@ impl Generator<'_> {
 
     fn nested(&mut self, list: &[Statement], range: Range<usize>, jumps: &[Jump], constructs: &[Construct]) {
         for index in range {
-            for &Construct { repeats, to, .. } in constructs.iter().filter(|construct| construct.covers.start == index) {
-                let construct = if repeats { self.b.open_loop(&[], &[], Unroll::Auto).0 } else { self.b.open_block(&[]) };
+            for &Construct { repeats, to, .. } in constructs.iter().filter(|construct| construct.covers.start == index)
+            {
+                let construct =
+                    if repeats { self.b.open_loop(&[], &[], Unroll::Auto).0 } else { self.b.open_block(&[]) };
                 let users = jumps.iter().filter(|jump| (jump.to, jump.is_backward()) == (to, repeats));
                 self.routes.extend(users.map(|jump| (jump.source, Route { construct, repeats, seeks: None })));
             }
@@ -204,7 +207,8 @@ impl Generator<'_> {
             };
             let guard = self.b.open_if(runs, &[]);
             while let Some(jump) = leaving.next_if(|jump| jump.from < Some(stretch[1])) {
-                let (construct, repeats) = repeat.filter(|_| jump.is_backward()).map_or((guard, false), |it| (it, true));
+                let (construct, repeats) =
+                    repeat.filter(|_| jump.is_backward()).map_or((guard, false), |it| (it, true));
                 self.routes.insert(jump.source, Route { construct, repeats, seeks: Some(jump.label) });
             }
             list[stretch[0]..stretch[1]].iter().for_each(|statement| self.statement(statement));

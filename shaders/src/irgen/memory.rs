@@ -23,7 +23,10 @@ impl Generator<'_> {
     }
 
     fn shifted(&mut self, place: Place, bytes: u32) -> Place {
-        Place { address: self.b.binary_with(Op::PtrAdd, place.address, bytes.into()), reach: place.reach.at(bytes.into()) }
+        Place {
+            address: self.b.binary_with(Op::PtrAdd, place.address, bytes.into()),
+            reach: place.reach.at(bytes.into()),
+        }
     }
 
     /// Where an lvalue, or the vector of a swizzle, lies. Any other value is put into a temporary.

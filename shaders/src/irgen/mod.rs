@@ -35,7 +35,8 @@ pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) 
 /// The result of a built-in function on constants, if building the call folds to one.
 pub fn fold_builtin(overload: &Overload, arguments: &[Expr]) -> Option<Bits> {
     let mut b = Builder::new("".into(), &[], &[]);
-    let mut lanes = |argument: &Expr| Some(argument.bits()?.iter().map(|&bits| b.constant(lane_type(argument.ty), bits)).collect());
+    let mut lanes =
+        |argument: &Expr| Some(argument.bits()?.iter().map(|&bits| b.constant(lane_type(argument.ty), bits)).collect());
     let arguments: Vec<Values> = arguments.iter().map(&mut lanes).collect::<Option<_>>()?;
     builtins::emit(&mut b, overload, &arguments, Flags::default()).iter().map(|&lane| b.as_constant(lane)).collect()
 }
@@ -88,7 +89,8 @@ impl<'a> Generator<'a> {
         sources: &'a SourceMap,
     ) -> Self {
         let result_pointer = function.result.is_aggregate().then_some(Ty::Ptr);
-        let params: Vec<Ty> = result_pointer.into_iter().chain(function.parameters.iter().flat_map(|&ty| lane_types(ty))).collect();
+        let params: Vec<Ty> =
+            result_pointer.into_iter().chain(function.parameters.iter().flat_map(|&ty| lane_types(ty))).collect();
         Self {
             program,
             function,
@@ -111,7 +113,8 @@ impl<'a> Generator<'a> {
         let mut params = self.b.params().to_vec().into_iter().skip(self.function.result.is_aggregate().into());
         for (index, variable) in self.body.variables.iter().enumerate() {
             let is_parameter = index < self.function.parameters.len();
-            let lanes: Values = params.by_ref().take(if is_parameter { variable.ty.lanes().into() } else { 0 }).collect();
+            let lanes: Values =
+                params.by_ref().take(if is_parameter { variable.ty.lanes().into() } else { 0 }).collect();
             lanes.iter().for_each(|&lane| self.b.name(lane, &variable.name));
             if is_parameter && variable.ty.is_aggregate() {
                 self.variables.push(lanes[0]);

@@ -78,7 +78,8 @@ impl Generator<'_> {
 
     fn any_loop(&mut self, Loop { condition, step, body, tests_first, unroll }: &Loop) {
         let runs_once = !tests_first && condition.as_ref().is_some_and(|condition| condition.as_integer() == Some(0));
-        let (label, _) = if runs_once { (self.b.open_block(&[]), Values::new()) } else { self.b.open_loop(&[], &[], *unroll) };
+        let (label, _) =
+            if runs_once { (self.b.open_block(&[]), Values::new()) } else { self.b.open_loop(&[], &[], *unroll) };
         let test = |this: &mut Self, may_be_seeking| {
             if let Some(condition) = condition {
                 this.at(condition.span);

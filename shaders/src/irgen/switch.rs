@@ -38,7 +38,8 @@ impl Arm<'_> {
 impl Generator<'_> {
     pub(super) fn switch(&mut self, switch: &Switch, position: Position) {
         let inside = &switch.body.positions;
-        let is_entered = self.arrivals(inside.clone()).any(|(source, _)| source != position && !inside.contains(&source));
+        let is_entered =
+            self.arrivals(inside.clone()).any(|(source, _)| source != position && !inside.contains(&source));
         let (outer, whole) = (self.break_target, self.b.open_block(&[]));
         if is_entered {
             let sought = self.sought_label();
@@ -61,7 +62,8 @@ impl Generator<'_> {
 
     /// The label that `selector` chooses among `cases`, or `otherwise` if none matches and none is `default`.
     fn label_for(&mut self, selector: Value, cases: &[Case], otherwise: Position) -> Value {
-        let mut chosen = self.b.word(cases.iter().find(|case| case.values.is_none()).map_or(otherwise, |case| case.label));
+        let mut chosen =
+            self.b.word(cases.iter().find(|case| case.values.is_none()).map_or(otherwise, |case| case.label));
         for case in cases {
             let Some((first, last)) = case.values else { continue };
             let matches = if first == last {
@@ -83,7 +85,8 @@ impl Generator<'_> {
             changes[(source.min(label) + 1 - body.positions.start) as usize] += 1;
             changes[(source.max(label) + 1 - body.positions.start) as usize] -= 1;
         }
-        let crossings: Vec<i32> = changes.iter().scan(0, |sum, change| Some(*sum + change).inspect(|&new| *sum = new)).collect();
+        let crossings: Vec<i32> =
+            changes.iter().scan(0, |sum, change| Some(*sum + change).inspect(|&new| *sum = new)).collect();
         let stays_together = |before: &Statement, after: &Statement| {
             let is_crossed = crossings[(after.positions.start - body.positions.start) as usize] > 0;
             is_crossed || !always_leaves(before) || !matches!(after.kind, StatementKind::Label)
@@ -100,7 +103,8 @@ impl Generator<'_> {
     fn arms(&mut self, switch: &Switch, position: Position) {
         let (mut arms, selector) = (self.cut(switch), self.scalar(&switch.selector));
         arms.sort_by_key(Arm::has_default);
-        let is_plain = self.b.ty(selector) == Ty::I32 && switch.cases.iter().all(|case| case.values.is_none_or(|(a, b)| a == b));
+        let is_plain =
+            self.b.ty(selector) == Ty::I32 && switch.cases.iter().all(|case| case.values.is_none_or(|(a, b)| a == b));
         let key = if is_plain { selector } else { self.label_for(selector, &switch.cases, 0) };
         let key_of = |case: &Case| case.values.filter(|_| is_plain).map_or(case.label, |(value, _)| value as u32);
         let keys = arms.iter().filter(|arm| !arm.has_default()).map(|arm| arm.cases.iter().map(key_of).collect());

@@ -43,7 +43,9 @@ impl Parser<'_> {
 
     /// Two names in a row can only be a declaration whose type is unknown.
     pub(super) fn starts_declaration(&self) -> bool {
-        self.starts_type(0) || self.is(sym::STATIC_ASSERT) || (Self::is_name(self.peek()) && Self::is_name(self.peek_at(1)))
+        self.starts_type(0)
+            || self.is(sym::STATIC_ASSERT)
+            || (Self::is_name(self.peek()) && Self::is_name(self.peek_at(1)))
     }
 
     pub(super) fn declaration(&mut self, at_program_scope: bool) -> Parsed<Declaration> {
@@ -80,7 +82,12 @@ impl Parser<'_> {
                     parser.block()
                 })?;
                 let forbids_contraction = self.pass_contraction_pragmas().any(|off| off) || inherited;
-                return Ok(Declaration::Function(FunctionDefinition { specifiers, declarator, body, forbids_contraction }));
+                return Ok(Declaration::Function(FunctionDefinition {
+                    specifiers,
+                    declarator,
+                    body,
+                    forbids_contraction,
+                }));
             }
             let initializer = if self.eat(sym::ASSIGN) { Some(self.initializer()?) } else { None };
             list.push(InitDeclarator { declarator, initializer });
@@ -115,7 +122,8 @@ impl Parser<'_> {
                 (_, sym::STRUCT | sym::UNION | sym::ENUM | sym::TYPEOF) | (Some(Role::TypeWord), _)
                     if specifiers.base.is_some() =>
                 {
-                    return self.fail(token.span, "a declaration can have only one type; is a ';' missing before this?");
+                    return self
+                        .fail(token.span, "a declaration can have only one type; is a ';' missing before this?");
                 }
                 (_, sym::STRUCT | sym::UNION) => specifiers.base = Some(Box::new(self.nested(Self::record)?)),
                 (_, sym::ENUM) => specifiers.base = Some(Box::new(self.nested(Self::enumeration)?)),
@@ -291,7 +299,8 @@ impl Parser<'_> {
         if !self.eat(sym::LPAREN) {
             return Ok(None);
         }
-        let items = self.list(sym::RPAREN, |p| if p.eat(sym::ELLIPSIS) { Ok(None) } else { p.parameter().map(Some) })?;
+        let items =
+            self.list(sym::RPAREN, |p| if p.eat(sym::ELLIPSIS) { Ok(None) } else { p.parameter().map(Some) })?;
         let variadic = items.iter().any(Option::is_none);
         Ok(Some(Derived::Function { parameters: items.into_iter().flatten().collect(), variadic }))
     }

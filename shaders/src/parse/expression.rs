@@ -57,7 +57,14 @@ impl Parser<'_> {
         while self.eat(sym::EXTENSION) {}
         let token = self.peek();
         let kind = match token.symbol {
-            sym::PLUS | sym::MINUS | sym::TILDE | sym::BANG | sym::STAR | sym::AMP | sym::INCREMENT | sym::DECREMENT => {
+            sym::PLUS
+            | sym::MINUS
+            | sym::TILDE
+            | sym::BANG
+            | sym::STAR
+            | sym::AMP
+            | sym::INCREMENT
+            | sym::DECREMENT => {
                 self.advance();
                 ExprKind::Prefix(token.symbol, Box::new(self.nested(Self::unary)?))
             }

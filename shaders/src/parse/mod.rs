@@ -29,7 +29,16 @@ pub struct Syntax {
 
 /// Parses a whole program.
 pub fn parse(input: &Preprocessed, report: &mut Report) -> Syntax {
-    let mut parser = Parser { input, at: 0, report, typedefs: Scopes::default(), depth: 0, unparsed: FxHashSet::default(), contraction: &input.contraction, forbids_contraction: false };
+    let mut parser = Parser {
+        input,
+        at: 0,
+        report,
+        typedefs: Scopes::default(),
+        depth: 0,
+        unparsed: FxHashSet::default(),
+        contraction: &input.contraction,
+        forbids_contraction: false,
+    };
     let mut declarations = Vec::new();
     while !parser.at_end() {
         if parser.eat(sym::SEMICOLON) {

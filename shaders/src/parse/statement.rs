@@ -18,7 +18,9 @@ impl Parser<'_> {
         loop {
             let statement = self.scoped(|parser| parser.nested(Self::statement))?;
             match statement.kind {
-                StatementKind::Label(_) | StatementKind::Case(..) | StatementKind::Default => statements.push(statement),
+                StatementKind::Label(_) | StatementKind::Case(..) | StatementKind::Default => {
+                    statements.push(statement)
+                }
                 StatementKind::Declaration(_) => return self.fail(span, "a declaration here needs braces around it"),
                 _ if statements.is_empty() => return Ok(statement),
                 _ => {

@@ -31,7 +31,9 @@ impl Preprocessor<'_> {
             let truth = match token.kind {
                 Kind::End => return Ok(tokens),
                 Kind::Word if token.symbol == sym::DEFINED => self.defined_operator(token.span)?,
-                Kind::Word if matches!(self.meaning(token.symbol).as_deref(), Some(Macro::Query)) => self.query(token)?,
+                Kind::Word if matches!(self.meaning(token.symbol).as_deref(), Some(Macro::Query)) => {
+                    self.query(token)?
+                }
                 Kind::Word => token.symbol == sym::TRUE,
                 _ => {
                     tokens.push(token);
@@ -60,7 +62,9 @@ impl Preprocessor<'_> {
         let is_macro = self.meaning(subject.symbol).is_some();
         let subject = self.names.text(subject.symbol);
         Ok(match self.names.text(name.symbol) {
-            "__has_include" => self.header_name(&tokens[1..]).is_some_and(|header| self.find_header(&header, name.span).is_some()),
+            "__has_include" => {
+                self.header_name(&tokens[1..]).is_some_and(|header| self.find_header(&header, name.span).is_some())
+            }
             "__has_attribute" => crate::check::knows_attribute(subject),
             "__has_builtin" => subject.starts_with("__builtin_") && (is_macro || crate::check::knows_builtin(subject)),
             _ => matches!(subject, "c_static_assert" | "c_generic_selections" | "c_alignas" | "c_alignof"),
@@ -117,7 +121,10 @@ impl Evaluator<'_> {
         let then = self.nested(live && holds, Self::conditional)?;
         self.expect(sym::COLON)?;
         let otherwise = self.nested(live && !holds, Self::conditional)?;
-        Ok(Value { bits: if holds { then.bits } else { otherwise.bits }, unsigned: then.unsigned || otherwise.unsigned })
+        Ok(Value {
+            bits: if holds { then.bits } else { otherwise.bits },
+            unsigned: then.unsigned || otherwise.unsigned,
+        })
     }
 
     fn binary(&mut self, least: u8, live: bool) -> Result<Value, Failure> {
@@ -127,7 +134,8 @@ impl Evaluator<'_> {
             && precedence >= least
         {
             self.tokens.split_off_first();
-            let skipped = (op == BinaryOp::LogicalAnd && left.bits == 0) || (op == BinaryOp::LogicalOr && left.bits != 0);
+            let skipped =
+                (op == BinaryOp::LogicalAnd && left.bits == 0) || (op == BinaryOp::LogicalOr && left.bits != 0);
             let right = self.binary(precedence + 1, live && !skipped)?;
             let unsigned = left.unsigned || (right.unsigned && !op.is_shift());
             let widen = |value: Value| if unsigned { i128::from(value.bits) } else { i128::from(value.bits as i64) };
@@ -141,7 +149,8 @@ impl Evaluator<'_> {
     }
 
     fn unary(&mut self, live: bool) -> Result<Value, Failure> {
-        let token = *self.tokens.split_off_first().ok_or_else(|| (self.at, "the condition lacks a value".to_owned()))?;
+        let token =
+            *self.tokens.split_off_first().ok_or_else(|| (self.at, "the condition lacks a value".to_owned()))?;
         let text = self.names.text(token.symbol);
         match (token.kind, token.symbol) {
             (_, sym::LPAREN) => {
@@ -157,7 +166,9 @@ impl Evaluator<'_> {
                 Err(message) => Err((token.span, message)),
             },
             (Kind::Number, _) => match literal::number(text).map_err(|message| (token.span, message))? {
-                Number::Integer { value, unsigned, .. } => Ok(Value { bits: value, unsigned: unsigned || value >> 63 != 0 }),
+                Number::Integer { value, unsigned, .. } => {
+                    Ok(Value { bits: value, unsigned: unsigned || value >> 63 != 0 })
+                }
                 Number::Float { .. } => Err((token.span, "a condition cannot hold a floating-point number".into())),
             },
             _ => Err((token.span, format!("'{text}' is not valid in a condition"))),

@@ -38,7 +38,8 @@ impl Preprocessor<'_> {
         let joined = folders.map(|folder| tidy(&folder.join(&header.name)));
         joined.chain([header.name.as_str().into()]).find_map(|path: Rc<str>| {
             if !self.lexed.contains_key(&path) {
-                let tokens = self.includes.read(&path).map(|text| self.load(&path, &String::from_utf8_lossy(&text), at));
+                let tokens =
+                    self.includes.read(&path).map(|text| self.load(&path, &String::from_utf8_lossy(&text), at));
                 self.lexed.insert(path.clone(), tokens);
             }
             self.lexed[&path].clone().map(|tokens| (path, tokens))

@@ -43,7 +43,7 @@ pub fn lex(text: &str, base: u32, names: &mut Names) -> Lexed {
                     return Lexed { tokens, open_comment: Some(Span { start, end: start + 2 }) };
                 }
             },
-            [0x80.., ..] => rest.chars().next().filter(|&c| is_wide_blank(c)).map_or(0, char::len_utf8),
+            [0x80..=0xff, ..] => rest.chars().next().filter(|&c| is_wide_blank(c)).map_or(0, char::len_utf8),
             _ => 0,
         };
         if blank > 0 {

@@ -160,9 +160,9 @@ impl Preprocessor<'_> {
                 Macro::Defined(_) | Macro::Query | Macro::Pragma => return token,
                 Macro::Line => (Kind::Number, self.sources.line(token.span).map_or(0, |line| line.number).to_string()),
                 Macro::File => {
-let file = self.sources.line(token.span).map(|line| escape(&line.file));
-(Kind::String, format!("\"{}\"", file.unwrap_or_default()))
-}
+                    let file = self.sources.line(token.span).map(|line| escape(&line.file));
+                    (Kind::String, format!("\"{}\"", file.unwrap_or_default()))
+                }
                 Macro::Counter => {
                     self.counter += 1;
                     (Kind::Number, (self.counter - 1).to_string())
@@ -223,7 +223,13 @@ let file = self.sources.line(token.span).map(|line| escape(&line.file));
         true
     }
 
-    fn read_arguments(&mut self, name: Token, count: usize, variadic: bool, span: &mut Span) -> Option<Vec<Vec<Token>>> {
+    fn read_arguments(
+        &mut self,
+        name: Token,
+        count: usize,
+        variadic: bool,
+        span: &mut Span,
+    ) -> Option<Vec<Vec<Token>>> {
         let (mut arguments, mut current, mut depth, mut length) = (Vec::new(), Vec::new(), 0usize, 0);
         loop {
             let token = self.next_raw();

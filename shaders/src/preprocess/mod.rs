@@ -16,8 +16,8 @@ use self::macros::{Macro, Pending, Slot};
 use self::token::{Kind, Names, Symbol, Token, sym};
 use crate::diagnostic::Report;
 use crate::options::Options;
-use crate::{Includes, Target, limits};
 use crate::source::{SourceMap, Span};
+use crate::{Includes, Target, limits};
 
 /// What the preprocessor hands to the parser.
 #[derive(Default)]
@@ -154,7 +154,8 @@ impl Preprocessor<'_> {
     }
 
     fn spell(&self, tokens: &[Token]) -> String {
-        let words = tokens.iter().flat_map(|token| [if token.spaced { " " } else { "" }, self.names.text(token.symbol)]);
+        let words =
+            tokens.iter().flat_map(|token| [if token.spaced { " " } else { "" }, self.names.text(token.symbol)]);
         words.flat_map(str::chars).skip_while(|&c| c == ' ').take(4096).collect()
     }
 

@@ -100,7 +100,9 @@ impl Preprocessor<'_> {
                 "push" => self.saved_packing.push(alignment),
                 "pop" => alignment = self.saved_packing.pop().flatten(),
                 text @ ("0" | "1" | "2" | "4" | "8" | "16") => alignment = text.parse().ok().filter(|&bytes| bytes > 0),
-                _ if token.kind == Kind::Number => return self.report.warning(at, "#pragma pack takes 1, 2, 4, 8 or 16"),
+                _ if token.kind == Kind::Number => {
+                    return self.report.warning(at, "#pragma pack takes 1, 2, 4, 8 or 16");
+                }
                 _ => {}
             }
         }

@@ -31,7 +31,8 @@ const FEATURES: &[&str] = &["__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_i
 impl Target {
     /// The extensions of OpenCL C that programs for this target can use. Each is a predefined macro.
     pub fn extensions(&self) -> Vec<&'static str> {
-        let atomics = ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"].into_iter().filter(|_| self.atomics64);
+        let atomics =
+            ["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"].into_iter().filter(|_| self.atomics64);
         EXTENSIONS.iter().copied().chain(atomics).chain(self.subgroups.then_some("cl_khr_subgroups")).collect()
     }
 
