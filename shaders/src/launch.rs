@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::ir::Space;
-use crate::{ArgKind, KernelInfo, Scalar};
+use crate::{ArgKind, KernelInfo};
 
 /// An NDRange. Unused dimensions have one group of one item at offset 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,10 +113,8 @@ pub struct Variant {
     pub(crate) plain_grid: bool,
     /// One dispatch covers the grid.
     pub(crate) one_dispatch: bool,
-    /// The number of groups along x is a multiple of four.
-    pub(crate) groups_in_fours: bool,
-    /// Every scalar `long` and `ulong` argument lies in 0..2^31, as sizes and offsets mostly do.
-    pub(crate) small_longs: bool,
+    /// Every scalar `int` and `long` argument, signed or not, lies in 0..2^31, as sizes and offsets mostly do.
+    pub(crate) small_integers: bool,
     pub(crate) check: bool,
 }
 
@@ -141,10 +139,8 @@ impl Variant {
             },
             Arg::Sampler(bits) => ArgVariant::Sampler(bits),
         };
-        let is_small = |(info, arg): (&crate::ArgInfo, &Arg)| match (&info.kind, arg) {
-            (ArgKind::Value { scalar: Scalar::Long | Scalar::Ulong, lanes: 1 }, Arg::Bytes(bytes)) => {
-                matches!(bytes, [_, _, _, 0..0x80, 0, 0, 0, 0])
-            }
+        let is_small = |(info, arg): (&crate::ArgInfo, &Arg)| match arg {
+            Arg::Bytes(bytes) if info.kind.is_wide_integer() => matches!(bytes, [_, _, _, 0..0x80] | [_, _, _, 0..0x80, 0, 0, 0, 0]),
             _ => true,
         };
         let items = |d: usize| grid.groups[d].saturating_mul(grid.local_size[d].into());
@@ -153,8 +149,7 @@ impl Variant {
             args: args.iter().enumerate().map(variant_of).collect(),
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: grid.groups.iter().all(|&groups| groups <= target.dispatch_size.into()),
-            groups_in_fours: grid.groups[0].is_multiple_of(4),
-            small_longs: kernel.args.iter().zip(args).all(is_small),
+            small_integers: kernel.args.iter().zip(args).all(is_small),
             check,
         }
     }
@@ -180,8 +175,7 @@ impl Variant {
             args: kernel.args.iter().enumerate().map(variant_of).collect(),
             plain_grid: true,
             one_dispatch: true,
-            groups_in_fours: false,
-            small_longs: false,
+            small_integers: false,
             check: false,
         }
     }

@@ -20,12 +20,14 @@ mod lower;
 mod options;
 mod parse;
 mod preprocess;
+mod optimize;
 mod program;
 mod scalar;
 mod shader;
 mod signature;
 mod source;
 mod target;
+mod wgsl;
 
 pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Variant};
 pub use program::{BuildError, Includes, NoIncludes, Program, Source, Unit, compile, link};

@@ -1,6 +1,7 @@
 //! A specialised kernel, and how the host feeds it.
 
 use crate::ir::Line;
+use crate::lower::Legend;
 use crate::{Arg, Grid, Launch};
 
 /// The report buffer starts with this many bytes, which the host zeroes before a launch. Its first word then counts
@@ -139,13 +140,14 @@ pub struct Shader {
     /// The work-groups along x that one workgroup runs.
     pub(crate) groups_per_workgroup: u32,
     pub(crate) dispatch_size: u32,
+    pub(crate) legend: Legend,
 }
 
 impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
         let merged = u64::from(self.groups_per_workgroup);
-        let total = [grid.groups[0] / merged, grid.groups[1], grid.groups[2]];
+        let total = [grid.groups[0].div_ceil(merged), grid.groups[1], grid.groups[2]];
         let step = u64::from(self.dispatch_size);
         let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
         starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
@@ -183,7 +185,7 @@ impl Shader {
     }
 
     /// Decodes the report buffer, or as much of its start as the first word says was written.
-    pub fn read_report(&self, _bytes: &[u8]) -> Report {
-        Report::default()
+    pub fn read_report(&self, bytes: &[u8]) -> Report {
+        self.legend.read(bytes)
     }
 }

@@ -58,6 +58,13 @@ pub enum ArgKind {
     Sampler,
 }
 
+impl ArgKind {
+    /// Whether it is one integer of 32 or 64 bits.
+    pub(crate) fn is_wide_integer(&self) -> bool {
+        matches!(self, ArgKind::Value { scalar: Scalar::Int | Scalar::Uint | Scalar::Long | Scalar::Ulong, lanes: 1 })
+    }
+}
+
 /// One argument of a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ArgInfo {

@@ -25,6 +25,8 @@ pub struct Target {
     pub loop_cap: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
+    /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
+    pub lenient_barriers: bool,
     /// The WGSL is read by a browser, which checks that barriers are uniform and spells some directives differently.
     pub browser: bool,
     /// Room for immediates; 0 without them.
@@ -53,6 +55,7 @@ impl Target {
         min_skips_nan: false,
         loop_cap: false,
         robust_buffers: true,
+        lenient_barriers: false,
         browser: true,
         immediate_bytes: 0,
         storage_buffers: 8,

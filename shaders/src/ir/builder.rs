@@ -96,6 +96,10 @@ impl Builder {
         self.line = line;
     }
 
+    pub(crate) fn line(&self) -> Option<&Line> {
+        self.line.as_ref()
+    }
+
     /// Gives a value a name for the WGSL, unless it has one.
     pub fn name(&mut self, value: Value, name: &Symbol) {
         let data = &mut self.function.values[value.index()];

@@ -6,14 +6,19 @@
 
 mod builder;
 mod control;
+mod copy;
 mod evaluate;
+mod flow;
 mod op;
 mod range;
 mod simplify;
+mod sweep;
 
 use std::sync::Arc;
 
 pub use builder::Builder;
+pub(crate) use copy::{Copier, Pass, Plain, Route, Types, inline, one, transform};
+pub(crate) use flow::{Flow, Origin};
 pub(crate) use evaluate::{evaluate, float_of};
 pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Subgroup};
 pub(crate) use range::Range;
@@ -189,8 +194,6 @@ pub enum Storage {
     Constant,
     /// The buffer of the kernel's argument with this index.
     Argument(u16),
-    /// The report buffer.
-    Report,
 }
 
 /// A run of bytes that pointers point into.
@@ -220,8 +223,6 @@ pub enum CellOp {
     Store,
     /// Takes the number of a lane, and gives that lane.
     LoadLane,
-    /// Takes the number of a lane, then its value.
-    StoreLane,
     /// Gives the old value.
     Atomic(Atomic),
 }
@@ -416,6 +417,11 @@ impl Function {
             Def::Op(op, args) => &args[..op.arity()],
             _ => &[],
         }
+    }
+
+    /// What holds of a value wherever it is visible.
+    pub(crate) fn range(&self, value: Value) -> Range {
+        self.values[value.index()].range
     }
 
     pub(crate) fn name_of(&self, value: Value) -> Option<&Symbol> {

@@ -156,7 +156,6 @@ pub enum Input {
     Param(crate::Param),
     GlobalId(u8),
     LocalId(u8),
-    LocalIndex,
     WorkgroupId(u8),
     SubgroupId,
     Subgroups,

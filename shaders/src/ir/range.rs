@@ -131,7 +131,7 @@ impl Builder {
     /// States what holds of a value wherever it is visible.
     pub(crate) fn declare(&mut self, value: Value, range: Range, zeros: u32) {
         let data = &mut self.function.values[value.index()];
-        data.range = data.range.intersect(range, data.ty);
+        data.range = data.range.intersect(range.wrapped(data.ty), data.ty);
         data.zeros = data.zeros.max(zeros as u8);
     }
 

@@ -309,7 +309,7 @@ impl Builder {
             let word = fits.then(|| self.cast(Trunc, Ty::I32, a))?;
             return Some(self.cast(if signed { SToF } else { UToF }, ty, word));
         }
-        let Def::Op(inner, [x, y, z]) = self.def(a) else { return None };
+        let Def::Op(inner, [x, y, _]) = self.def(a) else { return None };
         Some(match (op, inner) {
             (Bitcast, Bitcast) | (PtrToInt, IntToPtr) | (IntToPtr, PtrToInt) => x,
             (ZExt | SExt, ZExt) | (SExt, SExt) | (Trunc, Trunc) => self.cast(inner, ty, x),
@@ -322,25 +322,25 @@ impl Builder {
                 }
                 self.cast(Trunc, ty, word)
             }
-            // Low bits depend on low bits alone, which is what keeps `size_t` arithmetic in 32 bits.
-            (Trunc, Add | Sub | Mul | And | Or | Xor) if from == Ty::I64 => self.narrowed(a, inner, x, y),
-            (Trunc, Shl) if from == Ty::I64 && self.unsigned(y).high < 32 => self.narrowed(a, inner, x, y),
-            (Trunc, Shl) if self.zeros(a) >= ty.bits() => self.int(ty, 0),
-            (Trunc, Select) if from == Ty::I64 => {
-                let [y, z] = [y, z].map(|side| self.cast(Trunc, ty, side));
-                self.select(x, y, z)
+            // Only chains are followed here; the narrowing pass sees to trees.
+            (Trunc, Add | Sub | Mul | And | Or | Xor) if from == Ty::I64 && (self.is_word(x) || self.is_word(y)) => {
+                self.narrowed(inner, x, y)
             }
+            (Trunc, Shl) if from == Ty::I64 && self.unsigned(y).high < 32 => self.narrowed(inner, x, y),
+            (Trunc, Shl) if self.zeros(a) >= ty.bits() => self.int(ty, 0),
             (Trunc, Or) if self.zeros(y) >= ty.bits() => self.cast(Trunc, ty, x),
             _ => return None,
         })
     }
 
-    fn narrowed(&mut self, wide: Value, op: Op, a: Value, b: Value) -> Value {
+    /// Whether the low word of a value costs nothing.
+    fn is_word(&self, value: Value) -> bool {
+        matches!(self.def(value), Def::Const(_) | Def::Op(ZExt | SExt, _))
+    }
+
+    /// The low word of a 64-bit operation whose low bits depend on its operands' low bits alone.
+    pub(crate) fn narrowed(&mut self, op: Op, a: Value, b: Value) -> Value {
         let [a, b] = [a, b].map(|operand| self.cast(Trunc, Ty::I32, operand));
-        let word = self.binary(op, a, b);
-        if let Some(name) = self.function.name_of(wide).cloned() {
-            self.name(word, &name);
-        }
-        word
+        self.binary(op, a, b)
     }
 }

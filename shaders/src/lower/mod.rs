@@ -1,16 +1,104 @@
 //! Lowers a kernel to what one target can run.
 
+mod access;
+mod barriers;
+mod bulk;
+mod defend;
+mod entry;
+mod integers;
+mod layout;
+mod link;
+mod memory;
+mod report;
 mod soft;
+mod uniformity;
+mod wide;
 
 use std::sync::Arc;
 
-use crate::{KernelInfo, Shader, SpecializeError, Target, Variant, ir};
+pub(crate) use layout::{Array, Home};
+use layout::Layout;
+use link::Linker;
+pub(crate) use report::Legend;
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Action, Function, Module, Plain, Symbol, transform};
+use crate::optimize::{narrow, optimize};
+use crate::{KernelInfo, Shader, SpecializeError, Target, Variant, wgsl};
+
+/// A kernel with only what WGSL can say.
+pub(crate) struct Lowered<'a> {
+    pub kernel: &'a KernelInfo,
+    /// Callees before their callers, so the entry point comes last.
+    pub functions: Vec<Function>,
+    pub arrays: &'a [Array],
+    pub workgroup_size: [u32; 3],
+}
 
 pub(crate) fn specialize(
-    _modules: &[Arc<ir::Module>],
-    _kernel: &KernelInfo,
-    _variant: &Variant,
-    _target: &Target,
+    modules: &[Arc<Module>],
+    kernel: &KernelInfo,
+    variant: &Variant,
+    target: &Target,
 ) -> Result<Shader, SpecializeError> {
-    Err(SpecializeError::Unsupported("this build of wgcl has no back end".into()))
+    let mut lowering = Lowering {
+        linker: Linker::new(modules, target, variant.check),
+        layout: Layout::new(variant, target),
+        target,
+        seen: FxHashSet::default(),
+        functions: Vec::new(),
+    };
+    let body = lowering.linker.kernel(&kernel.name)?;
+    let entry = optimize(entry::wrap(&body, kernel, variant, target), &lowering.linker.constants);
+    let entry = barriers::make_uniform(narrow(&entry), variant, target, &lowering.linker.constants);
+    lowering.lower(entry)?;
+
+    let Lowering { mut layout, mut functions, linker, .. } = lowering;
+    if target.loop_cap {
+        report::watch_for_loop_cap(&mut functions, &mut layout);
+    }
+    let lowered = Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size: variant.local_size };
+    let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
+    Ok(Shader {
+        wgsl,
+        entry_point,
+        bindings,
+        params,
+        written_args: layout.written_args.iter().copied().collect(),
+        prints: layout.legend.prints(),
+        groups_per_workgroup: 1,
+        dispatch_size: target.dispatch_size,
+        legend: layout.legend(&linker.constants),
+        constants: layout.constant_bytes,
+    })
+}
+
+struct Lowering<'a> {
+    linker: Linker<'a>,
+    layout: Layout<'a>,
+    target: &'a Target,
+    seen: FxHashSet<Symbol>,
+    functions: Vec<Function>,
+}
+
+impl Lowering<'_> {
+    /// Lowers an optimised function, and all that it then calls.
+    fn lower(&mut self, function: Function) -> Result<(), SpecializeError> {
+        // Each copy bounds the counters of one more level of loops, which removes guards.
+        let function = narrow(&transform(&bulk::expand(function), &mut Plain));
+        let function = memory::lower(function, &mut self.layout, &self.linker.constants);
+        let function = soft::lower(function, self.target, &mut self.linker)?;
+        let function = integers::lower(&function, self.target, &mut self.linker)?;
+        let function = defend::defend(wide::lower(function, self.target));
+        let mut callees = Vec::new();
+        function.body.effects(&mut |effect| match &effect.action {
+            Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),
+            _ => {}
+        });
+        for callee in callees {
+            self.lower(self.linker.linked(&callee).clone())?;
+        }
+        self.functions.push(function);
+        Ok(())
+    }
 }

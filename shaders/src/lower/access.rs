@@ -1,0 +1,270 @@
+//! Reads and writes any bytes of one object through the cells of its array, never leaving the object.
+//!
+//! A unit is one lane of a cell, as an integer.
+
+use super::entry::param;
+use super::layout::{Array, Extent, Site, granule};
+use crate::Param;
+use crate::ir::*;
+
+pub(super) struct Accessor<'a> {
+    pub site: &'a Site,
+    pub array: &'a Array,
+    /// The back end keeps accesses within their binding.
+    pub robust: bool,
+}
+
+/// An offset divided by `2^shift`, rounded down. It undoes the multiplication that made the offset where it can, so
+/// that `a[i]` stays `a[i]`.
+fn scale(b: &mut Builder, offset: Value, shift: u32, depth: u32) -> Value {
+    if shift == 0 {
+        return offset;
+    }
+    let factor = b.with_constant(offset, Op::Mul).or(b.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << count)));
+    match (b.def(offset), factor) {
+        (_, Some((x, factor))) if factor % 2 == 0 => {
+            let taken = factor.trailing_zeros().min(shift);
+            let product = b.binary_with(Op::Mul, x, Ty::I32.signed(factor) >> taken);
+            scale(b, product, shift - taken, depth)
+        }
+        (Def::Op(op @ (Op::Add | Op::Sub), [x, y, _]), _)
+            if depth < 8 && (b.zeros(y) >= shift || (op == Op::Add && b.zeros(x) >= shift)) =>
+        {
+            let [x, y] = [x, y].map(|term| scale(b, term, shift, depth + 1));
+            b.binary(op, x, y)
+        }
+        _ => b.binary_with(Op::AShr, offset, shift.into()),
+    }
+}
+
+impl Accessor<'_> {
+    fn unit(&self) -> Ty {
+        Ty::int(self.array.ty.bytes())
+    }
+
+    /// The index of the unit or cell, of `size` bytes, that holds the byte at `offset`.
+    fn index(&self, b: &mut Builder, offset: Value, size: u32, lane: Ty) -> Value {
+        let index = scale(b, offset, size.ilog2(), 0);
+        // The offset of a byte is the user's own arithmetic, which may wrap on purpose.
+        if lane == Ty::I8 { b.binary_with(Op::And, index, (u32::MAX / size).into()) } else { index }
+    }
+
+    /// The object's first cell in the array and its last index, unless the back end guards it.
+    fn bounds(&self, b: &mut Builder) -> Option<(Value, Value)> {
+        let (start, size) = match self.site.extent {
+            Extent::Whole(_) if self.robust => return None,
+            Extent::Whole(index) => (b.word(0), param(b, Param::Size(index))),
+            Extent::Window(index) => (param(b, Param::Offset(index)), param(b, Param::Size(index))),
+            Extent::Fixed { start, size } => (b.word(start), b.word(size.max(1))),
+        };
+        let last_byte = b.binary_with(Op::Sub, size, 1);
+        let [first, last] = [start, last_byte].map(|byte| b.binary_with(Op::UDiv, byte, self.array.cell_bytes().into()));
+        Some((first, last))
+    }
+
+    fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
+        let results = match op {
+            CellOp::Load => self.array.lanes as usize,
+            CellOp::Store => 0,
+            CellOp::LoadLane | CellOp::Atomic(_) => 1,
+        };
+        let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
+        b.act(Action::Cell(CellAccess { array: self.site.array, op }), &args, &Types::from_elem(self.array.ty, results))
+    }
+
+    /// Reads a cell, or the last one in place of one outside.
+    fn read(&self, b: &mut Builder, op: CellOp, mut cell: Value, operands: &[Value]) -> Values {
+        if let Some((first, last)) = self.bounds(b) {
+            let clamped = b.binary(Op::UMin, cell, last);
+            cell = b.binary(Op::Add, clamped, first);
+        }
+        self.act(b, op, cell, operands)
+    }
+
+    /// Changes a cell, unless it is outside. Clamping would damage the last one, where programs that overrun their
+    /// buffer by a few items get away with it on native drivers.
+    fn change(&self, b: &mut Builder, cell: Value, results: &[Ty], body: impl Fn(&mut Builder, Value) -> Values) -> Values {
+        let Some((first, last)) = self.bounds(b) else { return body(b, cell) };
+        let inside = b.binary(Op::ULe, cell, last);
+        let label = b.open_if(inside, results);
+        let cell = b.binary(Op::Add, cell, first);
+        let values = body(b, cell);
+        b.break_to(label, &values);
+        b.close()
+    }
+
+    fn read_unit(&self, b: &mut Builder, unit: Value) -> Value {
+        let lanes = i64::from(self.array.lanes);
+        let (cell, lane) = (scale(b, unit, lanes.ilog2(), 0), b.binary_with(Op::URem, unit, lanes));
+        let value = match b.as_constant(lane) {
+            Some(lane) => self.read(b, CellOp::Load, cell, &[])[lane as usize],
+            None => self.read(b, CellOp::LoadLane, cell, &[lane])[0],
+        };
+        b.reinterpret(value, self.unit())
+    }
+
+    /// The position of the byte at `offset` within its unit, in bits.
+    fn shift(&self, b: &mut Builder, offset: Value, align: u32) -> Value {
+        let byte = b.binary_with(Op::And, offset, ((self.unit().bytes() - 1) & !(align - 1)).into());
+        let bit = b.binary_with(Op::Mul, byte, 8);
+        b.resize(bit, self.unit(), false)
+    }
+
+    pub fn load(&self, b: &mut Builder, offset: Value, align: u32, ty: Ty, lanes: usize) -> Values {
+        let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
+        let count = bytes.div_ceil(unit_bytes);
+        let mut units = Values::new();
+        if align >= cell_bytes {
+            let first = self.index(b, offset, cell_bytes, ty);
+            for step in 0..bytes.div_ceil(cell_bytes) {
+                let cell = b.binary_with(Op::Add, first, step.into());
+                units.extend(self.read(b, CellOp::Load, cell, &[]));
+            }
+        } else {
+            let first = self.index(b, offset, unit_bytes, ty);
+            for step in 0..count {
+                let unit = b.binary_with(Op::Add, first, step.into());
+                units.push(self.read_unit(b, unit));
+            }
+        }
+        if align < unit_bytes {
+            if bytes + unit_bytes - align > count * unit_bytes {
+                // The bytes may reach into one more unit. Where they do not, this reads the one before again.
+                let end = b.binary_with(Op::Add, offset, (bytes - 1).into());
+                let unit = self.index(b, end, unit_bytes, ty);
+                units.push(self.read_unit(b, unit));
+            }
+            let shift = self.shift(b, offset, align);
+            for position in 0..count as usize {
+                units[position] = b.binary(Op::LShr, units[position], shift);
+                if let Some(&next) = units.get(position + 1) {
+                    // Two shifts, since one by the whole width would do nothing.
+                    let rest = b.binary_with(Op::Xor, shift, (self.unit().bits() - 1).into());
+                    let doubled = b.binary_with(Op::Shl, next, 1);
+                    let high = b.binary(Op::Shl, doubled, rest);
+                    units[position] = b.binary(Op::Or, units[position], high);
+                }
+            }
+        }
+        b.repack(&units[..count as usize], ty)[..lanes].into()
+    }
+
+    pub fn store(&self, b: &mut Builder, offset: Value, align: u32, lanes: &[Value]) {
+        let ty = b.ty(lanes[0]);
+        let (bytes, cell_bytes) = (ty.bytes() * lanes.len() as u32, self.array.cell_bytes());
+        let piece = granule(align, bytes);
+        if piece >= cell_bytes {
+            let first = self.index(b, offset, cell_bytes, ty);
+            for (step, values) in (0..).zip(b.repack(lanes, self.array.ty).chunks(self.array.lanes as usize)) {
+                let cell = b.binary_with(Op::Add, first, step);
+                self.change(b, cell, &[], |b, cell| self.act(b, CellOp::Store, cell, values));
+            }
+            return;
+        }
+        // Whole cells at an address that only the launch can show to be aligned.
+        let hopeful = bytes % cell_bytes == 0;
+        if hopeful {
+            let misalignment = b.binary_with(Op::URem, offset, cell_bytes.into());
+            let aligned = b.binary_with(Op::Eq, misalignment, 0);
+            b.open_if(aligned, &[]);
+            self.store(b, offset, cell_bytes, lanes);
+            b.next_arm();
+        }
+        for (skip, value) in (0..).step_by(piece as usize).zip(b.repack(lanes, Ty::int(piece))) {
+            let offset = b.binary_with(Op::Add, offset, skip);
+            let (cell, shift) = (self.index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
+            self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
+        }
+        if hopeful {
+            b.close();
+        }
+    }
+
+    /// Stores into a part of a cell, leaving the rest to whoever else is writing it.
+    fn store_part(&self, b: &mut Builder, cell: Value, shift: Value, value: Value) -> Values {
+        let (ty, seen) = (b.ty(value), self.act(b, CellOp::Load, cell, &[])[0]);
+        if !self.array.atomic {
+            let new = with_field(b, seen, shift, value);
+            return self.act(b, CellOp::Store, cell, &[new]);
+        }
+        // Flipping the bits that differ takes one atomic however many neighbours are busy. Only when another
+        // work-item wrote the same bytes meanwhile does a loop make one whole value win.
+        let expected = field(b, seen, shift, ty);
+        let difference = b.binary(Op::Xor, expected, value);
+        let wide = b.cast(Op::ZExt, self.unit(), difference);
+        let flips = b.binary(Op::Shl, wide, shift);
+        let before = self.act(b, CellOp::Atomic(Atomic::Xor), cell, &[flips])[0];
+        let found = field(b, before, shift, ty);
+        let raced = b.binary(Op::Ne, found, expected);
+        b.open_if(raced, &[]);
+        self.update(b, cell, shift, Atomic::Exchange, &[value]);
+        b.close()
+    }
+
+    pub fn atomic(&self, b: &mut Builder, offset: Value, op: Atomic, operands: &[Value]) -> Value {
+        let ty = b.ty(operands[0]);
+        if !self.array.atomic {
+            let old = self.load(b, offset, ty.bytes(), ty, 1)[0];
+            let new = apply(b, op, old, operands);
+            self.store(b, offset, ty.bytes(), &[new]);
+            return old;
+        }
+        let native = ty == self.array.ty && (self.array.signed || !matches!(op, Atomic::SMin | Atomic::SMax));
+        let (cell, shift) = (self.index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
+        self.change(b, cell, &[ty], |b, cell| match native {
+            true => self.act(b, CellOp::Atomic(op), cell, operands),
+            false => one(self.update(b, cell, shift, op, operands)),
+        })[0]
+    }
+
+    /// Any atomic on any part of a cell, by compare-exchange.
+    fn update(&self, b: &mut Builder, cell: Value, shift: Value, op: Atomic, operands: &[Value]) -> Value {
+        let (ty, first) = (b.ty(operands[0]), self.act(b, CellOp::Load, cell, &[]));
+        let (label, seen) = b.open_loop(&first, &[ty], Unroll::Never);
+        let old = field(b, seen[0], shift, ty);
+        let new = apply(b, op, old, operands);
+        let whole = with_field(b, seen[0], shift, new);
+        let found = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, &[seen[0], whole]);
+        let done = b.binary(Op::Eq, found[0], seen[0]);
+        b.break_if(done, label, &[old]);
+        b.continue_to(label, &found);
+        b.close()[0]
+    }
+}
+
+fn field(b: &mut Builder, whole: Value, shift: Value, ty: Ty) -> Value {
+    let lowered = b.binary(Op::LShr, whole, shift);
+    b.cast(Op::Trunc, ty, lowered)
+}
+
+fn with_field(b: &mut Builder, whole: Value, shift: Value, value: Value) -> Value {
+    let ones = b.int(b.ty(value), -1);
+    let [mask, placed] = [ones, value].map(|part| {
+        let wide = b.cast(Op::ZExt, b.ty(whole), part);
+        b.binary(Op::Shl, wide, shift)
+    });
+    let keep = b.not(mask);
+    let kept = b.binary(Op::And, whole, keep);
+    b.binary(Op::Or, kept, placed)
+}
+
+/// What an atomic leaves in memory.
+fn apply(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
+    let op = match op {
+        Atomic::Exchange => return operands[0],
+        Atomic::CompareExchange => {
+            let expected = b.binary(Op::Eq, old, operands[0]);
+            return b.select(expected, operands[1], old);
+        }
+        Atomic::Add => Op::Add,
+        Atomic::Sub => Op::Sub,
+        Atomic::UMin => Op::UMin,
+        Atomic::UMax => Op::UMax,
+        Atomic::SMin => Op::SMin,
+        Atomic::SMax => Op::SMax,
+        Atomic::And => Op::And,
+        Atomic::Or => Op::Or,
+        Atomic::Xor => Op::Xor,
+    };
+    b.binary(op, old, operands[0])
+}

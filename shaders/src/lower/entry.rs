@@ -1,0 +1,177 @@
+//! Wraps a kernel in an entry point, which makes its arguments and answers its questions about the NDRange.
+
+use crate::ir::*;
+use crate::launch::{ArgVariant, Placement};
+use crate::{ArgInfo, ArgKind, KernelInfo, Param, Target, Variant};
+
+/// The size of the descriptor that [`crate::ImageLayout`] documents.
+const IMAGE_DESCRIPTOR_BYTES: u32 = 32;
+
+pub(super) fn wrap(body: &Function, kernel: &KernelInfo, variant: &Variant, target: &Target) -> Function {
+    let mut b = Builder::new(kernel.name.as_str().into(), &[], &[]);
+    let args = arguments(&mut b, kernel, variant);
+    inline(&mut b, body, &args, &mut WorkItems { variant, dispatch_size: target.dispatch_size });
+    let mut entry = b.finish();
+    entry.relaxed_math = body.relaxed_math;
+    entry.sweep();
+    entry
+}
+
+/// An input of the shader that is at most `high`.
+pub(super) fn input(b: &mut Builder, input: Input, high: u32) -> Value {
+    if high == 0 {
+        return b.word(0);
+    }
+    let value = b.op(Op::Input(input), Ty::I32, &[]);
+    b.declare(value, Range::new(0, high), 0);
+    value
+}
+
+pub(super) fn param(b: &mut Builder, param: Param) -> Value {
+    input(b, Input::Param(param), u32::MAX)
+}
+
+fn small_param(b: &mut Builder, param: Param) -> Value {
+    input(b, Input::Param(param), i32::MAX as u32)
+}
+
+fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Value> {
+    let mut args = Vec::new();
+    let mut buffers = vec![Value::default(); kernel.args.len()];
+    for ((index, info), arg) in (0u16..).zip(&kernel.args).zip(&variant.args) {
+        let name: Symbol = info.name.as_str().into();
+        if let ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. } = *arg {
+            buffers[usize::from(index)] = match placement {
+                Placement::Alias(earlier) => buffers[usize::from(earlier)],
+                _ => b.variable(name.clone(), Storage::Argument(index), 0),
+            };
+        }
+        match *arg {
+            ArgVariant::Bytes => args.extend(by_value(b, index, info, variant.small_integers)),
+            ArgVariant::Null => args.push(b.constant(Ty::Ptr, 0)),
+            ArgVariant::Local(bytes) => args.push(b.variable(name, Storage::Local, bytes)),
+            ArgVariant::Buffer(_) => args.push(buffers[usize::from(index)]),
+            ArgVariant::Sampler(bits) => args.push(b.word(bits)),
+            ArgVariant::Image { order, channel_type, .. } => {
+                let descriptor = b.variable(name, Storage::Private, IMAGE_DESCRIPTOR_BYTES);
+                b.store(descriptor, Reach::new(Space::Private, 8), &[buffers[usize::from(index)]]);
+                let mut words = vec![b.word(order.into()), b.word(channel_type.into())];
+                words.extend((0..3).map(|dimension| small_param(b, Param::ImageExtent { index, dimension })));
+                let rest = b.binary_with(Op::PtrAdd, descriptor, 8);
+                b.store(rest, Reach::new(Space::Private, 8), &words);
+                args.push(descriptor);
+            }
+        }
+    }
+    args
+}
+
+fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -> Values {
+    let words = |b: &mut Builder, bytes: u32| -> Values {
+        (0..bytes.div_ceil(4) as u16).map(|word| param(b, Param::Arg { index, word })).collect()
+    };
+    match info.kind {
+        ArgKind::Value { scalar, .. } if small_integers && info.kind.is_wide_integer() => {
+            let word = small_param(b, Param::Arg { index, word: 0 });
+            one(b.cast(Op::ZExt, scalar.into(), word))
+        }
+        ArgKind::Value { scalar, lanes } => {
+            let ty = Ty::from(scalar);
+            let words = words(b, ty.bytes() * u32::from(lanes));
+            b.repack(&words, ty)[..lanes.into()].into()
+        }
+        ArgKind::Struct { size, .. } => {
+            let copy = b.variable(info.name.as_str().into(), Storage::Private, size.next_multiple_of(4));
+            for (offset, word) in (0..).step_by(4).zip(words(b, size)) {
+                let pointer = b.binary_with(Op::PtrAdd, copy, offset);
+                b.store(pointer, Reach::new(Space::Private, 4), &[word]);
+            }
+            one(copy)
+        }
+        _ => one(b.constant(Ty::Ptr, 0)),
+    }
+}
+
+struct WorkItems<'v> {
+    variant: &'v Variant,
+    dispatch_size: u32,
+}
+
+impl WorkItems<'_> {
+    /// A 64-bit parameter, which a plain grid keeps within `most`.
+    fn long(&self, b: &mut Builder, half: impl Fn(bool) -> Param, most: u32) -> Value {
+        if self.variant.plain_grid {
+            let low = input(b, Input::Param(half(false)), most);
+            return b.cast(Op::ZExt, Ty::I64, low);
+        }
+        let halves = [false, true].map(|high| param(b, half(high)));
+        b.repack(&halves, Ty::I64)[0]
+    }
+
+    fn answer(&self, b: &mut Builder, query: Query, dimension: u8) -> Value {
+        let Variant { plain_grid, one_dispatch, local_size, .. } = *self.variant;
+        let size = local_size[usize::from(dimension)];
+        let most_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.dispatch_size } else { u32::MAX });
+        let items: u32 = local_size.iter().product();
+        let word = match query {
+            Query::Dimensions => input(b, Input::Param(Param::Dimensions), 3),
+            Query::LocalId => input(b, Input::LocalId(dimension), size - 1),
+            Query::LocalSize => b.word(size),
+            Query::GlobalId if plain_grid && one_dispatch => input(b, Input::GlobalId(dimension), most_groups * size - 1),
+            Query::SubgroupId => input(b, Input::SubgroupId, items - 1),
+            Query::Subgroups => input(b, Input::Subgroups, items),
+            Query::SubgroupLocalId => input(b, Input::SubgroupLocalId, 127),
+            Query::SubgroupMaxSize => input(b, Input::SubgroupSize, 128),
+            Query::GlobalOffset => return self.long(b, |high| Param::GlobalOffset { dimension, high }, 0),
+            Query::Groups => return self.long(b, |high| Param::Groups { dimension, high }, most_groups),
+            Query::GlobalSize => {
+                let groups = self.answer(b, Query::Groups, dimension);
+                return b.binary_with(Op::Mul, groups, size.into());
+            }
+            Query::GroupId => {
+                let within = input(b, Input::WorkgroupId(dimension), self.dispatch_size - 1);
+                let mut group = b.cast(Op::ZExt, Ty::I64, within);
+                if !one_dispatch {
+                    let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);
+                    group = b.binary(Op::Add, group, first);
+                }
+                if plain_grid {
+                    b.declare(group, Range::new(0, most_groups - 1), 0);
+                }
+                return group;
+            }
+            Query::GlobalId => {
+                let [group, local, offset] =
+                    [Query::GroupId, Query::LocalId, Query::GlobalOffset].map(|query| self.answer(b, query, dimension));
+                let first = b.binary_with(Op::Mul, group, size.into());
+                let id = b.binary(Op::Add, first, local);
+                return b.binary(Op::Add, id, offset);
+            }
+        };
+        b.cast(Op::ZExt, Ty::I64, word)
+    }
+}
+
+impl Pass for WorkItems<'_> {
+    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+        let Op::WorkItem(query) = op else { return one(cx.copy_op(value, op)) };
+        let dimension = cx.get(cx.from.operands(value)[0]);
+        let mut answer = match query {
+            Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId => cx.b.int(Ty::I64, 0),
+            Query::GlobalSize | Query::LocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
+            _ => return one(self.answer(cx.b, query, 0)),
+        };
+        for candidate in 0..3 {
+            let asked = cx.b.binary_with(Op::Eq, dimension, candidate.into());
+            if cx.b.as_constant(asked) != Some(0) {
+                let value = self.answer(cx.b, query, candidate);
+                answer = cx.b.select(asked, value, answer);
+            }
+        }
+        one(answer)
+    }
+}
+
+pub(super) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {
+    WorkItems { variant, dispatch_size: target.dispatch_size }.answer(b, Query::GlobalId, dimension)
+}

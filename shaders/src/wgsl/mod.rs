@@ -1,0 +1,223 @@
+//! Prints a lowered kernel as WGSL that a person can read, with the source's names.
+
+mod expression;
+mod function;
+mod inlining;
+mod names;
+mod structure;
+mod text;
+
+use std::collections::BTreeMap;
+
+use names::Names;
+use rustc_hash::FxHashMap;
+use text::{Statement, braced, line};
+
+use crate::ir::{Action, Def, Input, Op, Symbol, Ty};
+use crate::lower::{Array, Home, Lowered};
+use crate::{Binding, KernelInfo, Param, SpecializeError, Target};
+
+/// A module's text and its interface.
+pub(crate) struct Printed {
+    pub wgsl: String,
+    pub entry_point: String,
+    pub bindings: Vec<Binding>,
+    pub params: Vec<Param>,
+}
+
+/// What the functions of a module share.
+struct Globals<'a> {
+    names: Names,
+    arrays: &'a [Array],
+    /// The names of the arrays that are used, by index.
+    array_names: BTreeMap<u32, String>,
+    inputs: BTreeMap<Input, String>,
+    /// Each function's name, and that of the struct for its results.
+    functions: FxHashMap<Symbol, (String, String)>,
+}
+
+fn type_name(ty: Ty) -> &'static str {
+    match ty {
+        Ty::Bool => "bool",
+        Ty::I8 | Ty::I16 | Ty::I32 => "u32",
+        Ty::I64 | Ty::Ptr => "u64",
+        Ty::F16 => "f16",
+        Ty::F32 => "f32",
+        Ty::F64 => "f64",
+    }
+}
+
+fn signed_type_name(ty: Ty) -> &'static str {
+    if ty == Ty::I64 { "i64" } else { "i32" }
+}
+
+fn array_type(array: &Array) -> String {
+    let lane = if array.signed { signed_type_name(array.ty) } else { type_name(array.ty) };
+    let cell = match (array.atomic, array.lanes) {
+        (true, _) => format!("atomic<{lane}>"),
+        (false, 1) => lane.into(),
+        (false, lanes) => format!("vec{lanes}<{lane}>"),
+    };
+    match array.home {
+        Home::Workgroup | Home::Function => format!("array<{cell}, {}>", array.cells()),
+        _ => format!("array<{cell}>"),
+    }
+}
+
+const AXES: [&str; 4] = ["x", "y", "z", "w"];
+
+fn param_name(param: Param, kernel: &KernelInfo) -> String {
+    let arg = |index: u16| &kernel.args[usize::from(index)].name;
+    let axis = |what: &str, dimension: u8, high: bool| {
+        format!("{what}_{}{}", AXES[usize::from(dimension)], if high { "_high" } else { "" })
+    };
+    match param {
+        Param::Arg { index, word: 0 } => arg(index).clone(),
+        Param::Arg { index, word } => format!("{}_word{word}", arg(index)),
+        Param::Offset(index) => format!("{}_offset", arg(index)),
+        Param::Size(index) => format!("{}_size", arg(index)),
+        Param::ImageExtent { index, dimension } => axis(arg(index), dimension, false),
+        Param::Dimensions => "dimensions".into(),
+        Param::GlobalOffset { dimension, high } => axis("global_offset", dimension, high),
+        Param::Groups { dimension, high } => axis("groups", dimension, high),
+        Param::FirstGroup { dimension, high } => axis("first_group", dimension, high),
+        Param::Zero => "zero".into(),
+    }
+}
+
+/// The built-in value behind an input, and the axis of it.
+fn builtin(input: Input) -> Option<(&'static str, Option<u8>)> {
+    Some(match input {
+        Input::GlobalId(axis) => ("global_invocation_id", Some(axis)),
+        Input::LocalId(axis) => ("local_invocation_id", Some(axis)),
+        Input::WorkgroupId(axis) => ("workgroup_id", Some(axis)),
+        Input::SubgroupId => ("subgroup_id", None),
+        Input::Subgroups => ("num_subgroups", None),
+        Input::SubgroupLocalId => ("subgroup_invocation_id", None),
+        Input::SubgroupSize => ("subgroup_size", None),
+        Input::Param(_) | Input::ReportWords => return None,
+    })
+}
+
+/// Gives all work-items the or of their votes. `workgroupUniformLoad` is what a browser trusts to be uniform.
+const GROUP_OR: &str = "var<workgroup> group_vote: u32;
+
+fn group_or(vote: u32) -> u32 {
+    group_vote = 0u;
+    workgroupBarrier();
+    if vote != 0u {
+        group_vote = 1u;
+    }
+    return workgroupUniformLoad(&group_vote);
+}
+";
+
+pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, SpecializeError> {
+    let (array_names, inputs, functions) = Default::default();
+    let mut globals = Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, functions };
+    let entry_point = globals.names.claim(&lowered.kernel.name);
+    let mut votes = false;
+    for function in &lowered.functions {
+        function.body.effects(&mut |effect| match effect.action {
+            Action::Cell(access) => drop(globals.array_names.insert(access.array, String::new())),
+            Action::GroupOr => votes = true,
+            _ => {}
+        });
+        for value in function.all_values() {
+            if let Def::Op(Op::Input(input), _) = function.def(value) {
+                globals.inputs.insert(input, String::new());
+            }
+        }
+    }
+
+    let mut items = Vec::new();
+    if lowered.functions.iter().any(|function| function.uses(|ty| ty == Ty::F16)) {
+        items.push(vec![line("enable f16;")]);
+    }
+    let mut bindings = Vec::new();
+    let variables = globals.declare_arrays(&mut bindings, target)?;
+    let (params, entry_params) = globals.name_inputs(lowered.kernel, &mut items);
+    items.push(variables);
+    if !params.is_empty() {
+        let declaration = if params.len() as u32 * 4 <= target.immediate_bytes {
+            "var<immediate>".into()
+        } else {
+            bindings.push(Binding::Params);
+            format!("@group(0) @binding({}) var<uniform>", bindings.len() - 1)
+        };
+        items.last_mut().into_iter().for_each(|item| item.push(line(format!("{declaration} params: Params;"))));
+    }
+    if votes {
+        items.push(GROUP_OR.lines().map(line).collect());
+    }
+
+    let mut entry = lowered.functions.pop().expect("there is an entry point");
+    for function in &lowered.functions {
+        let names = (globals.names.claim(&function.name), globals.names.claim(&format!("{}_results", function.name)));
+        globals.functions.insert(function.name.clone(), names);
+    }
+    items.extend(lowered.functions.iter_mut().map(|function| function::helper(function, &globals)));
+    let [x, y, z] = lowered.workgroup_size;
+    items.push(vec![
+        line(format!("@compute @workgroup_size({x}, {y}, {z})")),
+        braced(format!("fn {entry_point}({})", entry_params.join(", ")), function::entry(&mut entry, &globals)),
+    ]);
+    Ok(Printed { wgsl: text::render(&items)?, entry_point, bindings, params })
+}
+
+impl Globals<'_> {
+    /// Declares the arrays that live outside functions.
+    fn declare_arrays(&mut self, bindings: &mut Vec<Binding>, target: &Target) -> Result<Vec<Statement>, SpecializeError> {
+        let mut declarations = Vec::new();
+        for (&index, name) in &mut self.array_names {
+            let array = &self.arrays[index as usize];
+            *name = self.names.claim(&array.name);
+            let (binding, writable) = match array.home {
+                Home::Function => continue,
+                Home::Workgroup => {
+                    declarations.push(line(format!("var<workgroup> {name}: {};", array_type(array))));
+                    continue;
+                }
+                Home::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
+                Home::Constants => (Binding::Constants, false),
+                Home::Report => (Binding::Report, true),
+            };
+            let (number, access) = (bindings.len(), if writable { "read_write" } else { "read" });
+            let space = format!("@group(0) @binding({number}) var<storage, {access}>");
+            declarations.push(line(format!("{space} {name}: {};", array_type(array))));
+            bindings.push(binding);
+        }
+        if bindings.len() as u32 > target.storage_buffers {
+            let ours = bindings.iter().filter(|binding| !matches!(binding, Binding::Slot { .. })).count();
+            return Err(SpecializeError::TooManyBuffers { room: target.storage_buffers.saturating_sub(ours as u32) });
+        }
+        Ok(declarations)
+    }
+
+    /// Spells each input and declares the parameter block. Gives its words, and the entry point's own parameters.
+    fn name_inputs(&mut self, kernel: &KernelInfo, items: &mut Vec<Vec<Statement>>) -> (Vec<Param>, Vec<String>) {
+        let (mut params, mut fields, mut field_names) = (Vec::new(), Vec::new(), Names::default());
+        let mut builtins = BTreeMap::new();
+        let report = self.array_names.iter().find(|(index, _)| self.arrays[**index as usize].home == Home::Report);
+        for (&input, text) in &mut self.inputs {
+            *text = match (input, builtin(input)) {
+                (Input::Param(param), _) => {
+                    let field = field_names.claim(&param_name(param, kernel));
+                    params.push(param);
+                    fields.push(line(format!("{field}: u32,")));
+                    format!("params.{field}")
+                }
+                (_, Some((builtin, axis))) => {
+                    let short = || self.names.claim(&builtin.replace("_invocation", "").replace("subgroup", "sub_group").replace("workgroup", "group"));
+                    let (name, _) = builtins.entry(builtin).or_insert_with(|| ({ short }(), axis.map_or("u32", |_| "vec3<u32>")));
+                    axis.map_or(name.clone(), |axis| format!("{name}.{}", AXES[usize::from(axis)]))
+                }
+                _ => format!("arrayLength(&{})", report.map_or("", |(_, name)| name)),
+            };
+        }
+        if !fields.is_empty() {
+            items.push(vec![braced("struct Params", fields)]);
+        }
+        (params, builtins.iter().map(|(builtin, (name, ty))| format!("@builtin({builtin}) {name}: {ty}")).collect())
+    }
+}

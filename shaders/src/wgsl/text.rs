@@ -1,0 +1,77 @@
+//! Statements as a tree of text, and its layout.
+
+use crate::SpecializeError;
+
+/// WGSL guarantees 127 levels of braces, and counts each `else if` as one.
+const MOST_DEPTH: usize = 126;
+
+pub(super) enum Statement {
+    Line(String),
+    Braced(String, Vec<Statement>),
+    If(String, Vec<Statement>, Vec<Statement>),
+}
+
+pub(super) fn line(text: impl Into<String>) -> Statement {
+    Statement::Line(text.into())
+}
+
+pub(super) fn braced(head: impl Into<String>, body: Vec<Statement>) -> Statement {
+    Statement::Braced(head.into(), body)
+}
+
+/// Lays out a module's items, with a blank line between them.
+pub(super) fn render(items: &[Vec<Statement>]) -> Result<String, SpecializeError> {
+    let mut page = Page { text: String::new(), deepest: 0 };
+    for item in items.iter().filter(|item| !item.is_empty()) {
+        if !page.text.is_empty() {
+            page.text.push('\n');
+        }
+        page.statements(item, 0, 0);
+    }
+    if page.deepest > MOST_DEPTH {
+        let message = format!("its control flow nests {} deep after inlining, and the limit is {MOST_DEPTH}", page.deepest);
+        return Err(SpecializeError::Unsupported(message));
+    }
+    Ok(page.text)
+}
+
+struct Page {
+    text: String,
+    deepest: usize,
+}
+
+impl Page {
+    fn line(&mut self, indent: usize, parts: &[&str]) {
+        self.text.extend(std::iter::repeat_n("    ", indent).chain(parts.iter().copied()).chain(["\n"]));
+    }
+
+    fn statements(&mut self, statements: &[Statement], indent: usize, depth: usize) {
+        self.deepest = self.deepest.max(depth);
+        for statement in statements {
+            match statement {
+                Statement::Line(text) => self.line(indent, &[text]),
+                Statement::Braced(head, body) => {
+                    self.line(indent, &[head, " {"]);
+                    self.statements(body, indent + 1, depth + 1);
+                    self.line(indent, &["}"]);
+                }
+                Statement::If(..) => self.chain(std::slice::from_ref(statement), indent, depth),
+            }
+        }
+    }
+
+    fn chain(&mut self, mut rest: &[Statement], indent: usize, mut depth: usize) {
+        let mut opening = "if ";
+        while let [Statement::If(condition, then, otherwise)] = rest {
+            depth += 1;
+            self.line(indent, &[opening, condition, " {"]);
+            self.statements(then, indent + 1, depth);
+            (opening, rest) = ("} else if ", otherwise);
+        }
+        if !rest.is_empty() {
+            self.line(indent, &["} else {"]);
+            self.statements(rest, indent + 1, depth);
+        }
+        self.line(indent, &["}"]);
+    }
+}
