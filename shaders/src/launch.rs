@@ -140,7 +140,9 @@ impl Variant {
             Arg::Sampler(bits) => ArgVariant::Sampler(bits),
         };
         let is_small = |(info, arg): (&crate::ArgInfo, &Arg)| match arg {
-            Arg::Bytes(bytes) if info.kind.is_wide_integer() => matches!(bytes, [_, _, _, 0..0x80] | [_, _, _, 0..0x80, 0, 0, 0, 0]),
+            Arg::Bytes(bytes) if info.kind.is_wide_integer() => {
+                matches!(bytes, [_, _, _, 0..0x80] | [_, _, _, 0..0x80, 0, 0, 0, 0])
+            }
             _ => true,
         };
         let items = |d: usize| grid.groups[d].saturating_mul(grid.local_size[d].into());

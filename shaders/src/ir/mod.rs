@@ -18,8 +18,8 @@ use std::sync::Arc;
 
 pub use builder::Builder;
 pub(crate) use copy::{Copier, Pass, Plain, Route, Types, inline, one, transform};
-pub(crate) use flow::{Flow, Origin};
 pub(crate) use evaluate::{evaluate, float_of};
+pub(crate) use flow::{Flow, Origin};
 pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Subgroup};
 pub(crate) use range::Range;
 use smallvec::SmallVec;

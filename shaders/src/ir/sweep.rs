@@ -55,8 +55,9 @@ impl Function {
 impl Live {
     fn of(function: &Function) -> Live {
         let flow = Flow::of(function);
-        let mut live = Live { values: vec![false; function.values.len()], labels: vec![false; function.labels as usize] };
-        let (mut values, mut labels) = (Vec::new(), vec![Function::RETURN]);
+        let mut live =
+            Live { values: vec![false; function.values.len()], labels: vec![false; function.labels as usize] };
+        let (mut values, mut labels) = (Vec::<Value>::new(), vec![Function::RETURN]);
         for &(effect, owner) in flow.effects.iter().filter(|(effect, _)| effect.action.has_effects()) {
             values.extend(&effect.args);
             labels.push(owner);
@@ -65,7 +66,8 @@ impl Live {
             values.extend(exit.values());
         }
         // What follows a construct that never ends relies on that.
-        let never_ends = |label: &Label| !flow.place(*label).exits.iter().any(|(exit, _)| matches!(exit, Exit::Break(..)));
+        let never_ends =
+            |label: &Label| !flow.place(*label).exits.iter().any(|(exit, _)| matches!(exit, Exit::Break(..)));
         labels.extend(flow.controls.iter().map(|control| control.label).filter(never_ends));
         loop {
             if let Some(value) = values.pop() {

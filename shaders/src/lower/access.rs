@@ -20,7 +20,8 @@ fn scale(b: &mut Builder, offset: Value, shift: u32, depth: u32) -> Value {
     if shift == 0 {
         return offset;
     }
-    let factor = b.with_constant(offset, Op::Mul).or(b.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << count)));
+    let factor =
+        b.with_constant(offset, Op::Mul).or(b.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << count)));
     match (b.def(offset), factor) {
         (_, Some((x, factor))) if factor % 2 == 0 => {
             let taken = factor.trailing_zeros().min(shift);
@@ -58,7 +59,8 @@ impl Accessor<'_> {
             Extent::Fixed { start, size } => (b.word(start), b.word(size.max(1))),
         };
         let last_byte = b.binary_with(Op::Sub, size, 1);
-        let [first, last] = [start, last_byte].map(|byte| b.binary_with(Op::UDiv, byte, self.array.cell_bytes().into()));
+        let [first, last] =
+            [start, last_byte].map(|byte| b.binary_with(Op::UDiv, byte, self.array.cell_bytes().into()));
         Some((first, last))
     }
 
@@ -83,7 +85,13 @@ impl Accessor<'_> {
 
     /// Changes a cell, unless it is outside. Clamping would damage the last one, where programs that overrun their
     /// buffer by a few items get away with it on native drivers.
-    fn change(&self, b: &mut Builder, cell: Value, results: &[Ty], body: impl Fn(&mut Builder, Value) -> Values) -> Values {
+    fn change(
+        &self,
+        b: &mut Builder,
+        cell: Value,
+        results: &[Ty],
+        body: impl Fn(&mut Builder, Value) -> Values,
+    ) -> Values {
         let Some((first, last)) = self.bounds(b) else { return body(b, cell) };
         let inside = b.binary(Op::ULe, cell, last);
         let label = b.open_if(inside, results);

@@ -28,7 +28,8 @@ pub(super) fn make_uniform(function: Function, variant: &Variant, target: &Targe
     }
     let mut b = Builder::new(function.name.clone(), &[], &[]);
     let state = b.variable("waiting_for".into(), Storage::Private, 4);
-    let mut pass = Mask { flow: &flow, spine, state, homes: FxHashMap::default(), stretch: (Function::RETURN, Values::new()) };
+    let mut pass =
+        Mask { flow: &flow, spine, state, homes: FxHashMap::default(), stretch: (Function::RETURN, Values::new()) };
     pass.set_state(&mut b, ACTIVE);
     let mut cx = Copier::new(&mut b, &function, &mut pass, &[], Function::RETURN);
     pass.spine_region(&mut cx, &function.body);
@@ -109,7 +110,8 @@ impl Mask<'_> {
         for &old in olds {
             let (home, ty) = self.home(cx, old);
             let value = cx.b.load(home, PRIVATE, ty, 1)[0];
-            cx.set(old, one(if ty == cx.from.ty(old) { value } else { cx.b.binary_with(Op::Ne, value, 0) }));
+            let value = if ty == cx.from.ty(old) { value } else { cx.b.binary_with(Op::Ne, value, 0) };
+            cx.set(old, one(value));
         }
     }
 

@@ -119,7 +119,8 @@ impl Pass for Defend {
                     // The driver may know two values to be equal when we do not, so no sum is subtracted from in view.
                     let regroups = may_regroup(b, op, args[0], args[1]);
                     for side in 0..2 {
-                        let computed = matches!(b.def(args[side]), Def::Op(FAdd | FSub | FMul | FDiv | FNeg | Fma | Mad, _));
+                        let computed =
+                            matches!(b.def(args[side]), Def::Op(FAdd | FSub | FMul | FDiv | FNeg | Fma | Mad, _));
                         let cancels = regroups && (computed || (side == 0 && args[0] == args[1]));
                         if cancels || (op == FSub && side == 0 && is_sum(b, args[0])) {
                             args[side] = hide(b, args[side]);

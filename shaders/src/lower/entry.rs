@@ -117,7 +117,9 @@ impl WorkItems<'_> {
             Query::Dimensions => input(b, Input::Param(Param::Dimensions), 3),
             Query::LocalId => input(b, Input::LocalId(dimension), size - 1),
             Query::LocalSize => b.word(size),
-            Query::GlobalId if plain_grid && one_dispatch => input(b, Input::GlobalId(dimension), most_groups * size - 1),
+            Query::GlobalId if plain_grid && one_dispatch => {
+                input(b, Input::GlobalId(dimension), most_groups * size - 1)
+            }
             Query::SubgroupId => input(b, Input::SubgroupId, items - 1),
             Query::Subgroups => input(b, Input::Subgroups, items),
             Query::SubgroupLocalId => input(b, Input::SubgroupLocalId, 127),

@@ -63,7 +63,10 @@ impl Array {
 /// The part of an array that an object takes, in bytes.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Extent {
-    Fixed { start: u32, size: u32 },
+    Fixed {
+        start: u32,
+        size: u32,
+    },
     /// All of the argument's binding.
     Whole(u16),
     /// The part of the argument's binding that parameters give.
@@ -202,7 +205,8 @@ impl<'a> Layout<'a> {
     }
 
     fn argument_site(&mut self, index: u16, name: Symbol) -> Option<Site> {
-        let (ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. }) = self.variant.args[usize::from(index)]
+        let (ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. }) =
+            self.variant.args[usize::from(index)]
         else {
             return None;
         };
@@ -230,7 +234,8 @@ impl<'a> Layout<'a> {
     /// Places a function's objects and shapes their arrays.
     pub fn plan(&mut self, function: &Function, constants: &Constants) -> Plan {
         let flow = Flow::of(function);
-        let mut plan = Plan { targets: Targets::of(&flow), sites: vec![None; function.objects.len()], escaped: Vec::new() };
+        let mut plan =
+            Plan { targets: Targets::of(&flow), sites: vec![None; function.objects.len()], escaped: Vec::new() };
         for id in function.live_objects() {
             plan.sites[id.index()] = self.site(function, id, constants);
         }
@@ -240,7 +245,8 @@ impl<'a> Layout<'a> {
             for index in 0..self.variant.args.len() as u16 {
                 plan.escaped.extend(self.argument_site(index, format!("argument_{index}").into()));
             }
-            let pointed_at: BTreeSet<_> = constants.values().flat_map(|global| &global.pointers).map(|p| &p.1).collect();
+            let pointed_at: BTreeSet<_> =
+                constants.values().flat_map(|global| &global.pointers).map(|p| &p.1).collect();
             plan.escaped.extend(pointed_at.into_iter().map(|name| self.constant_site(&constants[name])));
         }
 
@@ -264,7 +270,8 @@ impl<'a> Layout<'a> {
             }
         }
         let spread_local = self.arrays.iter().zip(&usages).filter(|(array, _)| array.home == Home::Workgroup);
-        let spread_local: u32 = spread_local.map(|(array, usage)| array.bytes.saturating_mul(usage.spread()).next_multiple_of(16)).sum();
+        let spread_local: u32 =
+            spread_local.map(|(array, usage)| array.bytes.saturating_mul(usage.spread()).next_multiple_of(16)).sum();
         for (array, usage) in self.arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
             let may_spread = match array.home {
                 Home::Constants | Home::Report => continue,

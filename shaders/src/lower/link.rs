@@ -87,7 +87,8 @@ impl<'a> Linker<'a> {
         if let Some(known) = self.names.get(&key) {
             return (known.clone(), false);
         }
-        let unique = if self.taken.contains(name) { format!("{name}.{}", self.taken.len()).into() } else { name.clone() };
+        let unique =
+            if self.taken.contains(name) { format!("{name}.{}", self.taken.len()).into() } else { name.clone() };
         self.taken.insert(unique.clone());
         self.names.insert(key, unique.clone());
         (unique, true)
@@ -123,7 +124,11 @@ impl<'a> Linker<'a> {
         };
         let (linked_name, new) = self.linked_name(scope, name);
         if !new {
-            return self.functions.get(&linked_name).cloned().map_or_else(|| unsupported(format!("`{name}` recurses")), Ok);
+            return self
+                .functions
+                .get(&linked_name)
+                .cloned()
+                .map_or_else(|| unsupported(format!("`{name}` recurses")), Ok);
         }
         let mut import = Import { linker: self, scope, callees: FxHashMap::default(), error: None };
         let mut function = transform(source, &mut import);
@@ -206,6 +211,8 @@ impl Pass for Import<'_, '_> {
         one(match op {
             Op::Has(Feature::FusedFma) => cx.b.bool(target.fused_fma),
             Op::Has(Feature::FusedFma64) => cx.b.bool(target.fused_fma64 && target.native_double()),
+            Op::Has(Feature::AccurateExp2) => cx.b.bool(target.accurate_exp2),
+            Op::Has(Feature::MinSkipsNan) => cx.b.bool(target.min_skips_nan),
             Op::Has(Feature::Int64) => cx.b.bool(target.int64),
             Op::Has(Feature::Float64) => cx.b.bool(target.native_double()),
             _ => cx.copy_op(value, op),

@@ -122,7 +122,9 @@ impl Pass for Memory<'_, '_, '_> {
             }
             Op::PtrToInt => one(join(cx.b, &args)),
             Op::IntToPtr => part(cx.b, args[0]),
-            Op::Select if args.len() == 5 => (1..3).map(|part| cx.b.select(args[0], args[part], args[2 + part])).collect(),
+            Op::Select if args.len() == 5 => {
+                (1..3).map(|part| cx.b.select(args[0], args[part], args[2 + part])).collect()
+            }
             Op::Opaque if args.len() == 2 => args,
             _ if op.is_comparison() && args.len() == 4 => one(self.compare(cx, op, operands[0], operands[1])),
             _ => one(cx.copy_op(value, op)),

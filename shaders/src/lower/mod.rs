@@ -16,8 +16,8 @@ mod wide;
 
 use std::sync::Arc;
 
-pub(crate) use layout::{Array, Home};
 use layout::Layout;
+pub(crate) use layout::{Array, Home};
 use link::Linker;
 pub(crate) use report::Legend;
 use rustc_hash::FxHashSet;

@@ -25,7 +25,13 @@ enum Kind {
     /// The type and lanes of the format and each argument.
     Printf(Vec<(Ty, u8)>),
     /// The words are the offset, the object's size and the work-item.
-    OutOfBounds { object: Symbol, argument: Option<u32>, write: bool, length: u32, line: Option<Line> },
+    OutOfBounds {
+        object: Symbol,
+        argument: Option<u32>,
+        write: bool,
+        length: u32,
+        line: Option<Line>,
+    },
     LoopCap,
 }
 
@@ -213,16 +219,18 @@ impl Legend {
                     };
                     let lanes: Vec<u64> = (0..count).map(|_| lane()).collect::<Option<_>>()?;
                     let text = lanes.first().filter(|_| ty == Ty::Ptr).and_then(|&address| self.text_at(address));
-                    args.push(printf::Argument { ty, lanes, text });
+                    args.push(text.map_or(printf::Arg::Lanes(ty, lanes), printf::Arg::Text));
                 }
-                printf::format(&mut report.printed, args[0].text.as_deref().unwrap_or_default(), &args[1..]);
+                if let [printf::Arg::Text(format), args @ ..] = &args[..] {
+                    printf::format(format, args, &mut report.printed);
+                }
             }
         }
         Some(())
     }
 
-    fn text_at(&self, address: u64) -> Option<Vec<u8>> {
+    fn text_at(&self, address: u64) -> Option<&[u8]> {
         let constant = self.strings.get(((address >> 32) as u32).checked_sub(FIRST_CONSTANT_TAG)? as usize)?;
-        Some(constant.get(address as u32 as usize..)?.iter().copied().take_while(|&byte| byte != 0).collect())
+        constant.get(address as u32 as usize..)?.split(|&byte| byte == 0).next()
     }
 }

@@ -56,7 +56,8 @@ fn compare(b: &mut Builder, op: Op, x: Pair, y: Pair) -> Value {
         return b.binary(if op == Eq { And } else { Or }, low, high);
     }
     let low = b.binary(if matches!(op, ULt | SLt) { ULt } else { ULe }, x[0], y[0]);
-    let (high, tied) = (b.binary(if matches!(op, SLt | SLe) { SLt } else { ULt }, x[1], y[1]), b.binary(Eq, x[1], y[1]));
+    let (high, tied) =
+        (b.binary(if matches!(op, SLt | SLe) { SLt } else { ULt }, x[1], y[1]), b.binary(Eq, x[1], y[1]));
     b.select(tied, low, high)
 }
 
@@ -66,7 +67,11 @@ impl Pass for Wide {
     }
 
     fn constant(&mut self, b: &mut Builder, ty: Ty, bits: u64) -> Values {
-        if ty == Ty::I64 { [bits, bits >> 32].map(|word| b.word(word as u32))[..].into() } else { one(b.constant(ty, bits)) }
+        if ty == Ty::I64 {
+            [bits, bits >> 32].map(|word| b.word(word as u32))[..].into()
+        } else {
+            one(b.constant(ty, bits))
+        }
     }
 
     fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
@@ -91,7 +96,11 @@ impl Pass for Wide {
             Select => choose(b, args[0], pair(1), pair(3)),
             UMin | UMax | SMin | SMax => {
                 let less = compare(b, if matches!(op, SMin | SMax) { SLt } else { ULt }, pair(0), pair(2));
-                if matches!(op, UMin | SMin) { choose(b, less, pair(0), pair(2)) } else { choose(b, less, pair(2), pair(0)) }
+                if matches!(op, UMin | SMin) {
+                    choose(b, less, pair(0), pair(2))
+                } else {
+                    choose(b, less, pair(2), pair(0))
+                }
             }
             Opaque => pair(0).map(|word| b.unary(Opaque, word)),
             _ => unreachable!("earlier passes remove {op:?} on 64 bits"),

@@ -9,7 +9,7 @@ mod unroll;
 use rustc_hash::FxHashMap;
 
 pub(crate) use narrow::narrow;
-pub(crate) use targets::{Pointees, Targets};
+pub(crate) use targets::Targets;
 
 use crate::ir::{Function, Global, Symbol};
 

@@ -133,7 +133,8 @@ fn field_types(flow: &Flow, fit: &[bool]) -> Vec<BTreeMap<i64, Ty>> {
         let mut changed = false;
         let forward = copies.iter().map(|copy| (&copy[0], &copy[1]));
         for (from, to) in forward.chain(copies.iter().rev().map(|copy| (&copy[1], &copy[0]))) {
-            let known: Vec<_> = fields[from.object.index()].range(from.bytes.clone()).map(|(&at, &ty)| (at, ty)).collect();
+            let known: Vec<_> =
+                fields[from.object.index()].range(from.bytes.clone()).map(|(&at, &ty)| (at, ty)).collect();
             for (at, ty) in known.into_iter().filter(|&(at, ty)| at + i64::from(ty.bytes()) <= from.bytes.end) {
                 changed |= note(&mut fields[to.object.index()], at - from.bytes.start + to.bytes.start, ty);
             }
@@ -211,7 +212,11 @@ impl Slots {
             if self.is_promoted(object) {
                 uses.extend(self.covering(object, bytes.start as u32, (bytes.end - bytes.start) as u32).map(|index| {
                     let Slot { offset, ty, .. } = self.slots[index];
-                    (index, writes, writes && bytes.start <= offset.into() && i64::from(offset + ty.bytes()) <= bytes.end)
+                    (
+                        index,
+                        writes,
+                        writes && bytes.start <= offset.into() && i64::from(offset + ty.bytes()) <= bytes.end,
+                    )
                 }));
             }
         }
@@ -232,7 +237,9 @@ impl Slots {
                         lifetimes[slot].last = *clock;
                     }
                 }
-                Node::Control(control) => control.arms.iter().for_each(|arm| self.time(function, arm, clock, lifetimes)),
+                Node::Control(control) => {
+                    control.arms.iter().for_each(|arm| self.time(function, arm, clock, lifetimes))
+                }
                 Node::Let(_) => {}
             }
         }
@@ -263,7 +270,8 @@ impl Slots {
                     stored.retain(|&slot| lifetimes[slot].start < start);
                     stored.sort_unstable();
                     stored.dedup();
-                    let read_later = |&slot: &usize| lifetimes[slot].last > *clock || lifetimes[slot].start < loop_start;
+                    let read_later =
+                        |&slot: &usize| lifetimes[slot].last > *clock || lifetimes[slot].start < loop_start;
                     let results = stored.iter().copied().filter(read_later).collect();
                     all.extend(&stored);
                     self.carried[control.label.index()] = Carried { stored, results };

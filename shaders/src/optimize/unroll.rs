@@ -32,7 +32,8 @@ fn indexing_values(flow: &Flow) -> Vec<bool> {
     let (function, targets) = (flow.function, Targets::of(flow));
     let is_private = |object: &ObjectId| function.objects[object.index()].storage == Storage::Private;
     let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
-    let mut pending: Vec<Value> = operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_private)).collect();
+    let mut pending: Vec<Value> =
+        operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_private)).collect();
     let mut marked = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {

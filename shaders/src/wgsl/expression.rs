@@ -60,7 +60,13 @@ pub(super) fn constant(ty: Ty, bits: u64) -> Expression {
         Ty::F16 => format!("{:?}h", float_of(ty, bits)),
         // The shortest decimal of a float can round wrongly when it is read as a double first.
         Ty::F32 => match (float_of(ty, bits), format!("{:?}", float_of(ty, bits) as f32)) {
-            (exact, short) if short.parse::<f64>().is_ok_and(|read| read as f32 == exact as f32 && read.abs() <= f32::MAX.into()) => short + "f",
+            (exact, short)
+                if short
+                    .parse::<f64>()
+                    .is_ok_and(|read| read as f32 == exact as f32 && read.abs() <= f32::MAX.into()) =>
+            {
+                short + "f"
+            }
             (exact, _) => format!("{exact:?}f"),
         },
         Ty::F64 => format!("{:?}lf", float_of(ty, bits)),

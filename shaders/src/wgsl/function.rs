@@ -121,7 +121,13 @@ impl<'a> Printer<'a> {
     }
 
     /// Defines the results of an expression, as its members if there are several.
-    fn define_all(&mut self, results: &[Value], whole: Expression, member: fn(usize) -> String, out: &mut Vec<Statement>) {
+    fn define_all(
+        &mut self,
+        results: &[Value],
+        whole: Expression,
+        member: fn(usize) -> String,
+        out: &mut Vec<Statement>,
+    ) {
         if let &[only] = results {
             return self.define(only, whole, out);
         }
@@ -139,7 +145,9 @@ impl<'a> Printer<'a> {
             match node {
                 &Node::Let(value) => self.operation(value, &mut out),
                 Node::Effect(effect) => self.effect(effect, &mut out),
-                Node::Control(control) => self.control(control, &tail_of_arms(region, position, control, tail), &mut out),
+                Node::Control(control) => {
+                    self.control(control, &tail_of_arms(region, position, control, tail), &mut out)
+                }
             }
         }
         self.exit(&region.exit, tail, &mut out);
@@ -256,7 +264,9 @@ impl<'a> Printer<'a> {
         for &result in &control.results {
             match self.flow.incoming(result)[..] {
                 // A loop's variable keeps its last value.
-                [first, ref rest @ ..] if control.params().contains(&first) && rest.iter().all(|&other| other == first) => {
+                [first, ref rest @ ..]
+                    if control.params().contains(&first) && rest.iter().all(|&other| other == first) =>
+                {
                     self.spelled[result.index()] = self.spell(first);
                 }
                 _ => out.push(line(format!("var {}: {};", self.claim(result), type_name(self.function.ty(result))))),
@@ -302,7 +312,8 @@ impl<'a> Printer<'a> {
                 [] => out.push(line("return;")),
                 [only] => out.push(line(format!("return {};", only.text))),
                 _ => {
-                    let results = call(&self.globals.functions[&self.function.name].1, &values.iter().collect::<Vec<_>>());
+                    let results =
+                        call(&self.globals.functions[&self.function.name].1, &values.iter().collect::<Vec<_>>());
                     out.push(line(format!("return {};", results.text)));
                 }
             };

@@ -68,7 +68,10 @@ impl Chooser<'_> {
                         }
                     };
                     // A compare-exchange is printed as a loop, which must not evaluate its operands again.
-                    let repeats = matches!(effect.action, Action::Cell(CellAccess { op: CellOp::Atomic(Atomic::CompareExchange), .. }));
+                    let repeats = matches!(
+                        effect.action,
+                        Action::Cell(CellAccess { op: CellOp::Atomic(Atomic::CompareExchange), .. })
+                    );
                     self.note(&effect.args, Use { depth: if repeats { MOST_DEPTH } else { at.depth }, ..at });
                 }
                 Node::Control(control) => {

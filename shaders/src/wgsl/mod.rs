@@ -167,7 +167,11 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
 
 impl Globals<'_> {
     /// Declares the arrays that live outside functions.
-    fn declare_arrays(&mut self, bindings: &mut Vec<Binding>, target: &Target) -> Result<Vec<Statement>, SpecializeError> {
+    fn declare_arrays(
+        &mut self,
+        bindings: &mut Vec<Binding>,
+        target: &Target,
+    ) -> Result<Vec<Statement>, SpecializeError> {
         let mut declarations = Vec::new();
         for (&index, name) in &mut self.array_names {
             let array = &self.arrays[index as usize];
@@ -208,8 +212,16 @@ impl Globals<'_> {
                     format!("params.{field}")
                 }
                 (_, Some((builtin, axis))) => {
-                    let short = || self.names.claim(&builtin.replace("_invocation", "").replace("subgroup", "sub_group").replace("workgroup", "group"));
-                    let (name, _) = builtins.entry(builtin).or_insert_with(|| ({ short }(), axis.map_or("u32", |_| "vec3<u32>")));
+                    let short = || {
+                        self.names.claim(
+                            &builtin
+                                .replace("_invocation", "")
+                                .replace("subgroup", "sub_group")
+                                .replace("workgroup", "group"),
+                        )
+                    };
+                    let (name, _) =
+                        builtins.entry(builtin).or_insert_with(|| ({ short }(), axis.map_or("u32", |_| "vec3<u32>")));
                     axis.map_or(name.clone(), |axis| format!("{name}.{}", AXES[usize::from(axis)]))
                 }
                 _ => format!("arrayLength(&{})", report.map_or("", |(_, name)| name)),

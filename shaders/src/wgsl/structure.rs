@@ -32,7 +32,8 @@ pub(super) fn tidy(function: &mut Function) -> Vec<bool> {
     labels[Function::RETURN.index()].is_native = true;
     for control in &flow.controls {
         let is_native = matches!(control.shape, Shape::Loop { .. } | Shape::Switch { .. });
-        labels[control.label.index()] = Tidied { exits: flow.place(control.label).exits.len(), is_native, forward: None };
+        labels[control.label.index()] =
+            Tidied { exits: flow.place(control.label).exits.len(), is_native, forward: None };
     }
     rearrange(&mut function.body, 0, &mut labels);
     let mut jumped_to = vec![false; labels.len()];

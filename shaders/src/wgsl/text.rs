@@ -29,7 +29,8 @@ pub(super) fn render(items: &[Vec<Statement>]) -> Result<String, SpecializeError
         page.statements(item, 0, 0);
     }
     if page.deepest > MOST_DEPTH {
-        let message = format!("its control flow nests {} deep after inlining, and the limit is {MOST_DEPTH}", page.deepest);
+        let message =
+            format!("its control flow nests {} deep after inlining, and the limit is {MOST_DEPTH}", page.deepest);
         return Err(SpecializeError::Unsupported(message));
     }
     Ok(page.text)
