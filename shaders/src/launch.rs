@@ -156,6 +156,15 @@ impl Variant {
         }
     }
 
+    /// The slot of a memory argument that is no other's alias.
+    pub(crate) fn slot(&self, index: u16) -> Option<u16> {
+        match self.args[usize::from(index)] {
+            ArgVariant::Buffer(Placement::Whole(slot) | Placement::Window(slot))
+            | ArgVariant::Image { placement: Placement::Whole(slot) | Placement::Window(slot), .. } => Some(slot),
+            _ => None,
+        }
+    }
+
     /// A variant for showing a kernel without a launch: every buffer is distinct, each `__local` argument has
     /// `local_arg_bytes`, images are RGBA floats, and the grid is plain and fits one dispatch.
     pub fn typical(kernel: &KernelInfo, local_size: [u32; 3], local_arg_bytes: u32) -> Variant {

@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::uniformity::barriers_are_uniform;
+use super::uniformity::Uniformity;
 use crate::ir::*;
-use crate::launch::{ArgVariant, Placement};
+
 use crate::optimize::{Constants, optimize};
 use crate::{Target, Variant};
 
@@ -17,13 +17,8 @@ pub(super) fn make_uniform(function: Function, variant: &Variant, target: &Targe
     for &(_, owner) in flow.effects.iter().filter(|(effect, _)| matches!(effect.action, Action::Barrier(_))) {
         flow.outward(owner).for_each(|label| spine[label.index()] = true);
     }
-    let slot = |index: u16| match variant.args[usize::from(index)] {
-        ArgVariant::Buffer(Placement::Whole(slot) | Placement::Window(slot))
-        | ArgVariant::Image { placement: Placement::Whole(slot) | Placement::Window(slot), .. } => Some(slot),
-        _ => None,
-    };
     let has_barrier = spine[Function::RETURN.index()];
-    if !has_barrier || target.lenient_barriers || barriers_are_uniform(&flow, |one, other| slot(one) == slot(other)) {
+    if !has_barrier || target.lenient_barriers || Uniformity::of(&flow, variant).barriers_agree() {
         return function;
     }
     let mut b = Builder::new(function.name.clone(), &[], &[]);

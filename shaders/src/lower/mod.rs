@@ -9,6 +9,7 @@ mod integers;
 mod layout;
 mod link;
 mod memory;
+mod merge;
 mod report;
 mod soft;
 mod uniformity;
@@ -22,7 +23,7 @@ use link::Linker;
 pub(crate) use report::Legend;
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Action, Function, Module, Plain, Symbol, transform};
+use crate::ir::{Action, Function, Module, Plain, Symbol, Ty, transform};
 use crate::optimize::{narrow, optimize};
 use crate::{KernelInfo, Shader, SpecializeError, Target, Variant, wgsl};
 
@@ -49,8 +50,14 @@ pub(crate) fn specialize(
         functions: Vec::new(),
     };
     let body = lowering.linker.kernel(&kernel.name)?;
-    let entry = optimize(entry::wrap(&body, kernel, variant, target), &lowering.linker.constants);
-    let entry = barriers::make_uniform(narrow(&entry), variant, target, &lowering.linker.constants);
+    let constants = &lowering.linker.constants;
+    let entry = optimize(entry::wrap(&body, kernel, variant, target), constants);
+    let entry = narrow(&entry);
+    refuse_missing_features(&entry, target)?;
+    let (entry, groups_per_workgroup) = match merge::merge(&entry, variant) {
+        Some(merged) => (optimize(merged, constants), merge::ITEMS),
+        None => (barriers::make_uniform(entry, variant, target, constants), 1),
+    };
     lowering.lower(entry)?;
 
     let Lowering { mut layout, mut functions, linker, .. } = lowering;
@@ -66,11 +73,24 @@ pub(crate) fn specialize(
         params,
         written_args: layout.written_args.iter().copied().collect(),
         prints: layout.legend.prints(),
-        groups_per_workgroup: 1,
+        groups_per_workgroup,
         dispatch_size: target.dispatch_size,
         legend: layout.legend(&linker.constants),
         constants: layout.constant_bytes,
     })
+}
+
+/// Refuses what has no emulation. The front end does not define the extensions' macros for such a target.
+fn refuse_missing_features(entry: &Function, target: &Target) -> Result<(), SpecializeError> {
+    let mut missing = None;
+    entry.body.effects(&mut |effect| match effect.action {
+        Action::Atomic(..) if entry.ty(effect.args[1]) == Ty::I64 && !target.atomics64 => {
+            missing = Some("64-bit atomics")
+        }
+        Action::Subgroup(_) if !target.subgroups => missing = Some("subgroups"),
+        _ => {}
+    });
+    missing.map_or(Ok(()), |feature| Err(SpecializeError::Unsupported(format!("the adapter has no {feature}"))))
 }
 
 struct Lowering<'a> {

@@ -131,8 +131,10 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
     }
 
     let mut items = Vec::new();
-    if lowered.functions.iter().any(|function| function.uses(|ty| ty == Ty::F16)) {
-        items.push(vec![line("enable f16;")]);
+    for (ty, extension) in [(Ty::F16, "f16"), (Ty::F64, "wgpu_f64")] {
+        if lowered.functions.iter().any(|function| function.uses(|used| used == ty)) {
+            items.push(vec![line(format!("enable {extension};"))]);
+        }
     }
     let mut bindings = Vec::new();
     let variables = globals.declare_arrays(&mut bindings, target)?;
