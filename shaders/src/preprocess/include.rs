@@ -27,16 +27,16 @@ impl Preprocessor<'_> {
         Some(HeaderName { name: self.spell(&line[1..close]), quoted: false })
     }
 
-    /// Looks beside the including file, then in the `-I` folders, then for the bare name. A file is read once.
+    /// Looks beside the including file, then for the bare name, which is how embedded headers are found, then in
+    /// the `-I` folders. A file is read once.
     pub(super) fn find_header(&mut self, header: &HeaderName, at: Span) -> Option<(Rc<str>, Rc<[Token]>)> {
         // A search of the file system takes time, however short the file.
         self.spend(limits::EXPANSION_WORK / limits::INCLUDES, at);
         let current = self.files.last().and_then(|file| file.path.clone()).filter(|_| header.quoted);
         let beside = current.as_deref().and_then(|path| Path::new(path).parent());
-        let options = self.options;
-        let folders = beside.into_iter().chain(options.include_folders.iter().map(Path::new));
-        let joined = folders.map(|folder| tidy(&folder.join(&header.name)));
-        joined.chain([header.name.as_str().into()]).find_map(|path: Rc<str>| {
+        let within = |folder: &Path| tidy(&folder.join(&header.name));
+        let folders = self.options.include_folders.iter().map(|folder| within(folder.as_ref()));
+        beside.map(within).into_iter().chain([header.name.as_str().into()]).chain(folders).find_map(|path| {
             if !self.lexed.contains_key(&path) {
                 let tokens =
                     self.includes.read(&path).map(|text| self.load(&path, &String::from_utf8_lossy(&text), at));

@@ -1,0 +1,38 @@
+// IEEE results that drivers like to fold away, and the types that some adapters lack.
+
+//! run not_folded
+//!   float[5] -> 0 1 nan 0 -0
+//!   float 1e8 1 nan inf
+kernel void not_folded(global float *out, float4 v) {
+  out[0] = (v.x + v.y) - v.x;
+  out[1] = v.z != v.z;
+  out[2] = v.w * 0.0f;
+  out[3] = v.z < 1 || v.z >= 1;
+  out[4] = -(v.y - v.y);
+}
+
+//! run uncontracted
+//!   float[1] -> 0
+//!   float 1.0002441 1.0004883
+kernel void uncontracted(global float *out, float2 v) {
+#pragma OPENCL FP_CONTRACT OFF
+  *out = v.x * v.x - v.y;
+}
+
+//! run doubles global 3
+//!   double[15] -> ?
+//!   double[3] 0.1 -1e300 123456789.125
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+kernel void doubles(global double *out, global const double *in) {
+  double x = in[get_global_id(0)];
+  out += 5 * get_global_id(0);
+  out[0] = x + 0.2, out[1] = x * x, out[2] = 1 / x, out[3] = (float)x, out[4] = x > 0 ? (long)(x * 1000) : 0;
+}
+
+//! run halves global 2
+//!   half[4] 1.5 2049 _ _ -> 1.5 2048 3.75 inf
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void halves(global half *data) {
+  half x = data[get_global_id(0)];
+  data[2 + get_global_id(0)] = x * x + 1.5h;
+}
