@@ -16,6 +16,8 @@ mod initializer;
 mod operator;
 mod record;
 mod statement;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 pub mod types;
 

@@ -6,6 +6,8 @@ mod lexer;
 mod macros;
 mod pragma;
 mod predefined;
+#[cfg(test)]
+mod tests;
 pub mod token;
 
 use std::rc::Rc;

@@ -1,0 +1,12 @@
+//! Builds any bytes as OpenCL C. A first line that starts with `-` is the build options.
+
+#![no_main]
+
+use wgcl_shaders::{NoIncludes, Source, Target, compile, link};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let first_line = if bytes.starts_with(b"-") { bytes.iter().take_while(|&&byte| byte != b'\n').count() } else { 0 };
+    let (options, text) = bytes.split_at(first_line);
+    let source = Source { name: "fuzz.cl", text, options: &String::from_utf8_lossy(options) };
+    let _ = compile(source, &mut NoIncludes, &Target::WEB).and_then(|unit| link(&[unit], ""));
+});

@@ -1,0 +1,120 @@
+//! What the front end refuses. What it accepts is run by the corpus.
+
+use crate::{NoIncludes, Program, Source, Target, Unit, compile, link};
+
+fn unit(text: &str, options: &str) -> Result<Unit, String> {
+    let source = Source { name: "test.cl", text: text.as_bytes(), options };
+    compile(source, &mut NoIncludes, &Target::WEB).map_err(|error| error.to_string())
+}
+
+fn build(texts: &[&str]) -> Result<Program, String> {
+    let units = texts.iter().map(|text| unit(text, "")).collect::<Result<Vec<_>, _>>()?;
+    link(&units, "").map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn refused(text: &str, message: &str) {
+    let log = build(&[text]).err().unwrap_or_default();
+    assert!(log.contains(message) && log.matches(": error: ").count() == 1, "{text:.200}\n{log}");
+}
+
+#[test]
+fn each_wrong_statement_gives_one_error() {
+    for (statement, message) in [
+        ("int a[n];", "variable-length"),
+        ("int n;", "redefinition of 'n'"),
+        ("flaot x = 1; x = 2;", "unknown type name 'flaot'"),
+        ("int x = (1 +; x++;", "expected an expression"),
+        ("for (int i = 0; i < ; i++) { p[i] = 0; }", "expected an expression"),
+        ("v + (int4)1;", "invalid operands"),
+        ("(int4)v;", "use convert_ or as_"),
+        ("v.xx = 1;", "repeats a component"),
+        ("v.s4;", "no component 's4'"),
+        ("&v.x;", "address of a vector's element"),
+        ("if (v) {}", "any() or all()"),
+        ("n % 1.0f;", "invalid operands"),
+        ("(local int *)p;", "changes the address space"),
+        ("global int g;", "cannot be in this address space"),
+        ("local int l = 1;", "cannot have an initialiser"),
+        ("static int s;", "must be in the __constant"),
+        ("const int c = 1; c++;", "const"),
+        ("struct S { int a; } s; s.b = 1;", "'struct S' has no member named 'b'"),
+        ("struct T t;", "incomplete type 'struct T'"),
+        ("struct { int a : 2; } b;", "bit-fields"),
+        ("int (*f)(int);", "pointers to functions"),
+        ("int a[2] = {[2] = 1};", "outside the array"),
+        ("constant int c = n;", "not a constant"),
+        ("switch (n) { case 1: case 0 ... 2:; }", "this case already"),
+        ("break;", "not in a loop"),
+        ("goto nowhere;", "undeclared label"),
+        ("goto in; ({ in: 1; });", "into a statement expression"),
+        ("return 1;", "cannot return a value"),
+        ("nothing(1);", "undeclared function 'nothing'"),
+        ("int declared(void); *p = declared();", "'declared' is used but never defined"),
+        ("sin(p);", "no matching function"),
+        ("_Static_assert(sizeof(int) == 8, \"wide\");", "static assertion failed: wide"),
+    ] {
+        refused(&format!("kernel void k(global int *p, int n, float4 v) {{\n{statement}\n}}"), message);
+    }
+}
+
+#[test]
+fn each_wrong_declaration_gives_one_error() {
+    refused("kernel int k() { return 0; }", "must return void");
+    refused("kernel void k(int *p) {}", "must point to __global");
+    refused("kernel void k(bool b) {}", "cannot have the type 'bool'");
+    refused("void f() { local int l; }", "only a kernel");
+    refused("int counter;", "must be in the __constant");
+    refused("int f(int); float f(int x) { return x; }", "conflicting types");
+    refused("void f(int, ...);", "variable number");
+    refused("void f() { f(); }", "recursion: f -> f");
+}
+
+#[test]
+fn warnings_can_be_hidden_or_made_errors() {
+    let text = "#pragma strange\n__attribute__((odd)) void f() {}";
+    assert_eq!(unit(text, "").unwrap().log().matches("warning: unknown").count(), 2);
+    assert_eq!(unit(text, "-w").unwrap().log(), "");
+    assert!(unit(text, "-Werror").is_err());
+}
+
+#[test]
+fn units_link_by_name_and_type() {
+    let user = "extern constant int c; int f(int); static int own() { return 1; } kernel void k(global int *p) { *p = f(c) + own(); }";
+    let provider = "constant int c = 1; int f(int x) { return x; } static int own() { return 2; }";
+    assert!(build(&[user, provider]).is_ok());
+    assert!(build(&[user, provider, provider]).unwrap_err().contains("more than one"));
+    assert!(build(&[user, "constant int c = 1; int f(float x) { return x; }"]).unwrap_err().contains("other types"));
+    assert!(build(&[user]).unwrap_err().contains("'c' is used but never defined"));
+}
+
+#[test]
+fn kernels_describe_themselves() {
+    let text = "typedef float real; kernel __attribute__((reqd_work_group_size(8, 1, 1)))
+        void k(global const real *restrict a, unsigned int b) { local short tile[10]; }";
+    let kernel = build(&[text]).unwrap().kernels()[0].clone();
+    assert_eq!((kernel.attributes.as_str(), kernel.local_bytes), ("reqd_work_group_size(8,1,1)", 20));
+    assert_eq!(kernel.args.iter().map(|arg| arg.type_name.as_str()).collect::<Vec<_>>(), ["real*", "uint"]);
+    assert!(kernel.args[0].is_const && kernel.args[0].is_restrict);
+}
+
+#[test]
+fn programs_past_a_limit_are_refused_on_a_small_stack() {
+    let levels = |line: fn(usize, usize) -> String, count| (1..count).map(|n| line(n, n - 1)).collect::<String>();
+    let check = move || {
+        for piece in ["(", "-", "{", "(int)", "n=", "n?1:", "if(n)", "struct{", "sizeof ", "({", "f(", "n[", "int a[sizeof("] {
+            refused(&format!("void f(int n) {{ {} }}", piece.repeat(5000)), "nested more than 512 deep");
+        }
+        refused(&format!("#define f(x) x\n{}{}", "f(".repeat(600), ")".repeat(600)), "nested more than");
+        refused(&format!("#if {}\n#endif", "(".repeat(5000)), "nested more than");
+        refused(&format!("typedef int T0; {}", levels(|n, m| format!("typedef T{m} *T{n};"), 5000)), "nested more than");
+        let twice = |n, m| format!("void f{n}(global int *p) {{ f{m}(p); f{m}(p); }}");
+        let calls = format!("void f0(global int *p) {{ ++*p; }} {} kernel void k(global int *p) {{ f79(p); }}", levels(twice, 80));
+        refused(&calls, "once its calls are inlined");
+        refused(&format!("#define d(x) x##x\n#define e(x) d(x)\n{}a{}", "e(".repeat(60), ")".repeat(60)), "expand to more than");
+        refused("constant char huge[1L << 40] = {0};", "larger than");
+        let long = format!("kernel void k(global int *p) {{ *p = 0{}; }}", " ^ p[1] * 3".repeat(20_000));
+        assert!(build(&[&long]).is_ok());
+    };
+    std::thread::Builder::new().stack_size(128 << 10).spawn(check).unwrap().join().unwrap();
+}
