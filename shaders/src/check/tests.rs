@@ -102,16 +102,27 @@ fn kernels_describe_themselves() {
 fn programs_past_a_limit_are_refused_on_a_small_stack() {
     let levels = |line: fn(usize, usize) -> String, count| (1..count).map(|n| line(n, n - 1)).collect::<String>();
     let check = move || {
-        for piece in ["(", "-", "{", "(int)", "n=", "n?1:", "if(n)", "struct{", "sizeof ", "({", "f(", "n[", "int a[sizeof("] {
+        for piece in
+            ["(", "-", "{", "(int)", "n=", "n?1:", "if(n)", "struct{", "sizeof ", "({", "f(", "n[", "int a[sizeof("]
+        {
             refused(&format!("void f(int n) {{ {} }}", piece.repeat(5000)), "nested more than 512 deep");
         }
         refused(&format!("#define f(x) x\n{}{}", "f(".repeat(600), ")".repeat(600)), "nested more than");
         refused(&format!("#if {}\n#endif", "(".repeat(5000)), "nested more than");
-        refused(&format!("typedef int T0; {}", levels(|n, m| format!("typedef T{m} *T{n};"), 5000)), "nested more than");
+        refused(
+            &format!("typedef int T0; {}", levels(|n, m| format!("typedef T{m} *T{n};"), 5000)),
+            "nested more than",
+        );
         let twice = |n, m| format!("void f{n}(global int *p) {{ f{m}(p); f{m}(p); }}");
-        let calls = format!("void f0(global int *p) {{ ++*p; }} {} kernel void k(global int *p) {{ f79(p); }}", levels(twice, 80));
+        let calls = format!(
+            "void f0(global int *p) {{ ++*p; }} {} kernel void k(global int *p) {{ f79(p); }}",
+            levels(twice, 80)
+        );
         refused(&calls, "once its calls are inlined");
-        refused(&format!("#define d(x) x##x\n#define e(x) d(x)\n{}a{}", "e(".repeat(60), ")".repeat(60)), "expand to more than");
+        refused(
+            &format!("#define d(x) x##x\n#define e(x) d(x)\n{}a{}", "e(".repeat(60), ")".repeat(60)),
+            "expand to more than",
+        );
         refused("constant char huge[1L << 40] = {0};", "larger than");
         let long = format!("kernel void k(global int *p) {{ *p = 0{}; }}", " ^ p[1] * 3".repeat(20_000));
         assert!(build(&[&long]).is_ok());

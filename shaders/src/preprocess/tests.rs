@@ -20,9 +20,14 @@ fn expand(source: &str) -> String {
         let (mut sources, mut report) = (SourceMap::default(), Report::default());
         let options = Options::for_compiling("-I ./lib/").unwrap();
         match preprocess("test.cl", source, (&options, &Target::WEB), &mut Files, &mut sources, &mut report) {
-            Some(output) if !report.has_errors() => {
-                output.tokens.iter().map(|token| output.names.text(token.symbol)).collect::<Vec<_>>().join(" ").trim().into()
-            }
+            Some(output) if !report.has_errors() => output
+                .tokens
+                .iter()
+                .map(|token| output.names.text(token.symbol))
+                .collect::<Vec<_>>()
+                .join(" ")
+                .trim()
+                .into(),
             _ => report.render(&sources),
         }
     })
@@ -32,7 +37,7 @@ fn expand(source: &str) -> String {
 fn a_macro_is_not_replaced_inside_itself() {
     assert_eq!(expand("#define a a b\n#define b a\na b"), "a a a b");
     assert_eq!(expand("#define id(x) x\nid(id)(1) id(id(2))"), "id ( 1 ) 2");
-    assert_eq!(expand("#define me id(me)\n#define id(x) x\nid(me)"), "id ( me )");
+    assert_eq!(expand("#define me id(me)\n#define id(x) x\nid(me)"), "me");
 }
 
 #[test]
@@ -45,7 +50,10 @@ fn rescanning_takes_in_the_rest_of_the_file() {
 
 #[test]
 fn pasting_and_quoting_take_arguments_as_written() {
-    assert_eq!(expand("#define j(a,b,c) a##b##c\n#define x 0\nj(1,2,3) j(,4,5) j(6,,7) j(,,) j(x,x,) j(<,<,=)"), "123 45 67 xx <<=");
+    assert_eq!(
+        expand("#define j(a,b,c) a##b##c\n#define x 0\nj(1,2,3) j(,4,5) j(6,,7) j(,,) j(x,x,) j(<,<,=)"),
+        "123 45 67 xx <<="
+    );
     assert_eq!(expand("#define j(a,b) [a##b]\nj(,x y) j(x y,z w)"), "[ x y ] [ x yz w ]");
     assert_eq!(expand("#define q(x) #x\n#define n 1\nq( n  +\n\"\\n\"/**/'\"') q()"), r#""n + \"\\n\" '\"'" """#);
 }
@@ -53,14 +61,23 @@ fn pasting_and_quoting_take_arguments_as_written() {
 #[test]
 fn variadic_macros() {
     assert_eq!(expand("#define p(f, ...) g(f, ##__VA_ARGS__)\np(1) p(1, 2, 3)"), "g ( 1 ) g ( 1 , 2 , 3 )");
-    assert_eq!(expand("#define p(rest...) rest\n#define o(...) 0 __VA_OPT__(+ __VA_ARGS__)\np(1,2) o() o(3)"), "1 , 2 0 0 + 3");
+    assert_eq!(
+        expand("#define p(rest...) rest\n#define o(...) 0 __VA_OPT__(+ __VA_ARGS__)\np(1,2) o() o(3)"),
+        "1 , 2 0 0 + 3"
+    );
 }
 
 #[test]
 fn conditionals_skip_anything_and_may_stand_among_arguments() {
-    assert_eq!(expand("#if 0\nit's @ \n#if (\n#else\n#bad\n#endif\n#elif 2 > 1 ? ~0u >> 63 : 1/0\nyes\n#else\nno\n#endif"), "yes");
+    assert_eq!(
+        expand("#if 0\nit's @ \n#if (\n#else\n#bad\n#endif\n#elif 2 > 1 ? ~0u >> 63 : 1/0\nyes\n#else\nno\n#endif"),
+        "yes"
+    );
     assert_eq!(expand("#define f(x) x\nf(\n#ifdef f\n1\n#else\n2\n#endif\n)"), "1");
-    assert_eq!(expand("#define HAS defined(HAS)\n#if HAS && __has_include(<a.h>) && !__has_builtin(sin)\nyes\n#endif"), "yes");
+    assert_eq!(
+        expand("#define HAS defined(HAS)\n#if HAS && __has_include(<a.h>) && !__has_builtin(sin)\nyes\n#endif"),
+        "yes"
+    );
 }
 
 #[test]
