@@ -1,1 +1,34 @@
+//! The part of wgcl that talks to wgpu: adapters, batches, fences, staging and the buffer pool.
+//!
+//! A [`Gpu`] runs [`Job`]s strictly in the order given. A job never blocks its caller: one that lacks memory or
+//! staging space stays at the head of the line until earlier work retires. Nothing here knows OpenCL.
 
+// wgpu's objects are not `Send` in a browser, where there is one thread.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+
+mod adapter;
+mod clock;
+mod engine;
+mod error;
+mod gpu;
+mod host;
+mod job;
+mod pipeline;
+mod pool;
+mod progress;
+mod signals;
+mod storage;
+mod window;
+
+pub use adapter::{Adapter, AdapterKind, Capabilities, Settings};
+pub use clock::now;
+pub use error::Error;
+pub use gpu::{Gpu, Ticket};
+pub use host::HostSpan;
+pub use job::{Dispatch, Job, Observer, Op, Stage, Transfer};
+pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};
+pub use pool::Accounts;
+pub use storage::Storage;
+/// `Send + Sync`, except in a browser.
+pub use wgpu::WasmNotSendSync as Shareable;
+pub use window::{Extent, Layout};

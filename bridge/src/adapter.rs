@@ -1,0 +1,196 @@
+//! Finding adapters and saying what they can do.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use wgpu::Features;
+
+use crate::{Error, Gpu};
+
+/// What sort of hardware an adapter is, from the most wanted to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum AdapterKind {
+    /// A GPU with memory of its own.
+    Discrete,
+    /// A GPU that shares the host's memory.
+    Integrated,
+    /// A GPU that does not say which it is, as in a browser or a virtual machine.
+    Other,
+    /// A rasteriser that runs on the CPU.
+    Software,
+}
+
+/// How to open an adapter.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Use only the limits and features that every browser has.
+    pub web_limits: bool,
+    /// The most bytes that storages may hold on the device.
+    pub budget: Option<u64>,
+    /// Where compiled pipelines are kept between runs.
+    pub cache_dir: Option<PathBuf>,
+}
+
+/// The identity, features and limits of an adapter, as it will be opened.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the fields mirror wgpu's of the same meaning")]
+pub struct Capabilities {
+    pub name: String,
+    pub vendor_id: u32,
+    pub device_id: u32,
+    pub kind: AdapterKind,
+    pub backend: &'static str,
+    pub driver: String,
+    pub int64: bool,
+    pub int64_atomics: bool,
+    pub float64: bool,
+    pub float16: bool,
+    pub int16: bool,
+    pub subgroups: bool,
+    pub subgroup_size: u32,
+    pub timestamps: bool,
+    pub max_immediate_bytes: u32,
+    pub max_storage_bytes: u64,
+    pub max_storage_bindings: u32,
+    pub max_workgroup_bytes: u32,
+    pub max_invocations: u32,
+    pub max_workgroup_size: [u32; 3],
+    pub max_groups: u32,
+}
+
+/// One GPU, or one software rasteriser, that has not been opened yet.
+#[derive(Debug)]
+pub struct Adapter {
+    raw: wgpu::Adapter,
+    features: Features,
+    limits: wgpu::Limits,
+    capabilities: Capabilities,
+    settings: Settings,
+}
+
+const HOST_FEATURES: Features = Features::TIMESTAMP_QUERY
+    .union(Features::TIMESTAMP_QUERY_INSIDE_ENCODERS)
+    .union(Features::TIMESTAMP_QUERY_INSIDE_PASSES)
+    .union(Features::PIPELINE_CACHE);
+
+const SHADER_FEATURES: Features = Features::IMMEDIATES
+    .union(Features::SHADER_INT64)
+    .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
+    .union(Features::SHADER_F64)
+    .union(Features::SHADER_F16)
+    .union(Features::SHADER_I16)
+    .union(Features::SUBGROUP)
+    .union(Features::MEMORY_DECORATION_COHERENT)
+    .union(Features::MEMORY_DECORATION_VOLATILE);
+
+impl Adapter {
+    /// Every adapter that can compute, the best first. `backends` is a comma-separated list of wgpu's names.
+    pub async fn enumerate(backends: Option<&str>, settings: &Settings) -> Vec<Self> {
+        let backends = backends.map_or(wgpu::Backends::PRIMARY, wgpu::Backends::from_comma_list);
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            flags: wgpu::InstanceFlags::empty().with_env(),
+            ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
+        });
+        let found = if cfg!(target_family = "wasm") {
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            instance.request_adapter(&options).await.into_iter().collect()
+        } else {
+            instance.enumerate_adapters(backends).await
+        };
+        let mut adapters: Vec<Self> = found
+            .into_iter()
+            .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
+            .map(|raw| Self::new(raw, settings))
+            .collect();
+        adapters.sort_by_key(|adapter| (adapter.capabilities.kind, !adapter.capabilities.int64));
+        // Windows shows each GPU once for Vulkan and once for DX12; keep the abler back end's view of it.
+        let mut kept: Vec<Self> = Vec::new();
+        for adapter in adapters {
+            if !kept.iter().any(|other| other.capabilities.is_other_view_of(&adapter.capabilities)) {
+                kept.push(adapter);
+            }
+        }
+        kept
+    }
+
+    fn new(raw: wgpu::Adapter, settings: &Settings) -> Self {
+        let (features, limits) = match settings.web_limits {
+            true => (Features::TIMESTAMP_QUERY, wgpu::Limits::defaults().or_worse_values_from(&raw.limits())),
+            false => (HOST_FEATURES | SHADER_FEATURES, raw.limits()),
+        };
+        let mut features = features & raw.features();
+        if cfg!(target_family = "wasm") {
+            features -= Features::IMMEDIATES;
+        }
+        let capabilities = Capabilities::new(raw.get_info(), features, &limits);
+        Self { raw, features, limits, capabilities, settings: settings.clone() }
+    }
+
+    /// What the device will be able to do.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    /// Opens a device of its own on this adapter.
+    pub async fn open(&self) -> Result<Arc<Gpu>, Error> {
+        let descriptor = wgpu::DeviceDescriptor {
+            label: Some("wgcl"),
+            required_features: self.features,
+            required_limits: self.limits.clone(),
+            ..Default::default()
+        };
+        let opened = self.raw.request_device(&descriptor).await;
+        let (device, queue) = opened.map_err(|error| Error::Unavailable(error.to_string()))?;
+        Gpu::new(device, queue, self.capabilities.clone(), &self.settings)
+    }
+}
+
+impl Capabilities {
+    fn new(info: wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits) -> Self {
+        // Shaders hold byte offsets in 32 bits, and a storage is padded to 16 bytes.
+        let addressable = u64::from(u32::MAX);
+        let storage_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(addressable);
+        Self {
+            name: if info.name.is_empty() { "WebGPU".into() } else { info.name },
+            vendor_id: info.vendor,
+            device_id: info.device,
+            kind: match info.device_type {
+                wgpu::DeviceType::DiscreteGpu => AdapterKind::Discrete,
+                wgpu::DeviceType::IntegratedGpu => AdapterKind::Integrated,
+                wgpu::DeviceType::VirtualGpu | wgpu::DeviceType::Other => AdapterKind::Other,
+                wgpu::DeviceType::Cpu => AdapterKind::Software,
+            },
+            backend: info.backend.to_str(),
+            driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
+            int64: features.contains(Features::SHADER_INT64),
+            int64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
+            float64: features.contains(Features::SHADER_F64),
+            float16: features.contains(Features::SHADER_F16),
+            int16: features.contains(Features::SHADER_I16),
+            subgroups: features.contains(Features::SUBGROUP),
+            subgroup_size: info.subgroup_max_size,
+            timestamps: features.contains(Features::TIMESTAMP_QUERY),
+            max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
+            max_storage_bytes: storage_bytes & !15,
+            // Metal counts all buffers together, with slots of its own for immediates and lengths.
+            max_storage_bindings: limits
+                .max_storage_buffers_per_shader_stage
+                .min(limits.max_buffers_and_acceleration_structures_per_shader_stage.saturating_sub(1))
+                .min(limits.max_bindings_per_bind_group - 1),
+            max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
+            max_invocations: limits.max_compute_invocations_per_workgroup,
+            max_workgroup_size: [
+                limits.max_compute_workgroup_size_x,
+                limits.max_compute_workgroup_size_y,
+                limits.max_compute_workgroup_size_z,
+            ],
+            max_groups: limits.max_compute_workgroups_per_dimension,
+        }
+    }
+
+    fn is_other_view_of(&self, other: &Self) -> bool {
+        self.backend != other.backend && (self.vendor_id, self.device_id) == (other.vendor_id, other.device_id)
+    }
+}

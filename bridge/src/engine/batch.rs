@@ -1,0 +1,182 @@
+//! One submission, and what the host does when it retires.
+
+use std::mem;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::staging::{Chunk, Staged};
+use super::{Engine, MOST_BATCHES, Spent};
+use crate::{Error, Extent, HostSpan, Layout, Observer, Stage, now};
+
+/// Something for the host to do, in order, once the GPU has finished a batch.
+pub(super) enum Sequel {
+    Deliver(Delivery),
+    Report(Arc<dyn Observer>, Staged),
+    /// With the number of the batch's timestamp, if the device has them.
+    Stamp(Arc<dyn Observer>, Stage, Option<u32>),
+    Finish(Arc<dyn Observer>, Result<(), Error>),
+}
+
+/// Packed bytes to spread over a box of host memory.
+pub(super) struct Delivery {
+    pub source: Source,
+    pub host: HostSpan,
+    pub layout: Layout,
+    pub extent: Extent,
+}
+
+pub(super) enum Source {
+    Staged(Staged),
+    /// A copy made ahead, by an earlier delivery.
+    Mirror(HostSpan),
+}
+
+pub(super) struct Batch {
+    pub serial: u64,
+    pub steps: u32,
+    pub weight: u64,
+    pub sequels: Vec<Sequel>,
+    pub uploads: Vec<Chunk>,
+    pub downloads: Vec<Chunk>,
+    /// The host addresses that its deliveries will write.
+    pub delivers_to: Vec<Range<usize>>,
+    last_ticket: u64,
+    /// `None` for a batch with nothing for the GPU, which retires with the one before it.
+    submission: Option<wgpu::SubmissionIndex>,
+    submitted_at: u64,
+    timestamps: Option<Staged>,
+}
+
+impl Batch {
+    pub fn new(serial: u64) -> Self {
+        Self {
+            serial,
+            steps: 0,
+            weight: 0,
+            sequels: Vec::new(),
+            uploads: Vec::new(),
+            downloads: Vec::new(),
+            delivers_to: Vec::new(),
+            last_ticket: 0,
+            submission: None,
+            submitted_at: 0,
+            timestamps: None,
+        }
+    }
+
+    pub fn deliver(&mut self, delivery: Delivery) {
+        self.delivers_to.push(delivery.host.addresses(delivery.layout, delivery.extent));
+        self.sequels.push(Sequel::Deliver(delivery));
+    }
+
+    fn is_done(&self, fence: u64) -> bool {
+        (self.submission.is_none() || fence >= self.serial)
+            && self.uploads.iter().chain(&self.downloads).all(Chunk::is_mapped)
+    }
+}
+
+impl Engine {
+    /// Submits the open batch, unless too many are in flight. Says whether the open batch is empty now.
+    pub(super) fn submit(&mut self) -> bool {
+        if self.recorder.is_empty() && self.open.sequels.is_empty() && self.marks.recorded == self.marks.submitted {
+            self.open.steps = 0;
+            return true;
+        }
+        if self.in_flight.len() >= MOST_BATCHES {
+            return false;
+        }
+        self.copy_ahead();
+        if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
+            self.open.timestamps = self.stage_download(&resolved, 0, bytes, true).ok();
+        }
+        let next = Batch::new(self.open.serial + 1);
+        let mut batch = mem::replace(&mut self.open, next);
+        if !batch.sequels.is_empty() {
+            batch.submitted_at = now();
+        }
+        for sequel in &batch.sequels {
+            if let Sequel::Stamp(observer, ..) | Sequel::Finish(observer, _) = sequel {
+                observer.reached(Stage::Submitted, batch.submitted_at);
+            }
+        }
+        batch.uploads.iter().for_each(Chunk::unmap);
+        let (signals, serial) = (self.signals.clone(), batch.serial);
+        batch.submission = self.recorder.submit(move || {
+            signals.fence.fetch_max(serial, Ordering::Release);
+            signals.announce();
+        });
+        self.uploads.map(&batch.uploads, &self.signals);
+        self.downloads.map(&batch.downloads, &self.signals);
+        batch.last_ticket = self.marks.recorded;
+        self.marks.submitted = self.marks.recorded;
+        self.in_flight.push_back(batch);
+        true
+    }
+
+    /// Marks the time at which the GPU gets this far.
+    pub(super) fn stamp(&mut self, observer: &Arc<dyn Observer>, stage: Stage) {
+        self.open.sequels.push(Sequel::Stamp(observer.clone(), stage, self.recorder.timestamp()));
+    }
+
+    /// Whether some batch has yet to write into these host addresses.
+    pub(super) fn will_deliver_to(&self, addresses: &Range<usize>) -> bool {
+        let mut pending = self.in_flight.iter().chain([&self.open]).flat_map(|batch| &batch.delivers_to);
+        pending.any(|other| other.start < addresses.end && addresses.start < other.end)
+    }
+
+    /// What to wait for to get the next batch retired.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn oldest_submission(&self) -> Option<wgpu::SubmissionIndex> {
+        self.in_flight.iter().find_map(|batch| batch.submission.clone())
+    }
+
+    pub(super) fn retire(&mut self) {
+        let fence = self.signals.fence.load(Ordering::Acquire);
+        // A lost device signals its fences too, but has not done the work.
+        while self.signals.check().is_ok()
+            && let Some(mut batch) = self.in_flight.pop_front_if(|batch| batch.is_done(fence))
+        {
+            if let Err(error) = self.run_sequels(&mut batch) {
+                self.signals.lose(error.to_string());
+                return self.in_flight.push_front(batch);
+            }
+            self.uploads.recycle(batch.uploads);
+            self.downloads.recycle(batch.downloads);
+            self.retired_serial = batch.serial;
+            self.marks.retired = batch.last_ticket;
+        }
+        self.free_idle_while(|pool| pool.is_overfull());
+    }
+
+    fn run_sequels(&mut self, batch: &mut Batch) -> Result<(), wgpu::MapRangeError> {
+        if batch.sequels.is_empty() {
+            return Ok(());
+        }
+        let views: Vec<_> = batch.downloads.iter().map(Chunk::read).collect::<Result<_, _>>()?;
+        let staged = |staged: &Staged| &views[staged.chunk][staged.bytes.clone()];
+        let retired_at = now();
+        let mut times: Vec<u64> = batch.timestamps.as_ref().map(staged).map_or(vec![], bytemuck::pod_collect_to_vec);
+        self.timeline.place(&mut times, batch.submitted_at, retired_at);
+        for sequel in batch.sequels.drain(..) {
+            match sequel {
+                Sequel::Deliver(Delivery { source, host, layout, extent }) => match &source {
+                    Source::Staged(source) => host.scatter(layout, extent, staged(source)),
+                    // SAFETY: only deliveries write a mirror, and they run one at a time under the engine's lock.
+                    Source::Mirror(mirror) => host.scatter(layout, extent, unsafe { mirror.bytes() }),
+                },
+                Sequel::Report(observer, report) => {
+                    observer.reported(staged(&report));
+                    self.spent.push(Spent::Reporter(observer));
+                }
+                Sequel::Stamp(observer, stage, index) => {
+                    let by_host = if stage == Stage::Started { batch.submitted_at } else { retired_at };
+                    observer.reached(stage, index.and_then(|index| times.get(index as usize).copied()).unwrap_or(by_host));
+                    self.spent.push(Spent::Reporter(observer));
+                }
+                Sequel::Finish(observer, result) => self.finish(observer, result),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! Copies and fills. wgpu's own need whole words, single runs and two buffers; a shader does the rest.
+
+use std::sync::Arc;
+
+use super::dispatch::View;
+use super::{Engine, Step};
+use crate::window::volume;
+use crate::{Extent, Layout, Pipeline, PipelineSource, Slot, SlotKind};
+
+/// As in blit.wgsl.
+const GROUP_SIZE: u32 = 256;
+const GROUPS_PER_LINE: u32 = 4096;
+
+/// Where the shader's bytes come from.
+#[derive(Clone, Copy)]
+enum Origin {
+    Pattern,
+    SameBuffer,
+    OtherBuffer,
+}
+
+/// One pipeline for each origin, compiled at first use.
+pub(super) type Blitters = [Option<Arc<Pipeline>>; 3];
+
+impl Engine {
+    pub(super) fn copy(&mut self, from: &View, source: Layout, to: &View, target: Layout, extent: Extent) -> Step {
+        let is_one_run = source.is_packed(extent) && target.is_packed(extent);
+        let len = volume(extent);
+        let extent = if is_one_run { [len, 1, 1] } else { extent };
+        if from.key == to.key {
+            return self.blit(Origin::SameBuffer, &[to], source, target, extent, [0; 4]);
+        }
+        if !is_one_run || !(source.offset | target.offset | len).is_multiple_of(4) {
+            return self.blit(Origin::OtherBuffer, &[to, from], source, target, extent, [0; 4]);
+        }
+        self.recorder.encoder().copy_buffer_to_buffer(&from.buffer, source.offset, &to.buffer, target.offset, len);
+        self.open.weight += len >> 15;
+        Ok(())
+    }
+
+    pub(super) fn fill(&mut self, to: &View, target: Layout, extent: Extent, pattern: [u8; 16]) -> Step {
+        let len = volume(extent);
+        if pattern != [0; 16] || !target.is_packed(extent) || !(target.offset | len).is_multiple_of(4) {
+            return self.blit(Origin::Pattern, &[to], Layout::default(), target, extent, bytemuck::cast(pattern));
+        }
+        self.recorder.encoder().clear_buffer(&to.buffer, target.offset, Some(len));
+        self.open.weight += len >> 15;
+        Ok(())
+    }
+
+    fn blit(
+        &mut self,
+        origin: Origin,
+        views: &[&View],
+        source: Layout,
+        target: Layout,
+        extent: Extent,
+        pattern: [u32; 4],
+    ) -> Step {
+        let pipeline = self.blitter(origin)?;
+        let words_per_row = (extent[0] + 6) / 4;
+        let layout = |layout: Layout| [layout.offset, layout.row_pitch, layout.slice_pitch, 0].map(|n| n as u32);
+        let size = [extent[0], extent[1], extent[2], words_per_row].map(|n| n as u32);
+        let groups = (words_per_row * extent[1] * extent[2]).div_ceil(GROUP_SIZE.into()) as u32;
+        let grid = [groups.min(GROUPS_PER_LINE), groups.div_ceil(GROUPS_PER_LINE), 1];
+        self.dispatch_on(&pipeline, views, [layout(source), layout(target), size, pattern].as_flattened(), grid);
+        self.open.weight += volume(extent) >> 15;
+        Ok(())
+    }
+
+    fn blitter(&mut self, origin: Origin) -> Step<Arc<Pipeline>> {
+        if let Some(pipeline) = &self.blitters[origin as usize] {
+            return Ok(pipeline.clone());
+        }
+        let mut wgsl = String::from(include_str!("blit.wgsl"));
+        let mut slots = vec![Slot { binding: 1, kind: SlotKind::ReadWrite }];
+        let fetched = match origin {
+            Origin::Pattern => "params.pattern[word % 4u]",
+            Origin::SameBuffer => "atomicLoad(&destination[word])",
+            Origin::OtherBuffer => {
+                slots.push(Slot { binding: 2, kind: SlotKind::ReadOnly });
+                wgsl += "@group(0) @binding(2) var<storage, read> source: array<u32>;\n";
+                "source[word]"
+            }
+        };
+        wgsl += &format!("fn fetch(word: u32) -> u32 {{ return {fetched}; }}\n");
+        if self.recorder.has_immediates() {
+            wgsl += "var<immediate> params: Params;\n";
+        } else {
+            slots.push(Slot { binding: 0, kind: SlotKind::Parameters });
+            wgsl += "@group(0) @binding(0) var<uniform> params: Params;\n";
+        }
+        let source =
+            PipelineSource { label: "blit", wgsl: &wgsl, slots: &slots, parameter_bytes: 64, invocations: GROUP_SIZE };
+        Ok(self.blitters[origin as usize].insert(self.compiler.checked(&source)?).clone())
+    }
+}

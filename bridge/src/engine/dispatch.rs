@@ -1,0 +1,129 @@
+//! Recording dispatches, with cached bind groups.
+
+use std::num::NonZeroU64;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::batch::Sequel;
+use super::residency::STORAGE_USAGE;
+use super::staging::LARGE_CHUNK;
+use super::{Engine, Step};
+use crate::pipeline::Interface;
+use crate::signals::try_create_buffer;
+use crate::{Dispatch, Error, Observer, Pipeline, SlotKind};
+
+/// The cache starts afresh at this size.
+const MOST_BIND_GROUPS: usize = 4096;
+/// A dispatch of this many invocations weighs as much as one small step.
+const INVOCATIONS_PER_WEIGHT: u64 = 4096;
+
+/// A block's id and the bytes of it that are bound.
+type ViewKey = (u64, u64);
+/// The interface's id, then each storage's view.
+type GroupKey = SmallVec<[ViewKey; 12]>;
+
+/// The start of a device buffer.
+pub(super) struct View {
+    pub key: ViewKey,
+    pub buffer: wgpu::Buffer,
+}
+
+/// Bind groups, and the engine's own storage buffer.
+#[derive(Default)]
+pub(super) struct Bindings {
+    groups: FxHashMap<GroupKey, wgpu::BindGroup>,
+    /// Holds a report, or a piece of a transfer that a plain copy cannot place. No step needs it for both.
+    bounce: Option<wgpu::Buffer>,
+}
+
+impl Bindings {
+    /// Drops the bind groups that keep these blocks alive.
+    pub fn purge(&mut self, mut blocks: Vec<u64>) {
+        blocks.sort_unstable();
+        self.groups.retain(|key, _| key[1..].iter().all(|(block, _)| blocks.binary_search(block).is_err()));
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bounce.as_ref().map_or(0, wgpu::Buffer::size)
+    }
+}
+
+impl Engine {
+    pub(super) fn bounce(&mut self) -> Step<View> {
+        if self.bindings.bounce.is_none() {
+            self.bindings.bounce = try_create_buffer(&self.device, LARGE_CHUNK, STORAGE_USAGE);
+        }
+        let buffer = self.bindings.bounce.clone().ok_or(Error::OutOfDeviceMemory(LARGE_CHUNK))?;
+        Ok(View { key: (0, LARGE_CHUNK), buffer })
+    }
+
+    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, observer: Option<&Arc<dyn Observer>>) -> Step {
+        let Dispatch { pipeline, storages, parameters, groups } = dispatch;
+        let interface = &pipeline.interface;
+        let report_bytes = u64::from(interface.report_bytes);
+        let report = if report_bytes > 0 { Some(self.bounce()?.buffer) } else { None };
+        if let Some(report) = &report {
+            self.recorder.encoder().clear_buffer(report, 0, Some(report_bytes));
+            if observer.is_some() {
+                self.ensure_download_room(report_bytes)?;
+            }
+        }
+
+        let mut key: GroupKey = smallvec![(interface.id, 0)];
+        let slots = interface.slots.iter().filter(|slot| matches!(slot.kind, SlotKind::ReadOnly | SlotKind::ReadWrite));
+        for (storage, slot) in storages.iter().zip(slots) {
+            let serial = self.open.serial;
+            let resident = self.resident(storage.id);
+            resident.block.last_use = serial;
+            key.push((resident.block.id, resident.padded_size));
+            if slot.kind == SlotKind::ReadWrite && resident.habit.written(true) {
+                self.ahead.push(storage.id);
+            }
+        }
+        if !self.bindings.groups.contains_key(&key) {
+            let views: Vec<View> = storages.iter().map(|storage| self.view(storage.id)).collect();
+            self.create_group(key.clone(), interface, &views.iter().collect::<Vec<_>>());
+        }
+        self.recorder.dispatch(pipeline, &self.bindings.groups[&key], parameters, *groups);
+        let invocations = groups.iter().fold(u64::from(pipeline.invocations), |all, &n| all.saturating_mul(n.into()));
+        self.open.weight += invocations / INVOCATIONS_PER_WEIGHT;
+
+        if let (Some(report), Some(observer)) = (report, observer) {
+            let staged = self.stage_download(&report, 0, report_bytes, true)?;
+            self.open.sequels.push(Sequel::Report(observer.clone(), staged));
+        }
+        Ok(())
+    }
+
+    /// Records a dispatch of one of the engine's own shaders.
+    pub(super) fn dispatch_on(&mut self, pipeline: &Arc<Pipeline>, views: &[&View], words: &[u32], groups: [u32; 3]) {
+        let key: GroupKey = [(pipeline.interface.id, 0)].into_iter().chain(views.iter().map(|view| view.key)).collect();
+        if !self.bindings.groups.contains_key(&key) {
+            self.create_group(key.clone(), &pipeline.interface, views);
+        }
+        self.recorder.dispatch(pipeline, &self.bindings.groups[&key], words, groups);
+    }
+
+    fn create_group(&mut self, key: GroupKey, interface: &Interface, views: &[&View]) {
+        let uniforms = (interface.uniform_bytes > 0).then(|| self.recorder.uniforms().clone());
+        let mut views = views.iter().map(|view| (&view.buffer, view.key.1));
+        let entries = interface.slots.iter().filter_map(|slot| {
+            let (buffer, size) = match slot.kind {
+                SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
+                SlotKind::Parameters => (uniforms.as_ref()?, interface.uniform_bytes.into()),
+                SlotKind::Report(bytes) => (self.bindings.bounce.as_ref()?, bytes.into()),
+            };
+            let binding = wgpu::BufferBinding { buffer, offset: 0, size: NonZeroU64::new(size) };
+            Some(wgpu::BindGroupEntry { binding: slot.binding, resource: wgpu::BindingResource::Buffer(binding) })
+        });
+        let entries: Vec<_> = entries.collect();
+        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &interface.layout, entries: &entries };
+        let group = self.device.create_bind_group(&descriptor);
+        if self.bindings.groups.len() >= MOST_BIND_GROUPS {
+            self.bindings.groups.clear();
+        }
+        self.bindings.groups.insert(key, group);
+    }
+}

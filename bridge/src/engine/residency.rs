@@ -1,0 +1,198 @@
+//! Which storages are on the device, and making room for more.
+//!
+//! Short of room, the engine frees idle blocks, then waits for work in flight, then moves the least recently used
+//! storages to the host. A budget and a driver that is out of memory take the same route.
+
+use wgpu::BufferUsages;
+
+use super::ahead::Habit;
+use super::dispatch::View;
+use super::transfer::Route;
+use super::{Engine, Halt, Step};
+use crate::pool::{Block, Pool};
+use crate::signals::{free_buffer, try_create_buffer};
+use crate::storage::Backing;
+use crate::{Error, HostSpan, Op, Storage};
+
+pub(super) const STORAGE_USAGE: BufferUsages =
+    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+
+/// A storage that has a block.
+pub(super) struct Resident {
+    pub block: Block<wgpu::Buffer>,
+    pub padded_size: u64,
+    pub habit: Habit,
+    size: u64,
+    backing: Backing,
+    last_step: u64,
+    /// While its contents are still coming from the host: how many bytes have.
+    restored: Option<u64>,
+}
+
+/// A storage on its way to the host.
+pub(super) struct Eviction {
+    storage: u64,
+    host: HostSpan,
+    done: u64,
+}
+
+impl Engine {
+    pub(super) fn resident(&mut self, storage: u64) -> &mut Resident {
+        self.residents.get_mut(&storage).expect("a step's storages are made resident before it is recorded")
+    }
+
+    /// A resident storage, for use in the open batch.
+    pub(super) fn view(&mut self, storage: u64) -> View {
+        let serial = self.open.serial;
+        let resident = self.resident(storage);
+        resident.block.last_use = serial;
+        View { key: (resident.block.id, resident.padded_size), buffer: resident.block.buffer.clone() }
+    }
+
+    pub(super) fn view_for_writing(&mut self, storage: u64) -> View {
+        self.resident(storage).habit.written(false);
+        self.view(storage)
+    }
+
+    pub(super) fn make_resident(&mut self, op: &Op) -> Step {
+        self.finish_eviction()?;
+        self.use_count += 1;
+        let mut all_here = true;
+        for storage in op.storages() {
+            match self.residents.get_mut(&storage.id) {
+                Some(resident) => {
+                    resident.last_step = self.use_count;
+                    all_here &= resident.restored.is_none();
+                }
+                None => all_here = false,
+            }
+        }
+        if all_here {
+            return Ok(());
+        }
+        let overwritten = matches!(op, Op::Upload(transfer) if transfer.covers_storage());
+        op.storages().try_for_each(|storage| self.bring_in(storage, overwritten))
+    }
+
+    fn bring_in(&mut self, storage: &Storage, overwritten: bool) -> Step {
+        if !self.residents.contains_key(&storage.id) {
+            let resident = Resident {
+                block: self.zeroed_block(storage.padded_size())?,
+                padded_size: storage.padded_size(),
+                habit: Habit::default(),
+                size: storage.size(),
+                backing: storage.backing.clone(),
+                last_step: self.use_count,
+                restored: Some(0),
+            };
+            self.residents.insert(storage.id, resident);
+        }
+        let Some(mut done) = self.resident(storage.id).restored else { return Ok(()) };
+        let contents = storage.backing.lock().clone();
+        if let Some(contents) = contents.filter(|_| !overwritten) {
+            let route = Route::linear(self.view(storage.id), 0, &contents);
+            let step = self.upload_pieces(&route, &mut done);
+            self.resident(storage.id).restored = Some(done);
+            step?;
+        }
+        *storage.backing.lock() = None;
+        self.resident(storage.id).restored = None;
+        Ok(())
+    }
+
+    fn zeroed_block(&mut self, size: u64) -> Step<Block<wgpu::Buffer>> {
+        let mut last_chance = true;
+        loop {
+            if let Some(block) = self.pool.reuse(size) {
+                self.recorder.encoder().clear_buffer(&block.buffer, 0, Some(size));
+                return Ok(Block { last_use: self.open.serial, ..block });
+            }
+            self.free_idle_while(|pool| !pool.has_room_for(size));
+            if self.pool.has_room_for(size) {
+                if let Some(buffer) = self.allocate(size) {
+                    return Ok(self.pool.adopt(buffer, size));
+                }
+                if self.free_idle_while(|_| true) {
+                    continue;
+                }
+            }
+            if self.pool.idle_suffices_for(size) {
+                return Err(Halt::Stalled);
+            }
+            let others = self.residents.iter().filter(|(_, resident)| resident.last_step < self.use_count);
+            match others.min_by_key(|(_, resident)| resident.last_step) {
+                Some((&oldest, _)) => self.evict(oldest)?,
+                None if std::mem::take(&mut last_chance) => self.trim(),
+                None => return Err(Error::OutOfDeviceMemory(size).into()),
+            }
+        }
+    }
+
+    fn allocate(&mut self, size: u64) -> Option<wgpu::Buffer> {
+        self.allocations += 1;
+        if self.allocations.is_multiple_of(self.failure_period) {
+            return None;
+        }
+        try_create_buffer(&self.device, size, STORAGE_USAGE)
+    }
+
+    /// Frees idle blocks that no batch uses, oldest first, and says whether there were any.
+    pub(super) fn free_idle_while(&mut self, wanted: impl Fn(&Pool<wgpu::Buffer>) -> bool) -> bool {
+        let mut freed = Vec::new();
+        while wanted(&self.pool)
+            && let Some(block) = self.pool.take_oldest(self.retired_serial)
+        {
+            freed.push(block.id);
+            free_buffer(block.buffer);
+        }
+        let any = !freed.is_empty();
+        if any {
+            self.bindings.purge(freed);
+        }
+        any
+    }
+
+    /// Moves a storage to the host. Its block is free for reuse as soon as the copy is recorded; an upload that
+    /// brings it back waits for the delivery, like any upload from memory that a download has yet to fill.
+    pub(super) fn evict(&mut self, storage: u64) -> Step {
+        self.finish_eviction()?;
+        let Some(resident) = self.residents.get(&storage) else { return Ok(()) };
+        if resident.restored.is_some() {
+            self.forget([storage]);
+            return Ok(());
+        }
+        self.eviction = Some(Eviction { storage, host: HostSpan::zeroed(resident.size)?, done: 0 });
+        self.finish_eviction()
+    }
+
+    fn finish_eviction(&mut self) -> Step {
+        let Some(Eviction { storage, host, mut done }) = self.eviction.take() else { return Ok(()) };
+        if !self.residents.contains_key(&storage) {
+            return Ok(());
+        }
+        let route = Route::linear(self.view(storage), 0, &host);
+        match self.download_pieces(&route, &mut done) {
+            Ok(()) => {
+                *self.resident(storage).backing.lock() = Some(host);
+                self.pool.count_spill();
+                self.forget([storage]);
+                Ok(())
+            }
+            Err(Halt::Stalled) => {
+                self.eviction = Some(Eviction { storage, host, done });
+                Err(Halt::Stalled)
+            }
+            failed => failed,
+        }
+    }
+
+    /// Takes back the blocks of these storages.
+    pub fn forget(&mut self, storages: impl IntoIterator<Item = u64>) {
+        for storage in storages {
+            if let Some(resident) = self.residents.remove(&storage) {
+                self.pool.release(resident.block);
+            }
+        }
+        self.free_idle_while(|pool| pool.is_overfull());
+    }
+}

@@ -1,0 +1,157 @@
+//! The rings of mappable buffers that carry bytes between the host and the device.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use wgpu::{BufferUsages, MapMode};
+
+use super::{Engine, Halt, Step};
+use crate::Error;
+use crate::signals::{Signals, free_buffer, try_create_buffer};
+
+/// Small transfers of one batch share a chunk of this size.
+const SMALL_CHUNK: u64 = 256 << 10;
+/// Long transfers go in pieces of this size, so that the host copies one while the device copies another.
+pub(super) const LARGE_CHUNK: u64 = 4 << 20;
+/// The most staging memory in each direction.
+const RING_BYTES: u64 = 64 << 20;
+
+/// A mappable buffer. An upload chunk is mapped while idle, a download chunk only while its batch retires.
+pub(super) struct Chunk {
+    buffer: wgpu::Buffer,
+    used: u64,
+    mapped: Arc<AtomicBool>,
+}
+
+/// Bytes in one of a batch's download chunks.
+pub(super) struct Staged {
+    pub chunk: usize,
+    pub bytes: Range<usize>,
+}
+
+impl Chunk {
+    pub fn is_mapped(&self) -> bool {
+        self.mapped.load(Ordering::Acquire)
+    }
+
+    pub fn unmap(&self) {
+        self.mapped.store(false, Ordering::Relaxed);
+        self.buffer.unmap();
+    }
+
+    pub fn read(&self) -> Result<wgpu::BufferView, wgpu::MapRangeError> {
+        self.buffer.get_mapped_range(..self.used)
+    }
+}
+
+pub(super) struct Staging {
+    mode: MapMode,
+    idle: Vec<Chunk>,
+    pub bytes: u64,
+}
+
+impl Staging {
+    pub fn new(mode: MapMode) -> Self {
+        Self { mode, idle: Vec::new(), bytes: 0 }
+    }
+
+    /// Finds `len` bytes at the end of the last of a batch's `chunks`, adding one if need be, and returns their
+    /// offset. `urgent` requests are small and cannot wait, so they may overdraw the ring.
+    fn reserve(&mut self, device: &wgpu::Device, chunks: &mut Vec<Chunk>, len: u64, urgent: bool) -> Step<u64> {
+        let len = len.next_multiple_of(16);
+        if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
+            chunks.push(self.take(device, if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) }, urgent)?);
+        }
+        let chunk = chunks.last_mut().expect("there is a chunk with room");
+        chunk.used += len;
+        Ok(chunk.used - len)
+    }
+
+    fn take(&mut self, device: &wgpu::Device, size: u64, urgent: bool) -> Step<Chunk> {
+        if let Some(at) = self.idle.iter().rposition(|chunk| chunk.buffer.size() == size) {
+            return Ok(self.idle.remove(at));
+        }
+        if self.bytes + size > RING_BYTES {
+            self.trim();
+        }
+        let busy = self.bytes > self.idle.iter().map(|chunk| chunk.buffer.size()).sum();
+        if busy && !urgent && self.bytes + size > RING_BYTES {
+            return Err(Halt::Stalled);
+        }
+        let usage = match self.mode {
+            MapMode::Write => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
+            MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+        };
+        let no_memory = if busy { Halt::Stalled } else { Error::OutOfDeviceMemory(size).into() };
+        let buffer = try_create_buffer(device, size, usage).ok_or(no_memory)?;
+        self.bytes += size;
+        Ok(Chunk { buffer, used: 0, mapped: Arc::default() })
+    }
+
+    /// Maps the chunks of a batch that was just submitted.
+    pub fn map(&self, chunks: &[Chunk], signals: &Arc<Signals>) {
+        for chunk in chunks {
+            let len = if self.mode == MapMode::Read { chunk.used } else { chunk.buffer.size() };
+            let (mapped, signals) = (chunk.mapped.clone(), signals.clone());
+            chunk.buffer.map_async(self.mode, ..len, move |result| match result {
+                Ok(()) => {
+                    mapped.store(true, Ordering::Release);
+                    signals.announce();
+                }
+                Err(error) => signals.lose(error.to_string()),
+            });
+        }
+    }
+
+    pub fn recycle(&mut self, chunks: Vec<Chunk>) {
+        for chunk in chunks {
+            if self.mode == MapMode::Read {
+                chunk.unmap();
+            }
+            self.idle.push(Chunk { used: 0, ..chunk });
+        }
+    }
+
+    pub fn trim(&mut self) {
+        for chunk in self.idle.drain(..) {
+            self.bytes -= chunk.buffer.size();
+            free_buffer(chunk.buffer);
+        }
+    }
+}
+
+impl Engine {
+    /// Records a copy of `len` bytes, which `write` provides now, to `target`. Both numbers are multiples of 4.
+    pub(super) fn stage_upload(
+        &mut self,
+        target: &wgpu::Buffer,
+        offset: u64,
+        len: u64,
+        write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
+    ) -> Step {
+        let at = self.uploads.reserve(&self.device, &mut self.open.uploads, len, false)?;
+        let chunk = &self.open.uploads[self.open.uploads.len() - 1].buffer;
+        self.recorder.encoder().copy_buffer_to_buffer(chunk, at, target, offset, len);
+        write(chunk.get_mapped_range_mut(at..at + len).map_err(|error| Error::Lost(error.to_string()))?.slice(..));
+        Ok(())
+    }
+
+    /// Records a copy of any `len` bytes of `source` into memory that the host can read when the batch retires.
+    pub(super) fn stage_download(&mut self, source: &wgpu::Buffer, offset: u64, len: u64, urgent: bool) -> Step<Staged> {
+        let skipped = offset % 4;
+        let copied = (skipped + len).next_multiple_of(4);
+        let at = self.downloads.reserve(&self.device, &mut self.open.downloads, copied, urgent)?;
+        let chunk = self.open.downloads.len() - 1;
+        let target = &self.open.downloads[chunk].buffer;
+        self.recorder.encoder().copy_buffer_to_buffer(source, offset - skipped, target, at, copied);
+        Ok(Staged { chunk, bytes: (at + skipped) as usize..(at + skipped + len) as usize })
+    }
+
+    /// Makes sure that the next `stage_download` of `len` bytes cannot stall.
+    pub(super) fn ensure_download_room(&mut self, len: u64) -> Step {
+        let at = self.downloads.reserve(&self.device, &mut self.open.downloads, len, false)?;
+        self.open.downloads.last_mut().expect("room was just reserved").used = at;
+        Ok(())
+    }
+}

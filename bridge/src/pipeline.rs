@@ -1,0 +1,248 @@
+//! Turning WGSL into pipelines.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+
+use crate::Error;
+use crate::signals::catch;
+
+/// What a binding of group 0 holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SlotKind {
+    /// The dispatch's next storage, which the shader only reads.
+    ReadOnly,
+    /// The dispatch's next storage.
+    ReadWrite,
+    /// The parameter block, as a uniform. Without this slot the parameters are immediates.
+    Parameters,
+    /// This many bytes that start as zeros and go to the job's observer afterwards.
+    Report(u32),
+}
+
+/// One binding of a shader.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Slot {
+    /// The number in `@binding`.
+    pub binding: u32,
+    /// What is bound there.
+    pub kind: SlotKind,
+}
+
+/// A shader with one compute entry point, and its interface.
+#[derive(Clone, Copy, Debug)]
+pub struct PipelineSource<'a> {
+    /// A name for debuggers and errors.
+    pub label: &'a str,
+    /// The shader.
+    pub wgsl: &'a str,
+    /// Its bindings.
+    pub slots: &'a [Slot],
+    /// The size of its parameter block.
+    pub parameter_bytes: u32,
+    /// Invocations in a work-group, as a hint of how long a dispatch keeps the GPU busy.
+    pub invocations: u32,
+}
+
+/// A shader that is ready to run on the device that made it.
+#[derive(Debug)]
+pub struct Pipeline {
+    pub(crate) raw: wgpu::ComputePipeline,
+    pub(crate) interface: Arc<Interface>,
+    pub(crate) invocations: u32,
+}
+
+/// A layout. Pipelines with equal slots share one, and so share bind groups.
+#[derive(Debug)]
+pub(crate) struct Interface {
+    pub id: u64,
+    pub layout: wgpu::BindGroupLayout,
+    pub slots: Vec<Slot>,
+    /// The size of the uniform binding, or zero.
+    pub uniform_bytes: u32,
+    /// The size of the report binding, or zero.
+    pub report_bytes: u32,
+}
+
+type InterfaceKey = (Vec<Slot>, u32);
+
+/// Makes pipelines. It has its own lock, so a slow compile holds up no other work.
+pub(crate) struct Compiler {
+    device: wgpu::Device,
+    interfaces: Mutex<FxHashMap<InterfaceKey, Arc<Interface>>>,
+    cache_dir: Option<PathBuf>,
+}
+
+impl Compiler {
+    pub fn new(device: wgpu::Device, cache_dir: Option<&Path>) -> Self {
+        let cache_dir = cache_dir
+            .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))
+            .zip(wgpu::util::pipeline_cache_key(&device.adapter_info()))
+            .map(|(root, adapter)| root.join(adapter));
+        Self { device, interfaces: Mutex::default(), cache_dir }
+    }
+
+    /// A pipeline with all of wgpu's run-time checks.
+    pub fn checked(&self, source: &PipelineSource) -> Result<Arc<Pipeline>, Error> {
+        self.compile(source, true, |descriptor| self.device.create_shader_module(descriptor))
+    }
+
+    /// A pipeline with none of them.
+    ///
+    /// # Safety
+    /// The shader must keep its accesses in bounds.
+    pub unsafe fn trusted(&self, source: &PipelineSource) -> Result<Arc<Pipeline>, Error> {
+        let checks = wgpu::ShaderRuntimeChecks::unchecked();
+        // SAFETY: the caller vouches for the shader.
+        self.compile(source, false, |descriptor| unsafe { self.device.create_shader_module_trusted(descriptor, checks) })
+    }
+
+    fn compile(
+        &self,
+        source: &PipelineSource,
+        checked: bool,
+        create_module: impl FnOnce(wgpu::ShaderModuleDescriptor) -> wgpu::ShaderModule,
+    ) -> Result<Arc<Pipeline>, Error> {
+        let label = Some(source.label);
+        let cache = self.cache_dir.as_deref().map(|dir| DiskCache::open(&self.device, dir, (source.wgsl, checked)));
+        let created = catch(&self.device, &[Validation, Internal, OutOfMemory], || {
+            let interface = self.interface(source);
+            let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&interface.layout)],
+                immediate_size: if interface.uniform_bytes == 0 { source.parameter_bytes } else { 0 },
+            });
+            let wgsl = wgpu::ShaderSource::Wgsl(source.wgsl.into());
+            let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: &create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl }),
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &[],
+                    zero_initialize_workgroup_memory: checked,
+                },
+                cache: cache.as_ref().map(|cache| &cache.raw),
+            });
+            Pipeline { raw, interface, invocations: source.invocations }
+        });
+        let pipeline = created.map_err(|error| Error::Pipeline(error.to_string()))?;
+        if let Some(Err(error)) = cache.map(DiskCache::save) {
+            tracing::debug!("the pipeline of {} was not cached: {error}", source.label);
+        }
+        Ok(Arc::new(pipeline))
+    }
+
+    fn interface(&self, source: &PipelineSource) -> Arc<Interface> {
+        let has_uniform = source.slots.iter().any(|slot| slot.kind == SlotKind::Parameters);
+        let uniform_bytes = if has_uniform { source.parameter_bytes.max(1).next_multiple_of(16) } else { 0 };
+        let mut interfaces = self.interfaces.lock();
+        let id = interfaces.len() as u64;
+        let interface = interfaces.entry((source.slots.to_vec(), uniform_bytes)).or_insert_with(|| {
+            let entries: Vec<_> = source.slots.iter().map(Slot::entry).collect();
+            let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
+            let report_bytes = source.slots.iter().find_map(|slot| match slot.kind {
+                SlotKind::Report(bytes) => Some(bytes),
+                _ => None,
+            });
+            Arc::new(Interface {
+                id,
+                layout: self.device.create_bind_group_layout(&descriptor),
+                slots: source.slots.to_vec(),
+                uniform_bytes,
+                report_bytes: report_bytes.unwrap_or(0),
+            })
+        });
+        interface.clone()
+    }
+}
+
+impl Slot {
+    fn entry(&self) -> wgpu::BindGroupLayoutEntry {
+        let ty = match self.kind {
+            SlotKind::Parameters => wgpu::BufferBindingType::Uniform,
+            kind => wgpu::BufferBindingType::Storage { read_only: kind == SlotKind::ReadOnly },
+        };
+        let has_dynamic_offset = self.kind == SlotKind::Parameters;
+        wgpu::BindGroupLayoutEntry {
+            binding: self.binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None },
+            count: None,
+        }
+    }
+}
+
+/// The driver's compiled form of one shader, in a file with a checksum at its end.
+struct DiskCache {
+    raw: wgpu::PipelineCache,
+    path: PathBuf,
+    stored: Option<Vec<u8>>,
+    opened: u64,
+}
+
+impl DiskCache {
+    /// A pipeline that compiles faster than this is not worth a file.
+    const WORTH_SAVING_NANOS: u64 = 20_000_000;
+    /// wgpu's and Vulkan's headers, which is all that a driver without a real cache returns.
+    const EMPTY_BYTES: usize = 128;
+    const MOST_BYTES: u64 = 256 << 20;
+
+    fn open(device: &wgpu::Device, dir: &Path, key: impl Hash) -> Self {
+        let path = dir.join(format!("{:016x}", hash(key)));
+        let stored = fs::read(&path).ok().and_then(|mut bytes| {
+            let checksum = bytes.split_off(bytes.len().checked_sub(8)?);
+            (checksum == hash(&bytes).to_le_bytes()).then_some(bytes)
+        });
+        let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: stored.as_deref(), fallback: true };
+        // SAFETY: the checksum shows that the data is what `save` wrote, and wgpu refuses another driver's.
+        let raw = unsafe { device.create_pipeline_cache(&descriptor) };
+        Self { raw, path, stored, opened: crate::now() }
+    }
+
+    fn save(self) -> io::Result<()> {
+        if crate::now() - self.opened < Self::WORTH_SAVING_NANOS {
+            return Ok(());
+        }
+        let is_news = |bytes: &Vec<u8>| bytes.len() > Self::EMPTY_BYTES && Some(bytes) != self.stored.as_ref();
+        let (Some(mut bytes), Some(dir)) = (self.raw.get_data().filter(is_news), self.path.parent()) else {
+            return Ok(());
+        };
+        let checksum = hash(&bytes);
+        bytes.extend(checksum.to_le_bytes());
+        fs::create_dir_all(dir)?;
+        // A reader that meets half a file sees a wrong checksum, so writers need no lock.
+        fs::write(&self.path, bytes)?;
+        if checksum.is_multiple_of(64) { Self::prune(dir) } else { Ok(()) }
+    }
+
+    /// Removes the oldest files beyond the cache's size.
+    fn prune(dir: &Path) -> io::Result<()> {
+        let mut files = Vec::new();
+        for entry in fs::read_dir(dir)? {
+            let entry = entry?;
+            let metadata = entry.metadata()?;
+            files.push((metadata.modified()?, metadata.len(), entry.path()));
+        }
+        files.sort();
+        let mut kept = 0;
+        for (_, len, path) in files.into_iter().rev() {
+            kept += len;
+            if kept > Self::MOST_BYTES {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

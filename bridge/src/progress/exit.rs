@@ -1,0 +1,54 @@
+//! Leaving the process with work in flight.
+//!
+//! Drivers tear themselves down in exit handlers, and crash if a thread is still inside them or, for a software
+//! driver, still compiling. Our handler runs first: it stops the progress threads and lets submitted work drain.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
+
+use crate::{Gpu, Ticket};
+
+/// A kernel that never ends must not keep the process alive.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+static DEVICES: Mutex<Vec<Weak<Gpu>>> = Mutex::new(Vec::new());
+static EXITING: AtomicBool = AtomicBool::new(false);
+static WORKING: RwLock<()> = RwLock::new(());
+
+/// Handlers run in reverse order of registration, so this is done anew for each device, after its driver's.
+pub(super) fn watch(gpu: &Arc<Gpu>) {
+    let mut devices = DEVICES.lock();
+    devices.retain(|device| device.strong_count() > 0);
+    devices.push(Arc::downgrade(gpu));
+    // Windows has killed all other threads by the time a library's handlers run.
+    if cfg!(unix) {
+        // SAFETY: `drain` takes no arguments and does not unwind.
+        unsafe { libc::atexit(drain) };
+    }
+}
+
+/// Leave for a progress thread to enter the driver.
+pub(super) fn permit() -> Option<RwLockReadGuard<'static, ()>> {
+    let guard = WORKING.read_recursive();
+    (!EXITING.load(Ordering::SeqCst)).then_some(guard)
+}
+
+extern "C" fn drain() {
+    if EXITING.swap(true, Ordering::SeqCst) {
+        return;
+    }
+    let deadline = Instant::now() + PATIENCE;
+    drop(WORKING.try_write_until(deadline));
+    let devices: Vec<_> = DEVICES.try_lock_until(deadline).iter().flat_map(|all| all.iter().map(Weak::upgrade)).collect();
+    for gpu in devices.into_iter().flatten() {
+        // The program's memory may be gone, so nothing is delivered: only the driver is waited for.
+        let timeout = Some(deadline.saturating_duration_since(Instant::now()));
+        if !gpu.is_retired(Ticket(gpu.view.issued.load(Ordering::SeqCst))) {
+            gpu.ask_driver(wgpu::PollType::Wait { submission_index: None, timeout });
+        }
+        std::mem::forget(gpu);
+    }
+}

@@ -1,0 +1,13 @@
+//! What keeps work moving when no caller does: a thread natively, a task in a browser.
+
+#[cfg(not(target_family = "wasm"))]
+mod exit;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+#[cfg(target_family = "wasm")]
+mod web;
+
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use native::{Alarm, start};
+#[cfg(target_family = "wasm")]
+pub(crate) use web::{Alarm, start};

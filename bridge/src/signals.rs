@@ -1,0 +1,72 @@
+//! What wgpu's callbacks may touch.
+//!
+//! wgpu runs callbacks on whichever thread polls or submits, perhaps one that holds a device's lock. So they take no
+//! lock of ours: they store a fact here and leave the rest to the next call that looks.
+
+use std::pin::pin;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::task::{Context, Poll, Waker};
+
+use crate::Error;
+use crate::progress::Alarm;
+
+#[derive(Default)]
+pub(crate) struct Signals {
+    /// The last batch that the GPU has finished.
+    pub fence: AtomicU64,
+    /// Grows with every callback.
+    pub news: AtomicU64,
+    pub alarm: Alarm,
+    lost: OnceLock<String>,
+}
+
+impl Signals {
+    pub fn announce(&self) {
+        self.news.fetch_add(1, Ordering::Release);
+        self.alarm.on_news();
+    }
+
+    pub fn lose(&self, cause: String) {
+        self.lost.get_or_init(|| cause);
+        self.announce();
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        self.lost.get().map_or(Ok(()), |cause| Err(Error::Lost(cause.clone())))
+    }
+}
+
+/// Runs `create` and returns the error of the kinds in `filters` that it caused.
+///
+/// A browser answers only later, so there the error is left to the device's handler, which loses the device.
+pub(crate) fn catch<T>(
+    device: &wgpu::Device,
+    filters: &[wgpu::ErrorFilter],
+    create: impl FnOnce() -> T,
+) -> Result<T, wgpu::Error> {
+    let Some((&filter, rest)) = filters.split_first().filter(|_| !cfg!(target_family = "wasm")) else {
+        return Ok(create());
+    };
+    let scope = device.push_error_scope(filter);
+    let created = catch(device, rest, create);
+    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(Some(error)) => Err(error),
+        _ => created,
+    }
+}
+
+/// A new buffer, or `None` if the device is out of memory.
+pub(crate) fn try_create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
+    let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
+    let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation };
+    catch(device, &[wgpu::ErrorFilter::OutOfMemory], || device.create_buffer(&descriptor)).ok()
+}
+
+/// Gives a buffer's memory back. Natively `destroy` would stall behind other threads' waits, and in a browser
+/// dropping alone frees nothing.
+pub(crate) fn free_buffer(buffer: wgpu::Buffer) {
+    if cfg!(target_family = "wasm") {
+        buffer.destroy();
+    }
+}
