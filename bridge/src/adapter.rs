@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu::Features;
 
-use crate::{Error, Gpu};
+use crate::{Accounts, Error, Gpu, Hardware};
 
 /// What sort of hardware an adapter is, from the most wanted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +21,7 @@ pub enum AdapterKind {
 }
 
 /// How to open an adapter.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Settings {
     /// Use only the limits and features that every browser has.
     pub web_limits: bool,
@@ -29,6 +29,24 @@ pub struct Settings {
     pub budget: Option<u64>,
     /// Where compiled pipelines are kept between runs.
     pub cache_dir: Option<PathBuf>,
+    /// Told of each batch as it retires, under the device's lock.
+    pub batch_watcher: Option<BatchWatcher>,
+}
+
+/// Follows a device's batches.
+pub type BatchWatcher = Arc<dyn Fn(&BatchRecord) + Send + Sync>;
+
+/// One batch that has retired.
+#[derive(Clone, Copy, Debug)]
+pub struct BatchRecord {
+    /// When it was submitted, on the clock of [`now`](crate::now).
+    pub submitted: u64,
+    /// When it was seen to end.
+    pub retired: u64,
+    /// The operations in it.
+    pub steps: u32,
+    /// The pool, afterwards.
+    pub accounts: Accounts,
 }
 
 /// The identity, features and limits of an adapter, as it will be opened.
@@ -59,7 +77,6 @@ pub struct Capabilities {
 }
 
 /// One GPU, or one software rasteriser, that has not been opened yet.
-#[derive(Debug)]
 pub struct Adapter {
     raw: wgpu::Adapter,
     features: Features,
@@ -122,7 +139,7 @@ impl Adapter {
         };
         let mut features = features & raw.features();
         if cfg!(target_family = "wasm") {
-            features -= Features::IMMEDIATES;
+            features.remove(Features::IMMEDIATES);
         }
         let capabilities = Capabilities::new(raw.get_info(), features, &limits);
         Self { raw, features, limits, capabilities, settings: settings.clone() }
@@ -131,6 +148,11 @@ impl Adapter {
     /// What the device will be able to do.
     pub fn capabilities(&self) -> &Capabilities {
         &self.capabilities
+    }
+
+    /// What the driver adds about the hardware.
+    pub fn hardware(&self) -> Hardware {
+        crate::hardware::describe(&self.raw)
     }
 
     /// Opens a device of its own on this adapter.

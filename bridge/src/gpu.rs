@@ -59,7 +59,7 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.lose(error.to_string())));
         device.set_device_lost_callback(move |reason, message| on_loss.lose(format!("{reason:?} {message}")));
         let compiler = Arc::new(Compiler::new(device.clone(), settings.cache_dir.as_deref()));
-        let engine = Engine::new(device.clone(), queue, signals.clone(), compiler.clone(), settings.budget);
+        let engine = Engine::new(device.clone(), queue, signals.clone(), compiler.clone(), settings);
         let gpu = Arc::new(Self {
             device,
             capabilities,

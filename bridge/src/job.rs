@@ -84,7 +84,7 @@ impl Transfer {
 
 impl Op {
     /// The storages that must be on the device together.
-    pub(crate) fn storages(&self) -> impl Iterator<Item = &Arc<Storage>> + Clone {
+    pub fn storages(&self) -> impl Iterator<Item = &Arc<Storage>> + Clone {
         let (many, one): (&[Arc<Storage>], _) = match self {
             Self::Dispatch(dispatch) => (&dispatch.storages, None),
             Self::Upload(transfer) | Self::Download(transfer) => (&[], Some(&transfer.storage)),

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 
 use super::staging::{Chunk, Staged};
 use super::{Engine, MOST_BATCHES, Spent};
-use crate::{Error, Extent, HostSpan, Layout, Observer, Stage, now};
+use crate::{BatchRecord, Error, Extent, HostSpan, Layout, Observer, Stage, now};
 
 /// Something for the host to do, in order, once the GPU has finished a batch.
 pub(super) enum Sequel {
@@ -92,7 +92,7 @@ impl Engine {
         }
         let next = Batch::new(self.open.serial + 1);
         let mut batch = mem::replace(&mut self.open, next);
-        if !batch.sequels.is_empty() {
+        if !batch.sequels.is_empty() || self.watcher.is_some() {
             batch.submitted_at = now();
         }
         for sequel in &batch.sequels {
@@ -145,6 +145,10 @@ impl Engine {
             self.downloads.recycle(batch.downloads);
             self.retired_serial = batch.serial;
             self.marks.retired = batch.last_ticket;
+            if let Some(watcher) = self.watcher.as_ref().filter(|_| batch.submission.is_some()) {
+                let (submitted, steps) = (batch.submitted_at, batch.steps);
+                watcher(&BatchRecord { submitted, retired: now(), steps, accounts: self.accounts() });
+            }
         }
         self.free_idle_while(|pool| pool.is_overfull());
     }

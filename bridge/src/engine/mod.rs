@@ -25,7 +25,7 @@ use crate::clock::Timeline;
 use crate::pipeline::Compiler;
 use crate::pool::Pool;
 use crate::signals::Signals;
-use crate::{Accounts, Error, Job, Observer, Op, Stage};
+use crate::{Accounts, BatchWatcher, Error, Job, Observer, Op, Settings, Stage};
 
 /// A batch is full at this many steps. More would gain nothing, and delay the first of them.
 const BATCH_STEPS: u32 = 256;
@@ -92,6 +92,7 @@ pub(crate) struct Engine {
     retired_serial: u64,
     spent: Vec<Spent>,
     timeline: Timeline,
+    watcher: Option<BatchWatcher>,
     uploads: Staging,
     downloads: Staging,
     pool: Pool<wgpu::Buffer>,
@@ -120,7 +121,7 @@ impl Engine {
         queue: wgpu::Queue,
         signals: Arc<Signals>,
         compiler: Arc<Compiler>,
-        budget: Option<u64>,
+        settings: &Settings,
     ) -> Self {
         Self {
             timeline: Timeline::new(queue.get_timestamp_period()),
@@ -137,7 +138,8 @@ impl Engine {
             in_flight: VecDeque::new(),
             retired_serial: 0,
             spent: Vec::new(),
-            pool: Pool::new(budget),
+            pool: Pool::new(settings.budget),
+            watcher: settings.batch_watcher.clone(),
             residents: FxHashMap::default(),
             use_count: 0,
             eviction: None,

@@ -1,1 +1,76 @@
+//! OpenCL on WebGPU, as a safe Rust API.
+//!
+//! ```
+//! use wgcl::{Buffer, Context, Program};
+//!
+//! # fn main() -> wgcl::Result<()> {
+//! let context = Context::on_best_device()?;
+//! let queue = context.queue();
+//! let source = "kernel void scale(global float *x, float by) { x[get_global_id(0)] *= by; }";
+//! let scale = Program::build(&context, source)?.kernel("scale")?;
+//!
+//! let x = Buffer::from_slice(&context, &[1.0f32, 2.0, 3.0])?;
+//! scale.set_args((&x, 10.0f32))?;
+//! queue.launch(&scale, x.len())?;
+//! assert_eq!(queue.read(&x)?, [10.0, 20.0, 30.0]);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Every handle is cheap to clone and may be dropped while commands still use it. Calls that block say so, and each
+//! has a form that can be awaited; in a browser the blocking ones return an error.
+//!
+//! # Untrusted kernels
+//! The compiler guards every access and division, so a kernel cannot reach another buffer. But as on native drivers,
+//! a loop that never ends is undefined behaviour, and local memory starts with whatever was there. For kernels that
+//! you do not trust, set [`Options::untrusted_kernels`].
 
+#![warn(missing_docs)]
+// wgpu's objects are not `Send` in a browser, where there is one thread.
+#![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
+
+#[macro_use]
+mod error;
+
+mod context;
+mod device;
+mod diagnosis;
+mod event;
+mod kernel;
+mod memory;
+mod options;
+mod platform;
+mod probe;
+mod program;
+mod queue;
+mod threads;
+mod trace;
+
+pub use bytemuck::{Pod, Zeroable};
+pub use context::Context;
+pub use device::{Device, DeviceInfo, DeviceKind, Support};
+pub use error::{Code, Error, Result};
+pub use event::{Event, EventFuture, Profile, Status, UserEvent};
+pub use kernel::{Argument, Arguments, ByValue, Kernel, Local, NdRange, Null, Parameter};
+pub use memory::{
+    Access, Addressing, Buffer, ChannelOrder, ChannelType, Filter, Format, Image, Region, Sampler, Shape,
+};
+pub use options::Options;
+pub use platform::Platform;
+pub use program::{BindingInfo, Program, ProgramKind, Source, Translation};
+pub use queue::{Command, Mapped, Queue, QueueOptions, Reading};
+pub use wgcl_bridge::Accounts;
+
+/// What wgcl's own driver and bindings need beyond the public API. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use wgcl_bridge::{Extent, HostSpan, Layout, now};
+    pub use wgcl_shaders as shaders;
+
+    pub use crate::device::{MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D, MOST_PARAMETER_BYTES, PRINTF_BYTES};
+    pub use crate::kernel::Value;
+    pub use crate::memory::{Contents, HostAccess, MapMode, Memory, Permissions};
+    pub use crate::program::Binary;
+    pub use crate::threads::defer;
+    pub use crate::trace::Trace;
+}

@@ -1,0 +1,170 @@
+//! The scope within which queues, buffers and programs work together.
+
+use std::fmt;
+use std::io::Write;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use parking_lot::{Mutex, ReentrantMutex};
+use rustc_hash::FxHashSet;
+
+use crate::platform::Config;
+use crate::queue::Scheduler;
+use crate::{Device, Platform, Queue, QueueOptions, Result, threads};
+
+/// A diagnosis is given once, for up to this many different ones.
+const MOST_DIAGNOSES: usize = 1000;
+
+type Handler<T> = Mutex<Option<Arc<dyn Fn(&T) + Send + Sync>>>;
+
+/// One or more open devices. Buffers move between them as commands require.
+#[derive(Clone)]
+pub struct Context(pub(crate) Arc<Inner>);
+
+pub(crate) struct Inner {
+    devices: Vec<Device>,
+    pub scheduler: Mutex<Scheduler>,
+    on_message: Handler<str>,
+    on_print: Handler<[u8]>,
+    diagnosed: Mutex<FxHashSet<String>>,
+    /// Output is noted under a device's lock, where no handler may run, and spoken later.
+    unspoken: Mutex<Vec<Output>>,
+    unspoken_count: AtomicUsize,
+    speaking: ReentrantMutex<()>,
+}
+
+pub(crate) enum Output {
+    Printed(Vec<u8>),
+    Message(String),
+}
+
+impl Context {
+    /// A context on the best device, as the environment configures it. Blocks.
+    pub fn on_best_device() -> Result<Self> {
+        Self::new(&Platform::new()?.devices()[..1])
+    }
+
+    /// A context on these devices. Blocks.
+    pub fn new(devices: &[Device]) -> Result<Self> {
+        // Threads that race to open a device would each pay for it.
+        static OPENING: Mutex<()> = Mutex::new(());
+        let _alone = OPENING.lock();
+        threads::block_on(Self::request(devices))
+    }
+
+    /// Opens the devices and makes a context on them.
+    pub async fn request(devices: &[Device]) -> Result<Self> {
+        ensure!(!devices.is_empty(), INVALID_VALUE, "a context needs at least one device");
+        let mut distinct = Vec::new();
+        for device in devices {
+            if !distinct.contains(device) {
+                device.open().await?;
+                distinct.push(device.clone());
+            }
+        }
+        Ok(Self(Arc::new(Inner {
+            devices: distinct,
+            scheduler: Mutex::default(),
+            on_message: Mutex::default(),
+            on_print: Mutex::default(),
+            diagnosed: Mutex::default(),
+            unspoken: Mutex::default(),
+            unspoken_count: AtomicUsize::new(0),
+            speaking: ReentrantMutex::new(()),
+        })))
+    }
+
+    /// Its devices.
+    pub fn devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    /// A new in-order queue on the first device. [`Queue::new`] makes any other kind.
+    pub fn queue(&self) -> Queue {
+        Queue::on(self, &self.devices()[0], QueueOptions::new())
+    }
+
+    /// Sets the function that hears of failed commands and, with [`Options::check`](crate::Options::check), of
+    /// diagnoses. It may run on any thread.
+    pub fn on_message(&self, handler: impl Fn(&str) + Send + Sync + 'static) {
+        *self.0.on_message.lock() = Some(Arc::new(handler));
+    }
+
+    /// Sends what kernels `printf` to this function instead of standard output. It may run on any thread.
+    pub fn on_print(&self, handler: impl Fn(&[u8]) + Send + Sync + 'static) {
+        *self.0.on_print.lock() = Some(Arc::new(handler));
+    }
+
+    /// Gives a message to the log and the handler.
+    #[doc(hidden)]
+    pub fn report(&self, message: &str) {
+        self.config().log(message);
+        let handler = self.0.on_message.lock().clone();
+        if let Some(handler) = handler {
+            handler(message);
+        }
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        self.devices()[0].config()
+    }
+
+    pub(crate) fn checks(&self) -> bool {
+        self.config().options.check
+    }
+
+    /// Notes a diagnosis, unless one with this `key` has been given.
+    pub(crate) fn diagnose(&self, key: String, message: impl FnOnce() -> String) {
+        let mut diagnosed = self.0.diagnosed.lock();
+        if diagnosed.len() < MOST_DIAGNOSES && diagnosed.insert(key) {
+            self.note(Output::Message(message()));
+        }
+    }
+
+    pub(crate) fn note(&self, output: Output) {
+        let mut unspoken = self.0.unspoken.lock();
+        unspoken.push(output);
+        self.0.unspoken_count.fetch_add(1, Ordering::Release);
+    }
+
+    /// Hands noted output to the handlers. On return it has all been handled, by this thread or another.
+    pub(crate) fn speak(&self) {
+        if self.0.unspoken_count.load(Ordering::Acquire) == 0 {
+            return;
+        }
+        let _in_order = self.0.speaking.lock();
+        let outputs = std::mem::take(&mut *self.0.unspoken.lock());
+        let on_print = self.0.on_print.lock().clone();
+        for output in &outputs {
+            match (output, &on_print) {
+                (Output::Message(message), _) => self.report(message),
+                (Output::Printed(text), Some(handler)) => handler(text),
+                (Output::Printed(text), None) => {
+                    let mut stdout = std::io::stdout().lock();
+                    // As with C's printf, a closed pipe loses the text and fails nothing.
+                    let _ = stdout.write_all(text).and_then(|()| stdout.flush());
+                }
+            }
+        }
+        self.0.unspoken_count.fetch_sub(outputs.len(), Ordering::Release);
+    }
+
+    pub(crate) fn ensure_is(&self, other: &Context, what: &str) -> Result<()> {
+        ensure!(self == other, INVALID_CONTEXT, "the {what} belongs to another context");
+        Ok(())
+    }
+}
+
+impl PartialEq for Context {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Context {}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Context").field(&self.devices()).finish()
+    }
+}

@@ -1,0 +1,248 @@
+//! One adapter, as OpenCL sees it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use wgcl_bridge::{Adapter, AdapterKind, Capabilities, Gpu};
+use wgcl_shaders::Target;
+
+use crate::platform::Config;
+use crate::{Accounts, Result, probe};
+
+/// The widest and tallest 1-D and 2-D image.
+pub const MOST_IMAGE_EXTENT: usize = 32768;
+/// The longest side of a 3-D image, and the most layers of an array.
+pub const MOST_IMAGE_EXTENT_3D: usize = 4096;
+/// The most bytes that a kernel's arguments may take together.
+pub const MOST_PARAMETER_BYTES: usize = 4096;
+/// The most that one launch can record for `printf`.
+pub const PRINTF_BYTES: u32 = 1 << 20;
+
+/// A GPU or a software rasteriser. It is opened when the first context needs it.
+#[derive(Clone)]
+pub struct Device(Arc<Inner>);
+
+struct Inner {
+    index: usize,
+    adapter: Adapter,
+    info: DeviceInfo,
+    config: Arc<Config>,
+    open: OnceLock<Open>,
+}
+
+/// A device in use.
+pub(crate) struct Open {
+    pub gpu: Arc<Gpu>,
+    pub target: Target,
+}
+
+/// What sort of hardware a device is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceKind {
+    /// A GPU.
+    Gpu,
+    /// A software rasteriser.
+    Cpu,
+}
+
+/// How a device provides a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Support {
+    /// With the adapter's own instructions.
+    Native,
+    /// With other instructions, and more slowly.
+    Emulated,
+}
+
+/// A device's identity and limits.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// The adapter's name.
+    pub name: String,
+    /// Its maker.
+    pub vendor: String,
+    /// Its maker's PCI or Khronos id.
+    pub vendor_id: u32,
+    /// GPU or CPU.
+    pub kind: DeviceKind,
+    /// `vulkan`, `metal`, `dx12` or `webgpu`.
+    pub backend: &'static str,
+    /// The name and version of the driver under wgpu.
+    pub driver: String,
+    /// Whether the device shares the host's memory.
+    pub unified_memory: bool,
+    /// Multiprocessors or cores: the driver's count where it gives one, else an estimate.
+    pub compute_units: u32,
+    /// Device memory in bytes: the driver's figure where it gives one, else an estimate. A budget caps it.
+    pub memory_bytes: u64,
+    /// The size of the largest buffer.
+    pub max_buffer_bytes: u64,
+    /// The local memory of one work-group.
+    pub local_memory_bytes: u32,
+    /// The most work-items in a work-group.
+    pub max_work_group_size: u32,
+    /// The largest work-group in each dimension.
+    pub max_work_item_sizes: [u32; 3],
+    /// Work-groups run best at a multiple of this.
+    pub preferred_work_group_multiple: u32,
+    /// `long` and `ulong`.
+    pub long: Support,
+    /// `double`.
+    pub double: Support,
+    /// `half`.
+    pub half: Support,
+    /// Whether profiling uses the GPU's own timestamps rather than the host's clock.
+    pub gpu_timestamps: bool,
+    /// The OpenCL extensions.
+    pub extensions: Vec<&'static str>,
+}
+
+impl Device {
+    pub(crate) fn new(index: usize, adapter: Adapter, config: Arc<Config>) -> Self {
+        let info = describe(&adapter, &config);
+        Self(Arc::new(Inner { index, adapter, info, config, open: OnceLock::new() }))
+    }
+
+    /// Its identity and limits.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+
+    /// Where its memory is. All zero if no context has opened it.
+    pub fn accounts(&self) -> Accounts {
+        self.0.open.get().map(|open| open.gpu.accounts()).unwrap_or_default()
+    }
+
+    /// Gives pooled memory back to the driver now, rather than after a few idle seconds.
+    pub fn trim(&self) {
+        if let Some(open) = self.0.open.get() {
+            open.gpu.trim();
+        }
+    }
+
+    /// Its place among all the adapters, before `WGCL_DEVICE` chooses.
+    pub fn index(&self) -> usize {
+        self.0.index
+    }
+
+    /// The capabilities that need no probe.
+    #[doc(hidden)]
+    pub fn target(&self) -> Target {
+        self.0.open.get().map_or_else(|| target_of(self.0.adapter.capabilities()), |open| open.target.clone())
+    }
+
+    /// The device under a context, for tests that inject faults.
+    #[doc(hidden)]
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.opened().gpu
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.0.config
+    }
+
+    pub(crate) async fn open(&self) -> Result<()> {
+        if self.0.open.get().is_none() {
+            let gpu = self.0.adapter.open().await?;
+            let target = probe::complete(&gpu, self.target(), self.0.adapter.capabilities()).await?;
+            self.0.open.get_or_init(|| Open { gpu, target });
+        }
+        Ok(())
+    }
+
+    pub(crate) fn opened(&self) -> &Open {
+        self.0.open.get().expect("a context opens its devices")
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Device").field(&self.info().name).finish()
+    }
+}
+
+fn target_of(capabilities: &Capabilities) -> Target {
+    Target {
+        int64: capabilities.int64,
+        float16: capabilities.float16,
+        float64: capabilities.float64,
+        atomics64: capabilities.int64_atomics,
+        subgroups: capabilities.subgroups,
+        robust_buffers: capabilities.backend != "metal",
+        browser: cfg!(target_family = "wasm"),
+        immediate_bytes: capabilities.max_immediate_bytes,
+        storage_buffers: capabilities.max_storage_bindings,
+        workgroup_invocations: capabilities.max_invocations,
+        workgroup_size: capabilities.max_workgroup_size,
+        dispatch_size: capabilities.max_groups,
+        ..Target::WEB
+    }
+}
+
+fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
+    let (capabilities, hardware) = (adapter.capabilities(), adapter.hardware());
+    let target = target_of(capabilities);
+    let software = capabilities.kind == AdapterKind::Software;
+    let likely_units = match capabilities.kind {
+        AdapterKind::Software => std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+        AdapterKind::Discrete => 32,
+        AdapterKind::Integrated | AdapterKind::Other => 16,
+    };
+    let memory_bytes = hardware.memory_bytes.unwrap_or(4 << 30).min(config.options.memory_budget.unwrap_or(u64::MAX));
+    let support = |native| if native { Support::Native } else { Support::Emulated };
+    DeviceInfo {
+        name: capabilities.name.clone(),
+        vendor: vendor_name(capabilities).into(),
+        vendor_id: capabilities.vendor_id,
+        kind: if software && !config.options.software_as_gpu { DeviceKind::Cpu } else { DeviceKind::Gpu },
+        backend: capabilities.backend,
+        driver: capabilities.driver.clone(),
+        unified_memory: software || capabilities.kind == AdapterKind::Integrated,
+        compute_units: hardware.compute_units.unwrap_or(likely_units),
+        memory_bytes,
+        max_buffer_bytes: capabilities.max_storage_bytes.min(memory_bytes),
+        // The compiler may add a word of its own.
+        local_memory_bytes: capabilities.max_workgroup_bytes - 16,
+        max_work_group_size: capabilities.max_invocations,
+        max_work_item_sizes: capabilities.max_workgroup_size,
+        preferred_work_group_multiple: capabilities.subgroup_size.clamp(1, 64),
+        long: support(target.int64),
+        double: support(target.native_double()),
+        half: support(target.float16),
+        gpu_timestamps: capabilities.timestamps,
+        extensions: extensions(&target),
+    }
+}
+
+fn extensions(_: &Target) -> Vec<&'static str> {
+    vec!["cl_khr_byte_addressable_store", "cl_khr_fp64"]
+}
+
+fn vendor_name(capabilities: &Capabilities) -> &'static str {
+    match capabilities.vendor_id {
+        0x1002 => "AMD",
+        0x1010 => "Imagination",
+        0x106b => "Apple",
+        0x10de => "NVIDIA",
+        0x13b5 => "Arm",
+        0x1414 => "Microsoft",
+        0x14e4 => "Broadcom",
+        0x1ae0 => "Google",
+        0x5143 => "Qualcomm",
+        0x8086 => "Intel",
+        0x10005 => "Mesa",
+        _ if capabilities.backend == "metal" => "Apple",
+        _ => "unknown",
+    }
+}

@@ -1,0 +1,307 @@
+//! Following commands, and gating them from the host.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::task::{self, Poll, Waker};
+
+use parking_lot::Mutex;
+use wgcl_bridge::{Observer, Stage, Ticket, now};
+
+use crate::kernel::Prepared;
+use crate::memory::Memory;
+use crate::{Code, Context, Error, Queue, Result, diagnosis, threads};
+
+/// The progress of one command. It can be waited for, awaited, polled, or put in a later command's wait list.
+#[derive(Clone)]
+pub struct Event(pub(crate) Arc<Inner>);
+
+/// An event that the host completes. If it is dropped first, the commands that wait for it never run.
+#[derive(Clone, Debug)]
+pub struct UserEvent(Event);
+
+/// How far a command has got.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// Not yet handed to the driver.
+    Queued,
+    /// Handed to the driver.
+    Submitted,
+    /// Done.
+    Complete,
+    /// It failed, or something that it waited for did.
+    Failed(Error),
+}
+
+/// When a command passed each stage, in nanoseconds on one monotonic clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// It was enqueued.
+    pub queued: u64,
+    /// It was handed to the driver.
+    pub submitted: u64,
+    /// The device began it.
+    pub started: u64,
+    /// The device ended it.
+    pub ended: u64,
+}
+
+pub(crate) struct Inner {
+    pub context: Context,
+    /// `None` for a user event.
+    pub queue: Option<Queue>,
+    label: &'static str,
+    launched: Option<Arc<Prepared>>,
+    /// Set when the command joins its device's line.
+    pub ticket: OnceLock<Ticket>,
+    pub result: OnceLock<Result<()>>,
+    /// Whether a command in the scheduler waits for it.
+    pub has_dependants: AtomicBool,
+    queued: u64,
+    /// By [`Stage`]; zero until reached.
+    times: [AtomicU64; 3],
+    pub pending: Mutex<Pending>,
+}
+
+/// What an event lets go of when it ends, so that chains of events never form.
+#[derive(Default)]
+pub(crate) struct Pending {
+    /// Events ahead of it on its device, whose failure is its own.
+    pub after: Vec<Event>,
+    /// Memory whose host side the command writes.
+    pub mapped: Option<Memory>,
+    wakers: Vec<Waker>,
+    callbacks: Vec<Box<dyn FnOnce(Result<()>) + Send>>,
+}
+
+impl Event {
+    pub(crate) fn of_command(queue: &Queue, label: &'static str, launched: Option<Arc<Prepared>>) -> Self {
+        Self::new(queue.context(), Some(queue), label, launched)
+    }
+
+    fn new(context: &Context, queue: Option<&Queue>, label: &'static str, launched: Option<Arc<Prepared>>) -> Self {
+        Self(Arc::new(Inner {
+            context: context.clone(),
+            queue: queue.cloned(),
+            label,
+            launched,
+            ticket: OnceLock::new(),
+            result: OnceLock::new(),
+            has_dependants: AtomicBool::new(false),
+            queued: if queue.is_some_and(Queue::is_timed) { now() } else { 0 },
+            times: Default::default(),
+            pending: Mutex::default(),
+        }))
+    }
+
+    /// The status now. This never waits for the GPU, and polling it alone will see the command complete.
+    pub fn status(&self) -> Status {
+        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.place()) {
+            queue.gpu().flush(ticket);
+            queue.gpu().poll();
+        }
+        match self.outcome() {
+            Some(Ok(())) => Status::Complete,
+            Some(Err(error)) => Status::Failed(error),
+            None if self.0.queue.is_none() || self.0.time(Stage::Submitted) > 0 => Status::Submitted,
+            None => Status::Queued,
+        }
+    }
+
+    /// Blocks until the command is over.
+    pub fn wait(&self) -> Result<()> {
+        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.place()) {
+            threads::wait(queue.gpu(), ticket)?;
+        }
+        self.outcome().unwrap_or_else(|| threads::block_on(self.clone().into_future()))
+    }
+
+    /// Blocks until all of the commands are over, and returns the first failure among them.
+    pub fn wait_all(events: &[Event]) -> Result<()> {
+        for (queue, ticket) in events.iter().filter_map(Self::place) {
+            queue.gpu().flush(ticket);
+        }
+        let results: Vec<Result<()>> = events.iter().map(Self::wait).collect();
+        results.into_iter().collect()
+    }
+
+    /// Calls `callback` when the command is over, on a thread that runs only such callbacks.
+    pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) {
+        let mut pending = self.0.pending.lock();
+        if self.0.result.get().is_none() {
+            pending.callbacks.push(Box::new(callback));
+            return self.hurry();
+        }
+        drop(pending);
+        if let Some(result) = self.outcome() {
+            threads::defer(Box::new(move || callback(result)));
+        }
+    }
+
+    /// The times of a completed command on a queue made with [`profiling`](crate::QueueOptions::profiling).
+    pub fn profile(&self) -> Result<Profile> {
+        let profiled = self.0.queue.as_ref().is_some_and(|queue| queue.options().profiling);
+        ensure!(profiled, PROFILING_INFO_NOT_AVAILABLE, "the event is not from a queue with profiling");
+        ensure!(self.status() == Status::Complete, PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
+        let submitted = self.0.time(Stage::Submitted).max(self.0.queued);
+        let started = self.0.time(Stage::Started).max(submitted);
+        Ok(Profile { queued: self.0.queued, submitted, started, ended: self.0.time(Stage::Ended).max(started) })
+    }
+
+    /// Its context.
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// The result, for a caller who thereby learns of it.
+    fn outcome(&self) -> Option<Result<()>> {
+        let result = self.0.result.get()?;
+        self.0.context.speak();
+        if let (Err(_), Some(queue)) = (result, &self.0.queue) {
+            queue.take_failure();
+        }
+        Some(result.clone())
+    }
+
+    pub(crate) fn place(&self) -> Option<(&Queue, Ticket)> {
+        self.0.queue.as_ref().zip(self.0.ticket.get().copied())
+    }
+
+    /// Asks for the command to end promptly. One still in the scheduler is hurried when it leaves.
+    pub(crate) fn hurry(&self) {
+        if let Some((queue, ticket)) = self.place() {
+            queue.gpu().hurry(ticket);
+        }
+    }
+}
+
+impl UserEvent {
+    /// A new event that is not complete.
+    pub fn new(context: &Context) -> Self {
+        Self(Event::new(context, None, "user", None))
+    }
+
+    /// The event, for wait lists.
+    pub fn event(&self) -> &Event {
+        &self.0
+    }
+
+    /// Lets the commands that wait for it run.
+    pub fn complete(&self) -> Result<()> {
+        self.end(Ok(()))
+    }
+
+    /// Fails it, and with it the commands that wait for it.
+    pub fn fail(&self, code: Code) -> Result<()> {
+        ensure!(code.0 < 0, INVALID_VALUE, "an error code is negative, but this is {}", code.0);
+        self.end(Err(Error::new(code, "the host failed a user event")))
+    }
+
+    fn end(&self, result: Result<()>) -> Result<()> {
+        ensure!(self.0.0.result.set(result).is_ok(), INVALID_OPERATION, "the user event's status is already set");
+        self.0.0.notify();
+        Ok(())
+    }
+}
+
+impl Inner {
+    fn time(&self, stage: Stage) -> u64 {
+        self.times[stage as usize].load(Ordering::Relaxed)
+    }
+
+    fn trace(&self, queue: &Queue) {
+        if let Some(trace) = &self.context.config().trace {
+            let name = self.launched.as_ref().map_or(self.label, |launched| &launched.kernel.name);
+            trace.command(name, queue.device().index(), self.time(Stage::Started), self.time(Stage::Ended));
+        }
+    }
+}
+
+/// The failure of a command whose wait list holds an event that failed with `cause`.
+pub(crate) fn inherit(cause: &Error) -> Error {
+    match cause.code() {
+        Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => cause.clone(),
+        _ => error!(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "the command waited for an event that failed: {cause}"),
+    }
+}
+
+impl Observer for Inner {
+    fn reached(&self, stage: Stage, nanos: u64) {
+        if self.time(stage) == 0 {
+            self.times[stage as usize].store(nanos, Ordering::Relaxed);
+        }
+    }
+
+    fn reported(&self, bytes: &[u8]) {
+        if let (Some(launched), Some(queue)) = (&self.launched, &self.queue) {
+            diagnosis::read_report(queue, launched, bytes);
+        }
+    }
+
+    fn finished(&self, result: Result<(), wgcl_bridge::Error>) {
+        let Some(queue) = &self.queue else { return };
+        let failed_before = self.pending.lock().after.iter().find_map(|event| event.0.result.get()?.clone().err());
+        if let Some(cause) = failed_before {
+            queue.fail(inherit(&cause));
+        }
+        self.trace(queue);
+        // Until somebody has been told of a failure, nothing that follows it on the queue counts as a success.
+        self.result.get_or_init(|| result.map_err(Error::from).and(queue.peek_failure().map_or(Ok(()), Err)));
+    }
+
+    fn notify(&self) {
+        let Some(result) = self.result.get() else { return };
+        let Pending { wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
+        self.context.speak();
+        // The lock above orders this after the flag's setter, which takes it too.
+        if self.has_dependants.load(Ordering::Relaxed) {
+            self.context.schedule();
+        }
+        wakers.into_iter().for_each(Waker::wake);
+        for callback in callbacks {
+            let result = result.clone();
+            threads::defer(Box::new(move || callback(result)));
+        }
+    }
+}
+
+/// Resolves when a command is over.
+#[derive(Debug)]
+#[must_use]
+pub struct EventFuture(Event);
+
+impl IntoFuture for Event {
+    type Output = Result<()>;
+    type IntoFuture = EventFuture;
+
+    fn into_future(self) -> EventFuture {
+        EventFuture(self)
+    }
+}
+
+impl Future for EventFuture {
+    type Output = Result<()>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut task::Context<'_>) -> Poll<Result<()>> {
+        let event = &self.0;
+        let mut pending = event.0.pending.lock();
+        if event.0.result.get().is_some() {
+            drop(pending);
+            return event.outcome().map_or(Poll::Pending, Poll::Ready);
+        }
+        if !pending.wakers.iter().any(|waker| waker.will_wake(context.waker())) {
+            pending.wakers.push(context.waker().clone());
+        }
+        event.hurry();
+        Poll::Pending
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").field("command", &self.0.label).field("result", &self.0.result.get()).finish()
+    }
+}

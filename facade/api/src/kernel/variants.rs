@@ -1,0 +1,124 @@
+//! The pipelines of one kernel on one device: one for each variant of launch.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use wgcl_bridge::{HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
+use wgcl_shaders::{Binding, KernelInfo, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Variant};
+
+use crate::device::PRINTF_BYTES;
+use crate::{Device, Result};
+
+/// Beyond this many variants of a kernel, the least recently used is dropped.
+const MOST_VARIANTS: usize = 64;
+/// The report buffer of a kernel that does not print.
+const FAULT_BYTES: u32 = 4096;
+
+pub(crate) struct Variants {
+    pub device: Device,
+    pub kernel: Arc<KernelInfo>,
+    program: Arc<wgcl_shaders::Program>,
+    index: usize,
+    cache: Mutex<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    launches: u64,
+    /// With the launch that last used each.
+    entries: FxHashMap<Variant, (Specialized, u64)>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Specialized {
+    Ready(Arc<Prepared>),
+    /// The kernel binds more buffers than this.
+    Crowded(usize),
+}
+
+/// A shader and all that a launch of it needs.
+pub(crate) struct Prepared {
+    pub kernel: Arc<KernelInfo>,
+    pub shader: Shader,
+    pub pipeline: Arc<Pipeline>,
+    pub constants: Option<Arc<Storage>>,
+    /// Whether its launches leave a report to be read.
+    pub reports: bool,
+}
+
+impl Variants {
+    pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize) -> Self {
+        let kernel = Arc::new(program.kernels()[index].clone());
+        Self { device: device.clone(), kernel, program: program.clone(), index, cache: Mutex::default() }
+    }
+
+    /// The shader for a launch. Threads that need the same new one wait for a single compile.
+    pub fn get(&self, launch: &Launch) -> Result<Specialized> {
+        let variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
+        let Cache { launches, entries } = &mut *self.cache.lock();
+        *launches += 1;
+        if let Some((found, last_use)) = entries.get_mut(&variant) {
+            *last_use = *launches;
+            return Ok(found.clone());
+        }
+        let specialized = self.specialize(&variant, launch.grid.local_size.iter().product())?;
+        if entries.len() >= MOST_VARIANTS {
+            let oldest = entries.values().map(|&(_, last_use)| last_use).min();
+            entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
+        }
+        entries.insert(variant, (specialized.clone(), *launches));
+        Ok(specialized)
+    }
+
+    fn specialize(&self, variant: &Variant, invocations: u32) -> Result<Specialized> {
+        let (open, config, name) = (self.device.opened(), self.device.config(), &self.kernel.name);
+        let start = now();
+        let mut shader = match self.program.specialize(self.index, variant, &open.target) {
+            Ok(shader) => shader,
+            Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::Crowded(room as usize)),
+            Err(error) => return Err(error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}")),
+        };
+        let wgsl = std::mem::take(&mut shader.wgsl);
+        if let Some(Err(error)) = config.options.dump.as_deref().map(|folder| dump(folder, name, &wgsl)) {
+            config.log(&format!("the WGSL of kernel {name} was not saved: {error}"));
+        }
+
+        let report_bytes = REPORT_HEADER_BYTES as u32 + if shader.prints { PRINTF_BYTES } else { FAULT_BYTES };
+        let slot = |(binding, what): (u32, &Binding)| {
+            let kind = match what {
+                Binding::Slot { writable: true, .. } => SlotKind::ReadWrite,
+                Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
+                Binding::Report => SlotKind::Report(report_bytes),
+                Binding::Params => SlotKind::Parameters,
+            };
+            Slot { binding, kind }
+        };
+        let slots: Vec<Slot> = (0..).zip(&shader.bindings).map(slot).collect();
+        let parameter_bytes = 4 * shader.params.len() as u32;
+        let source = PipelineSource { label: name, wgsl: &wgsl, slots: &slots, parameter_bytes, invocations };
+        let pipeline = match config.options.untrusted_kernels {
+            true => open.gpu.checked_pipeline(&source),
+            // SAFETY: the compiler guards every access that it cannot prove to be in bounds.
+            false => unsafe { open.gpu.trusted_pipeline(&source) },
+        };
+        let pipeline = pipeline.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}"))?;
+
+        let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
+        let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));
+        if let Some(trace) = &config.trace {
+            trace.call(&format!("compile {name}"), start);
+        }
+        let reports = shader.bindings.contains(&Binding::Report);
+        Ok(Specialized::Ready(Arc::new(Prepared { kernel: self.kernel.clone(), shader, pipeline, constants, reports })))
+    }
+}
+
+fn dump(folder: &Path, kernel: &str, wgsl: &str) -> std::io::Result<()> {
+    let mut hasher = DefaultHasher::new();
+    wgsl.hash(&mut hasher);
+    std::fs::create_dir_all(folder)?;
+    std::fs::write(folder.join(format!("{kernel:.100}-{:08x}.wgsl", hasher.finish() as u32)), wgsl)
+}

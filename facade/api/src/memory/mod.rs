@@ -1,0 +1,181 @@
+//! Buffers and images, and the untyped memory under both.
+
+mod buffer;
+mod format;
+mod image;
+mod mapping;
+mod region;
+mod sampler;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock, Weak};
+
+use parking_lot::Mutex;
+use wgcl_bridge::{HostSpan, Shareable, Storage};
+
+pub use self::buffer::Buffer;
+pub use self::format::{ChannelOrder, ChannelType, Format};
+pub use self::image::{Image, Shape};
+pub use self::mapping::MapMode;
+use self::mapping::Mapping;
+pub use self::region::Region;
+pub use self::sampler::{Addressing, Filter, Sampler};
+use crate::{Context, Result};
+
+/// What kernels are meant to do with a buffer or image.
+///
+/// For buffers this is a declaration: a kernel that writes to a read-only one works, as on native drivers, and
+/// [`Options::check`](crate::Options::check) reports it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Access {
+    /// Read and write it.
+    #[default]
+    ReadWrite,
+    /// Only read it.
+    ReadOnly,
+    /// Only write it.
+    WriteOnly,
+}
+
+/// What the host may do with memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct HostAccess {
+    pub read: bool,
+    pub write: bool,
+}
+
+/// Who may do what with memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Permissions {
+    pub kernel: Access,
+    pub host: HostAccess,
+}
+
+impl Default for Permissions {
+    fn default() -> Self {
+        Self { kernel: Access::ReadWrite, host: HostAccess { read: true, write: true } }
+    }
+}
+
+/// What new memory starts with.
+#[derive(Default)]
+pub struct Contents {
+    /// The first bytes, read at first use; or else zeros.
+    pub initial: Option<HostSpan>,
+    /// Where maps appear, if the user provides the place.
+    pub map_into: Option<HostSpan>,
+    /// Dropped once neither span is needed.
+    pub keepsake: Option<Arc<dyn Shareable>>,
+}
+
+/// A range of one allocation.
+#[derive(Clone)]
+pub struct Memory {
+    pub(crate) root: Arc<Root>,
+    pub(crate) offset: u64,
+    size: u64,
+    permissions: Permissions,
+}
+
+/// An allocation, shared by a buffer and its sub-buffers.
+pub(crate) struct Root {
+    pub context: Context,
+    pub storage: Arc<Storage>,
+    /// The host memory in which all of its maps appear.
+    shadow: OnceLock<HostSpan>,
+    mappings: Mutex<Vec<Mapping>>,
+    /// For diagnosis: the size of the pattern that it was last filled with, or zero.
+    fill: AtomicU32,
+}
+
+/// Memory as a kernel's argument, which does not keep it alive.
+#[derive(Clone)]
+pub struct Bound {
+    pub(crate) root: Weak<Root>,
+    pub(crate) offset: u64,
+    pub(crate) size: u64,
+    pub(crate) access: Access,
+}
+
+impl Memory {
+    /// Refuses a size that no device of the context can hold.
+    pub fn check_size(context: &Context, size: u64) -> Result<()> {
+        let most = context.devices().iter().map(|device| device.info().max_buffer_bytes).max().unwrap_or(0);
+        ensure!((1..=most).contains(&size), INVALID_BUFFER_SIZE, "the size is {size} bytes, but must be from 1 to {most}");
+        Ok(())
+    }
+
+    /// New memory, which takes none on a device until a command uses it.
+    pub fn new(context: &Context, size: u64, permissions: Permissions, contents: Contents) -> Result<Self> {
+        Self::check_size(context, size)?;
+        let root = Root {
+            context: context.clone(),
+            storage: Storage::new(size, contents.initial, contents.keepsake),
+            shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
+            mappings: Mutex::default(),
+            fill: AtomicU32::new(0),
+        };
+        Ok(Self { root: Arc::new(root), offset: 0, size, permissions })
+    }
+
+    /// A range of this memory, in bytes.
+    pub fn slice(&self, offset: u64, size: u64) -> Result<Self> {
+        self.check_range(offset, size)?;
+        Ok(Self { offset: self.offset + offset, size, ..self.clone() })
+    }
+
+    /// The same bytes under other permissions.
+    pub fn with_permissions(self, permissions: Permissions) -> Self {
+        Self { permissions, ..self }
+    }
+
+    /// Who may do what with it.
+    pub fn permissions(&self) -> Permissions {
+        self.permissions
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Its context.
+    pub fn context(&self) -> &Context {
+        &self.root.context
+    }
+
+    fn check_range(&self, offset: u64, size: u64) -> Result<()> {
+        let inside = offset.checked_add(size).is_some_and(|end| end <= self.size);
+        ensure!(inside, INVALID_VALUE, "{size} bytes at offset {offset} do not fit in a buffer of {} bytes", self.size);
+        Ok(())
+    }
+
+    pub(crate) fn check_host_access(&self, read: bool, write: bool) -> Result<()> {
+        let allowed = self.permissions.host;
+        ensure!(allowed.read || !read, INVALID_OPERATION, "the memory object's flags forbid the host to read it");
+        ensure!(allowed.write || !write, INVALID_OPERATION, "the memory object's flags forbid the host to write it");
+        Ok(())
+    }
+
+    pub(crate) fn bind(&self) -> Bound {
+        Bound { root: Arc::downgrade(&self.root), offset: self.offset, size: self.size, access: self.permissions.kernel }
+    }
+}
+
+impl Root {
+    /// Notes the size of a fill's pattern, or zero for any other write.
+    pub fn note_fill(&self, pattern_size: u32) {
+        self.fill.store(pattern_size, Ordering::Relaxed);
+    }
+
+    pub fn take_fill(&self) -> Option<u32> {
+        Some(self.fill.swap(0, Ordering::Relaxed)).filter(|&size| size > 0)
+    }
+}
+
+fn intersect(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start < b.end && b.start < a.end
+}

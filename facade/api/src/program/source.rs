@@ -1,0 +1,80 @@
+//! One translation unit, and the files that it includes.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::Arc;
+
+use wgcl_shaders::{BuildError, Includes, Target, Unit};
+
+/// OpenCL C text with its build options. A string converts into one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Source {
+    pub(super) name: String,
+    pub(super) text: Arc<[u8]>,
+    pub(super) options: String,
+    pub(super) files: Files,
+}
+
+/// Every path that is given or was looked for, and what was there. A path that is not among them is read from disk
+/// and joins them, so that a binary never depends on files that may change.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Files(pub BTreeMap<String, Option<Arc<[u8]>>>);
+
+impl Source {
+    /// A source with no options.
+    pub fn new(text: impl AsRef<[u8]>) -> Self {
+        Self { name: "<source>".into(), text: text.as_ref().into(), options: String::new(), files: Files::default() }
+    }
+
+    /// Sets the file name that messages show, and beside which `#include "..."` looks.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets OpenCL's build options, such as `-D N=4 -I include -cl-fast-relaxed-math`.
+    pub fn options(self, options: impl Into<String>) -> Self {
+        Self { options: options.into(), ..self }
+    }
+
+    /// Provides a file for `#include` to find under `name`, ahead of any on disk. The first of one name is used.
+    pub fn header(mut self, name: &str, text: impl AsRef<[u8]>) -> Self {
+        self.files.0.entry(key(name).into()).or_insert_with(|| Some(text.as_ref().into()));
+        self
+    }
+
+    pub(super) fn compile(&mut self, target: &Target) -> Result<Unit, BuildError> {
+        let source = wgcl_shaders::Source { name: &self.name, text: &self.text, options: &self.options };
+        wgcl_shaders::compile(source, &mut self.files, target)
+    }
+}
+
+impl Includes for Files {
+    fn read(&mut self, path: &str) -> Option<Vec<u8>> {
+        // A device or a pipe might never end.
+        let from_disk = || fs::metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok());
+        self.0.entry(key(path).into()).or_insert_with(|| from_disk().map(Arc::from)).as_deref().map(<[u8]>::to_vec)
+    }
+}
+
+fn key(path: &str) -> &str {
+    path.trim_start_matches("./")
+}
+
+impl From<&str> for Source {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Self {
+        Self::new(text)
+    }
+}
+
+impl From<&String> for Source {
+    fn from(text: &String) -> Self {
+        Self::new(text)
+    }
+}

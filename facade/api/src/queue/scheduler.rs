@@ -1,0 +1,187 @@
+//! Holding commands back until their wait lists allow them.
+//!
+//! A device runs its line in order, so a command may join it as soon as everything that it waits for is complete or
+//! is ahead of it in the same line. Only user events and other devices hold a command here.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::sync::atomic::Ordering;
+
+use wgcl_bridge::{Job, Observer};
+
+use crate::event::inherit;
+use crate::{Context, Error, Event, Queue};
+
+/// How a command is ordered on an out-of-order queue, beyond its wait list.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Order {
+    /// With an empty wait list, it waits for every earlier command.
+    pub after_all: bool,
+    /// Every later command waits for it.
+    pub before_all: bool,
+}
+
+/// The commands of one context that are held back.
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    /// Never empty ones.
+    backlogs: Vec<Backlog>,
+}
+
+struct Backlog {
+    queue: Queue,
+    held: VecDeque<Held>,
+    /// How many of them every later command waits for.
+    barriers: usize,
+}
+
+struct Held {
+    job: Job,
+    event: Event,
+    after: Vec<Event>,
+    order: Order,
+    /// The failure of an earlier command that it is ordered after.
+    doom: Option<Error>,
+}
+
+enum Readiness {
+    Ready,
+    Blocked,
+    Doomed(Error),
+}
+
+impl Scheduler {
+    pub fn holds(&self, queue: &Queue) -> bool {
+        self.backlogs.iter().any(|backlog| backlog.queue == *queue)
+    }
+}
+
+impl Context {
+    /// Sends a job to its device, or holds it back. Makes an event for it if one is needed and there is none.
+    pub(super) fn enqueue(&self, queue: &Queue, job: &mut Job, event: &mut Option<Event>, after: &[Event], order: Order) {
+        let order = match queue.options().out_of_order {
+            true => Order { after_all: order.after_all && after.is_empty(), ..order },
+            false => Order { after_all: true, before_all: true },
+        };
+        let mut own_event = || event.get_or_insert_with(|| Event::of_command(queue, "command", None)).clone();
+        let mut scheduler = self.0.scheduler.lock();
+        let backlog = scheduler.backlogs.iter().position(|backlog| backlog.queue == *queue);
+        let is_behind = backlog.is_some_and(|at| order.after_all || scheduler.backlogs[at].barriers > 0);
+        match if is_behind { Readiness::Blocked } else { readiness(queue, after) } {
+            Readiness::Ready => {
+                if after.iter().any(|event| !matches!(event.0.result.get(), Some(Ok(())))) {
+                    own_event();
+                }
+                admit(queue, job, event.as_ref(), after);
+            }
+            Readiness::Doomed(error) => {
+                drop(scheduler);
+                let event = own_event();
+                event.0.result.get_or_init(|| Err(error));
+                event.0.notify();
+            }
+            Readiness::Blocked => {
+                let at = backlog.unwrap_or_else(|| {
+                    scheduler.backlogs.push(Backlog { queue: queue.clone(), held: VecDeque::new(), barriers: 0 });
+                    scheduler.backlogs.len() - 1
+                });
+                let backlog = &mut scheduler.backlogs[at];
+                backlog.barriers += usize::from(order.before_all);
+                let (job, after) = (mem::take(job), after.to_vec());
+                backlog.held.push_back(Held { job, event: own_event(), after, order, doom: None });
+            }
+        }
+    }
+
+    /// Lets through every held command that can go, after an event has ended.
+    pub(crate) fn schedule(&self) {
+        // Dropping a command may run a user's destructor, so all that leaves waits here until the lock is gone.
+        let (mut left, mut emptied) = (Vec::new(), Vec::new());
+        let mut scheduler = self.0.scheduler.lock();
+        loop {
+            let before = left.len();
+            scheduler.backlogs.iter_mut().for_each(|backlog| backlog.release(&mut left));
+            if left.len() == before {
+                break;
+            }
+        }
+        emptied.extend(scheduler.backlogs.extract_if(.., |backlog| backlog.held.is_empty()));
+        drop(scheduler);
+        for held in &left {
+            // Somebody may have flushed this command, or be waiting for it, already.
+            match held.event.place() {
+                Some(_) => held.event.hurry(),
+                None => held.event.0.notify(),
+            }
+        }
+        self.devices().iter().for_each(|device| device.gpu().deliver());
+    }
+}
+
+impl Backlog {
+    fn release(&mut self, left: &mut Vec<Held>) {
+        let mut at = 0;
+        while let Some(held) = self.held.get(at) {
+            let state = match &held.doom {
+                _ if held.order.after_all && at > 0 => Readiness::Blocked,
+                Some(error) => Readiness::Doomed(error.clone()),
+                None => readiness(&self.queue, &held.after),
+            };
+            if let Readiness::Blocked = state {
+                if held.order.before_all {
+                    return;
+                }
+                at += 1;
+                continue;
+            }
+            let Some(mut held) = self.held.remove(at) else { return };
+            self.barriers -= usize::from(held.order.before_all);
+            match state {
+                Readiness::Doomed(error) => {
+                    if held.order.before_all && held.doom.is_none() {
+                        self.held.range_mut(at..).for_each(|later| later.doom = Some(error.clone()));
+                    }
+                    held.event.0.result.get_or_init(|| Err(error));
+                }
+                _ => admit(&self.queue, &mut held.job, Some(&held.event), &held.after),
+            }
+            left.push(held);
+        }
+    }
+}
+
+fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
+    let mut state = Readiness::Ready;
+    for event in after {
+        let is_ahead = event.place().is_some_and(|(other, _)| other.device() == queue.device());
+        if event.0.result.get().is_none() && !is_ahead {
+            // The event's end takes this lock before it reads the flag, so one of the two sides sees the other.
+            let _ordered = event.0.pending.lock();
+            event.0.has_dependants.store(true, Ordering::Relaxed);
+        }
+        match event.0.result.get() {
+            Some(Err(cause)) => return Readiness::Doomed(inherit(cause)),
+            None if !is_ahead => {
+                event.hurry();
+                state = Readiness::Blocked;
+            }
+            _ => {}
+        }
+    }
+    state
+}
+
+fn admit(queue: &Queue, job: &mut Job, event: Option<&Event>, after: &[Event]) {
+    if let Some(event) = event {
+        job.observer = Some(event.0.clone());
+        if !after.is_empty() {
+            let unsettled = after.iter().filter(|event| !matches!(event.0.result.get(), Some(Ok(()))));
+            event.0.pending.lock().after = unsettled.cloned().collect();
+        }
+    }
+    let ticket = queue.gpu().enqueue(job);
+    *queue.0.last.lock() = ticket;
+    if let Some(event) = event {
+        event.0.ticket.get_or_init(|| ticket);
+    }
+}

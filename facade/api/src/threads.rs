@@ -1,0 +1,79 @@
+//! All that differs between a host with threads and a browser.
+
+pub use self::host::defer;
+pub(crate) use self::host::{block_on, ensure_can_block, throttle, wait};
+
+#[cfg(not(target_family = "wasm"))]
+mod host {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+    use std::sync::LazyLock;
+    use std::sync::mpsc::{SendError, Sender, channel};
+
+    use wgcl_bridge::{Gpu, Ticket};
+
+    use crate::Result;
+
+    type Callback = Box<dyn FnOnce() + Send>;
+
+    pub fn ensure_can_block() -> Result<()> {
+        Ok(())
+    }
+
+    pub fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
+        pollster::block_on(future)
+    }
+
+    pub fn wait(gpu: &Gpu, ticket: Ticket) -> Result<()> {
+        Ok(gpu.wait(ticket)?)
+    }
+
+    pub fn throttle(gpu: &Gpu) -> Result<()> {
+        Ok(gpu.throttle()?)
+    }
+
+    /// Runs a user's callback on the callback thread, where it can take its time and call anything.
+    pub fn defer(callback: Callback) {
+        static CALLBACKS: LazyLock<Sender<Callback>> = LazyLock::new(|| {
+            let (sender, receiver) = channel::<Callback>();
+            let run = move || receiver.into_iter().for_each(|callback| drop(catch_unwind(AssertUnwindSafe(callback))));
+            // Without the thread, sending fails and the caller runs the callback.
+            let _ = std::thread::Builder::new().name("wgcl-callbacks".into()).stack_size(8 << 20).spawn(run);
+            sender
+        });
+        if let Err(SendError(callback)) = CALLBACKS.send(callback) {
+            callback();
+        }
+    }
+}
+
+#[cfg(target_family = "wasm")]
+mod host {
+    use wgcl_bridge::{Gpu, Ticket};
+
+    use crate::{Error, Result};
+
+    fn cannot_block() -> Error {
+        error!(INVALID_OPERATION, "this call blocks, which a browser does not allow; await its asynchronous form")
+    }
+
+    pub fn ensure_can_block() -> Result<()> {
+        Err(cannot_block())
+    }
+
+    pub fn block_on<T>(_: impl Future<Output = Result<T>>) -> Result<T> {
+        Err(cannot_block())
+    }
+
+    pub fn wait(_: &Gpu, _: Ticket) -> Result<()> {
+        Err(cannot_block())
+    }
+
+    pub fn throttle(_: &Gpu) -> Result<()> {
+        Ok(())
+    }
+
+    /// Runs a user's callback. No lock is held here, and there is no other thread.
+    pub fn defer(callback: Box<dyn FnOnce() + Send>) {
+        callback();
+    }
+}
