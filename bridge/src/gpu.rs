@@ -237,7 +237,8 @@ impl Gpu {
     {
         // A panic inside wgpu leaves the engine half way through a step. Losing the device at least wakes everyone.
         let worked = catch_unwind(AssertUnwindSafe(|| {
-            if self.view.has_forgotten.load(Ordering::Relaxed) && self.view.has_forgotten.swap(false, Ordering::SeqCst) {
+            if self.view.has_forgotten.load(Ordering::Relaxed) && self.view.has_forgotten.swap(false, Ordering::SeqCst)
+            {
                 engine.forget(self.forgotten.lock().drain(..));
             }
             work(&mut engine)

@@ -18,7 +18,8 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Hardware {
     let (instance, device) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
     // SAFETY: the physical device belongs to this instance.
     let memory = unsafe { instance.get_physical_device_memory_properties(device) };
-    let heaps = memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    let heaps =
+        memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
 
     let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
     let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();

@@ -54,7 +54,8 @@ impl HostSpan {
     /// Aligns by hand, because the system zeroes lazily only at its own alignment.
     fn allocate(len: u64, allocator: unsafe fn(alloc::Layout) -> *mut u8) -> Result<Self, Error> {
         let padded = usize::try_from(len).ok().and_then(|len| len.checked_add(ALIGNMENT));
-        let layout = padded.and_then(|size| alloc::Layout::array::<u8>(size).ok()).ok_or(Error::OutOfHostMemory(len))?;
+        let layout =
+            padded.and_then(|size| alloc::Layout::array::<u8>(size).ok()).ok_or(Error::OutOfHostMemory(len))?;
         // SAFETY: the layout is not empty.
         let base = NonNull::new(unsafe { allocator(layout) }).ok_or(Error::OutOfHostMemory(len))?;
         let start = base.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT));
@@ -115,7 +116,13 @@ impl HostSpan {
     }
 
     /// Visits each run of a box with its place in a packed copy of `packed_len` bytes.
-    fn each_run(&self, layout: Layout, extent: Extent, packed_len: usize, mut visit: impl FnMut(*mut u8, usize, usize)) {
+    fn each_run(
+        &self,
+        layout: Layout,
+        extent: Extent,
+        packed_len: usize,
+        mut visit: impl FnMut(*mut u8, usize, usize),
+    ) {
         let hull = self.addresses(layout, extent);
         assert!(crate::window::volume(extent) <= packed_len as u64);
         if layout.is_packed(extent) {
@@ -161,7 +168,8 @@ mod copiers {
 
     /// Helpers on up to half of the cores; none on a small machine.
     pub static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
-        let helpers = (std::thread::available_parallelism().ok()?.get() / 2).min(8).checked_sub(1).filter(|&n| n > 0)?;
+        let helpers =
+            (std::thread::available_parallelism().ok()?.get() / 2).min(8).checked_sub(1).filter(|&n| n > 0)?;
         ThreadPoolBuilder::new().num_threads(helpers).thread_name(|_| "wgcl-copy".into()).build().ok()
     });
 }

@@ -99,7 +99,9 @@ impl Compiler {
     pub unsafe fn trusted(&self, source: &PipelineSource) -> Result<Arc<Pipeline>, Error> {
         let checks = wgpu::ShaderRuntimeChecks::unchecked();
         // SAFETY: the caller vouches for the shader.
-        self.compile(source, false, |descriptor| unsafe { self.device.create_shader_module_trusted(descriptor, checks) })
+        self.compile(source, false, |descriptor| unsafe {
+            self.device.create_shader_module_trusted(descriptor, checks)
+        })
     }
 
     fn compile(

@@ -70,7 +70,12 @@ impl Engine {
             return false;
         };
         let source = Source::Mirror(bytes.slice(wanted.start - mirror.range.start, len));
-        self.open.deliver(Delivery { source, host: route.host.clone(), layout: route.host_layout, extent: route.extent });
+        self.open.deliver(Delivery {
+            source,
+            host: route.host.clone(),
+            layout: route.host_layout,
+            extent: route.extent,
+        });
         true
     }
 

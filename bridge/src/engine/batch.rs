@@ -175,7 +175,8 @@ impl Engine {
                 }
                 Sequel::Stamp(observer, stage, index) => {
                     let by_host = if stage == Stage::Started { batch.submitted_at } else { retired_at };
-                    observer.reached(stage, index.and_then(|index| times.get(index as usize).copied()).unwrap_or(by_host));
+                    observer
+                        .reached(stage, index.and_then(|index| times.get(index as usize).copied()).unwrap_or(by_host));
                     self.spent.push(Spent::Reporter(observer));
                 }
                 Sequel::Finish(observer, result) => self.finish(observer, result),

@@ -83,7 +83,13 @@ impl Recorder {
         self.uniforms.get_or_insert_with(|| small_buffer(&self.device, UNIFORM_BYTES as u64, usage))
     }
 
-    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, group: &wgpu::BindGroup, parameters: &[u32], groups: [u32; 3]) {
+    pub fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        group: &wgpu::BindGroup,
+        parameters: &[u32],
+        groups: [u32; 3],
+    ) {
         let parameters: &[u8] = bytemuck::cast_slice(parameters);
         let uniform_bytes = pipeline.interface.uniform_bytes as usize;
         let uniform_offset = self.uniform_bytes.len();
@@ -117,7 +123,8 @@ impl Recorder {
             return None;
         }
         let (set, _) = self.queries.get_or_insert_with(|| {
-            let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: TIMESTAMPS };
+            let descriptor =
+                wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: TIMESTAMPS };
             let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
             (self.device.create_query_set(&descriptor), small_buffer(&self.device, u64::from(TIMESTAMPS) * 8, usage))
         });

@@ -61,7 +61,11 @@ impl Staging {
     fn reserve(&mut self, device: &wgpu::Device, chunks: &mut Vec<Chunk>, len: u64, urgent: bool) -> Step<u64> {
         let len = len.next_multiple_of(16);
         if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
-            chunks.push(self.take(device, if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) }, urgent)?);
+            chunks.push(self.take(
+                device,
+                if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) },
+                urgent,
+            )?);
         }
         let chunk = chunks.last_mut().expect("there is a chunk with room");
         chunk.used += len;
@@ -138,7 +142,13 @@ impl Engine {
     }
 
     /// Records a copy of any `len` bytes of `source` into memory that the host can read when the batch retires.
-    pub(super) fn stage_download(&mut self, source: &wgpu::Buffer, offset: u64, len: u64, urgent: bool) -> Step<Staged> {
+    pub(super) fn stage_download(
+        &mut self,
+        source: &wgpu::Buffer,
+        offset: u64,
+        len: u64,
+        urgent: bool,
+    ) -> Step<Staged> {
         let skipped = offset % 4;
         let copied = (skipped + len).next_multiple_of(4);
         let at = self.downloads.reserve(&self.device, &mut self.open.downloads, copied, urgent)?;

@@ -64,7 +64,8 @@ impl Engine {
                 piece[0] &= !3;
             }
             let len = volume(piece);
-            let gather = |packed: wgpu::WriteOnly<'_, [u8]>| route.host.gather(route.host_layout.at(corner), piece, packed);
+            let gather =
+                |packed: wgpu::WriteOnly<'_, [u8]>| route.host.gather(route.host_layout.at(corner), piece, packed);
             if target.is_packed(piece) && (target.offset | len).is_multiple_of(4) {
                 self.stage_upload(&route.device.buffer, target.offset, len, gather)?;
             } else {

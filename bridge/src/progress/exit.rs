@@ -42,7 +42,8 @@ extern "C" fn drain() {
     }
     let deadline = Instant::now() + PATIENCE;
     drop(WORKING.try_write_until(deadline));
-    let devices: Vec<_> = DEVICES.try_lock_until(deadline).iter().flat_map(|all| all.iter().map(Weak::upgrade)).collect();
+    let devices: Vec<_> =
+        DEVICES.try_lock_until(deadline).iter().flat_map(|all| all.iter().map(Weak::upgrade)).collect();
     for gpu in devices.into_iter().flatten() {
         // The program's memory may be gone, so nothing is delivered: only the driver is waited for.
         let timeout = Some(deadline.saturating_duration_since(Instant::now()));

@@ -221,12 +221,8 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         double: support(target.native_double()),
         half: support(target.float16),
         gpu_timestamps: capabilities.timestamps,
-        extensions: extensions(&target),
+        extensions: target.extensions(),
     }
-}
-
-fn extensions(_: &Target) -> Vec<&'static str> {
-    vec!["cl_khr_byte_addressable_store", "cl_khr_fp64"]
 }
 
 fn vendor_name(capabilities: &Capabilities) -> &'static str {

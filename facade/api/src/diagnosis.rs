@@ -53,7 +53,9 @@ pub(crate) fn check_argument(context: &Context, launched: &Prepared, index: usiz
     };
     let Some(root) = memory.root.upgrade() else { return };
     if written && memory.access == Access::ReadOnly {
-        diagnose("the kernel writes to a read-only buffer (CL_MEM_READ_ONLY), which other drivers need not allow".into());
+        diagnose(
+            "the kernel writes to a read-only buffer (CL_MEM_READ_ONLY), which other drivers need not allow".into(),
+        );
     }
     if root.is_mapped_against(memory.offset..memory.offset + memory.size, written) {
         diagnose("the buffer is still mapped; unmap it before the launch".into());

@@ -43,7 +43,8 @@ impl Options {
         };
         let user_cache = || {
             let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-            let root = path("XDG_CACHE_HOME").or_else(|| path("LOCALAPPDATA")).or_else(|| Some(path("HOME")?.join(home)));
+            let root =
+                path("XDG_CACHE_HOME").or_else(|| path("LOCALAPPDATA")).or_else(|| Some(path("HOME")?.join(home)));
             root.map(|root| root.join("wgcl"))
         };
         Ok(Self {

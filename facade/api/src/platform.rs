@@ -53,7 +53,11 @@ impl Platform {
         };
         let adapters = Adapter::enumerate(options.backends.as_deref(), &settings).await;
         if let Some(backends) = &options.backends {
-            ensure!(!adapters.is_empty(), DEVICE_NOT_FOUND, "WGPU_BACKEND is {backends:?}, which has no adapter. {REMEDY}");
+            ensure!(
+                !adapters.is_empty(),
+                DEVICE_NOT_FOUND,
+                "WGPU_BACKEND is {backends:?}, which has no adapter. {REMEDY}"
+            );
         }
         ensure!(!adapters.is_empty(), DEVICE_NOT_FOUND, "no adapter was found. {REMEDY}");
 
@@ -89,14 +93,20 @@ impl Platform {
 }
 
 fn choose(mut devices: Vec<Device>, wanted: &str) -> Result<Platform> {
-    let names: Vec<String> = devices.iter().map(|device| format!("{}: {}", device.index(), device.info().name)).collect();
+    let names: Vec<String> =
+        devices.iter().map(|device| format!("{}: {}", device.index(), device.info().name)).collect();
     match wanted.parse::<usize>() {
         Ok(index) if index < devices.len() => devices.retain(|device| device.index() == index),
         // A number past the last index may be a model, such as 4090; a single digit is no such thing.
         Ok(..10) => devices.clear(),
         _ => devices.retain(|device| device.info().name.to_lowercase().contains(&wanted.to_lowercase())),
     }
-    ensure!(!devices.is_empty(), DEVICE_NOT_FOUND, "WGCL_DEVICE is {wanted:?}, but the adapters are {}", names.join("; "));
+    ensure!(
+        !devices.is_empty(),
+        DEVICE_NOT_FOUND,
+        "WGCL_DEVICE is {wanted:?}, but the adapters are {}",
+        names.join("; ")
+    );
     Ok(Platform { devices })
 }
 

@@ -29,8 +29,11 @@ impl Trace {
             write!(file, r#"[{{"ph":"M","name":"process_name","pid":1,"args":{{"name":"Calls"}}}}{ENDING}"#)?;
             io::Result::Ok(Self(Mutex::new(Writer { file, pending: String::new() })))
         };
-        create().map_err(|cause| error!(INVALID_VALUE, "the trace {} cannot be written: {cause}", path.display()))
-            .inspect(|trace| trace.add(format_args!(r#""ph":"M","name":"process_name","pid":2,"args":{{"name":"GPU"}}"#)))
+        create()
+            .map_err(|cause| error!(INVALID_VALUE, "the trace {} cannot be written: {cause}", path.display()))
+            .inspect(|trace| {
+                trace.add(format_args!(r#""ph":"M","name":"process_name","pid":2,"args":{{"name":"GPU"}}"#))
+            })
     }
 
     /// A call that this thread began at `start` and has just ended.

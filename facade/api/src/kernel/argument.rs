@@ -26,7 +26,8 @@ pub enum Value<'a> {
 /// [`Sampler`], [`Local`] memory, [`Null`], or any plain data [`ByValue`].
 ///
 /// A buffer of numbers must have the pointer's scalar type, except that one of `u8` suits any pointer;
-/// [`Buffer::cast`] changes the type. `half` is passed as `u16`. Only wgcl implements this trait.
+/// [`Buffer::cast`] changes the type. `half` is passed as `u16`, and a vector of three as an array of four.
+/// Only wgcl implements this trait.
 pub trait Argument {
     #[doc(hidden)]
     fn value(&self) -> Value<'_>;
@@ -86,7 +87,7 @@ macro_rules! numbers {
 
                 fn suits(&self, kind: &ArgKind) -> bool {
                     matches!(*kind, ArgKind::Value { scalar: Scalar::$scalar $(| Scalar::$also)?, lanes }
-                        if N == usize::from(lanes) || (N, lanes) == (4, 3))
+                        if N == usize::from(lanes.next_power_of_two()))
                 }
             }
         )*
@@ -123,7 +124,8 @@ impl<T: Pod> Argument for &Buffer<T> {
         let &ArgKind::Pointer { element, element_size, .. } = kind else { return false };
         let size = size_of::<T>() as u32;
         let tiles = size.is_multiple_of(element_size) || element_size.is_multiple_of(size);
-        TypeId::of::<T>() == TypeId::of::<u8>() || element.and_then(|(scalar, _)| is_scalar::<T>(scalar)).unwrap_or(tiles)
+        TypeId::of::<T>() == TypeId::of::<u8>()
+            || element.and_then(|(scalar, _)| is_scalar::<T>(scalar)).unwrap_or(tiles)
     }
 }
 
@@ -185,33 +187,28 @@ macro_rules! tuples {
 
 tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X);
 
-fn scalar_size(scalar: Scalar) -> usize {
-    match scalar {
-        Scalar::Bool | Scalar::Char | Scalar::Uchar => 1,
-        Scalar::Short | Scalar::Ushort | Scalar::Half => 2,
-        Scalar::Int | Scalar::Uint | Scalar::Float => 4,
-        Scalar::Long | Scalar::Ulong | Scalar::Double => 8,
-    }
-}
-
 pub(super) fn check(context: &Context, info: &ArgInfo, value: Value) -> Result<Stored> {
     let type_name = &info.type_name;
-    let bytes = |bytes: &[u8], sizes: [usize; 2]| {
-        let (given, size) = (bytes.len(), sizes[0]);
-        ensure!(sizes.contains(&given), INVALID_ARG_SIZE, "a {type_name} has {size} bytes, but {given} were given");
+    let bytes = |bytes: &[u8], size: usize| {
+        let given = bytes.len();
+        ensure!(given == size, INVALID_ARG_SIZE, "a {type_name} has {size} bytes, but {given} were given");
         Ok(Stored::Bytes(bytes.into()))
     };
     let bind = |memory: &Memory| {
         ensure!(memory.context() == context, INVALID_MEM_OBJECT, "the memory object belongs to another context");
         let offset = memory.offset;
-        ensure!(offset.is_multiple_of(16), MISALIGNED_SUB_BUFFER_OFFSET, "it starts at byte {offset}, no multiple of 16");
+        ensure!(
+            offset.is_multiple_of(16),
+            MISALIGNED_SUB_BUFFER_OFFSET,
+            "it starts at byte {offset}, no multiple of 16"
+        );
         Ok(memory.bind())
     };
     match (&info.kind, value) {
         (&ArgKind::Value { scalar, lanes }, Value::Bytes(given)) => {
-            bytes(given, [lanes.next_power_of_two(), lanes].map(|lanes| scalar_size(scalar) * usize::from(lanes)))
+            bytes(given, scalar.bytes() as usize * usize::from(lanes.next_power_of_two()))
         }
-        (&ArgKind::Struct { size, .. }, Value::Bytes(given)) => bytes(given, [size as usize; 2]),
+        (&ArgKind::Struct { size, .. }, Value::Bytes(given)) => bytes(given, size as usize),
         (kind, Value::Local(size)) if is_local_pointer(kind) => {
             ensure!(size > 0, INVALID_ARG_SIZE, "local memory cannot be empty");
             Ok(Stored::Local(size))

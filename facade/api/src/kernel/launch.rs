@@ -29,11 +29,17 @@ struct Packed {
 
 impl Kernel {
     /// Appends the launch to `ops`. An empty range adds nothing and has no shader.
-    pub(crate) fn lower(&self, queue: &Queue, range: &NdRange, ops: &mut SmallVec<[Op; 1]>) -> Result<Option<Arc<Prepared>>> {
+    pub(crate) fn lower(
+        &self,
+        queue: &Queue,
+        range: &NdRange,
+        ops: &mut SmallVec<[Op; 1]>,
+    ) -> Result<Option<Arc<Prepared>>> {
         let (context, device, info, name) = (queue.context(), queue.device(), &self.0.info, self.name());
         context.ensure_is(self.context(), "kernel")?;
         let variants = self.0.variants.iter().find(|variants| variants.device == *device);
-        let variants = variants.ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "kernel {name} was not built for this device"))?;
+        let variants = variants
+            .ok_or_else(|| error!(INVALID_PROGRAM_EXECUTABLE, "kernel {name} was not built for this device"))?;
         let mut state = self.0.state.lock();
         if context.checks() {
             state.races.launch(context, info);
@@ -41,13 +47,18 @@ impl Kernel {
 
         let (mut args, mut slots) = (Args::new(), Slots::new());
         for (index, stored) in state.args.iter().enumerate() {
-            let stored = stored.as_ref().ok_or_else(|| error!(INVALID_KERNEL_ARGS, "{} is not set", self.describe(index)))?;
+            let stored =
+                stored.as_ref().ok_or_else(|| error!(INVALID_KERNEL_ARGS, "{} is not set", self.describe(index)))?;
             let released = || error!(INVALID_KERNEL_ARGS, "the memory of {} has been released", self.describe(index));
             args.push(place(stored, &mut slots).ok_or_else(released)?);
         }
         let grid = range.grid(&variants.kernel, device.info())?;
         let (local, room) = (state.local_bytes(&variants.kernel), device.info().local_memory_bytes);
-        ensure!(local <= room.into(), OUT_OF_RESOURCES, "kernel {name} needs {local} bytes of local memory; the device has {room}");
+        ensure!(
+            local <= room.into(),
+            OUT_OF_RESOURCES,
+            "kernel {name} needs {local} bytes of local memory; the device has {room}"
+        );
         if grid.groups.contains(&0) {
             return Ok(None);
         }
@@ -110,7 +121,11 @@ fn dispatch(prepared: &Prepared, launch: &Launch, slots: &Slots, ops: &mut Small
     };
     for part in shader.dispatches(&launch.grid) {
         let groups = launch.grid.groups;
-        ensure!(ops.len() < MOST_DISPATCHES, INVALID_GLOBAL_WORK_SIZE, "{groups:?} work-groups are too many for one launch");
+        ensure!(
+            ops.len() < MOST_DISPATCHES,
+            INVALID_GLOBAL_WORK_SIZE,
+            "{groups:?} work-groups are too many for one launch"
+        );
         ops.push(Op::Dispatch(Dispatch {
             pipeline: prepared.pipeline.clone(),
             storages: shader.bindings.iter().filter_map(storage).collect(),
@@ -125,7 +140,12 @@ fn dispatch(prepared: &Prepared, launch: &Launch, slots: &Slots, ops: &mut Small
 fn pack(args: &mut Args, slots: &mut Slots, room: usize, most_bytes: u64) -> Result<Vec<Packed>> {
     let mut parts: Vec<Packed> = slots
         .iter()
-        .map(|storage| Packed { storage: storage.clone(), bytes: storage.size()..0, scratch_offset: 0, args: Vec::new() })
+        .map(|storage| Packed {
+            storage: storage.clone(),
+            bytes: storage.size()..0,
+            scratch_offset: 0,
+            args: Vec::new(),
+        })
         .collect();
     for (index, memory) in args.iter_mut().enumerate().filter_map(|(index, arg)| Some((index, memory_of(arg)?))) {
         let (part, start) = (&mut parts[usize::from(memory.slot)], u64::from(memory.offset));

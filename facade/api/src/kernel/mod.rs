@@ -64,7 +64,9 @@ pub struct Parameter<'a> {
 impl Kernel {
     pub(crate) fn new(program: Program, variants: Vec<Arc<Variants>>) -> Result<Self> {
         let info = variants[0].kernel.clone();
-        let same = |other: &Arc<Variants>| other.kernel.args.iter().map(|arg| &arg.kind).eq(info.args.iter().map(|arg| &arg.kind));
+        let same = |other: &Arc<Variants>| {
+            other.kernel.args.iter().map(|arg| &arg.kind).eq(info.args.iter().map(|arg| &arg.kind))
+        };
         ensure!(variants.iter().all(same), INVALID_KERNEL_DEFINITION, "kernel {} differs between devices", info.name);
         let state = Mutex::new(State { args: vec![None; info.args.len()], races: RaceDetector::default() });
         Ok(Self(Arc::new(Inner { program, info, variants, state })))
@@ -138,13 +140,16 @@ impl Kernel {
 
     pub fn arg_info(&self, index: usize) -> Result<&ArgInfo> {
         let KernelInfo { name, args, .. } = &*self.0.info;
-        args.get(index).ok_or_else(|| error!(INVALID_ARG_INDEX, "kernel {name} has {} arguments, so no {index}", args.len()))
+        args.get(index)
+            .ok_or_else(|| error!(INVALID_ARG_INDEX, "kernel {name} has {} arguments, so no {index}", args.len()))
     }
 
     /// Sets an argument, checking all but the types of numbers.
     pub fn set_value(&self, index: usize, value: Value) -> Result<()> {
         let stored = argument::check(self.context(), self.arg_info(index)?, value);
-        let stored = stored.map_err(|error| crate::Error::new(error.code(), format!("{}: {}", self.describe(index), error.message())))?;
+        let stored = stored.map_err(|error| {
+            crate::Error::new(error.code(), format!("{}: {}", self.describe(index), error.message()))
+        })?;
         let mut state = self.0.state.lock();
         state.args[index] = Some(stored);
         if self.context().checks() {

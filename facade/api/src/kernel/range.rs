@@ -24,7 +24,10 @@ struct Sizes {
 
 impl Sizes {
     fn new(given: &[usize], unused: u64) -> Self {
-        Self { dimensions: given.len(), sizes: std::array::from_fn(|d| given.get(d).map_or(unused, |&size| size as u64)) }
+        Self {
+            dimensions: given.len(),
+            sizes: std::array::from_fn(|d| given.get(d).map_or(unused, |&size| size as u64)),
+        }
     }
 }
 
@@ -46,9 +49,17 @@ impl NdRange {
 
     pub(super) fn grid(&self, kernel: &KernelInfo, device: &DeviceInfo) -> Result<Grid> {
         let Sizes { dimensions, sizes: global } = self.global;
-        ensure!((1..=3).contains(&dimensions), INVALID_WORK_DIMENSION, "a range has 1 to 3 dimensions, not {dimensions}");
+        ensure!(
+            (1..=3).contains(&dimensions),
+            INVALID_WORK_DIMENSION,
+            "a range has 1 to 3 dimensions, not {dimensions}"
+        );
         for Sizes { dimensions: other, .. } in self.local.iter().chain(&self.offset) {
-            ensure!(*other == dimensions, INVALID_WORK_DIMENSION, "{other} sizes were given for {dimensions} dimensions");
+            ensure!(
+                *other == dimensions,
+                INVALID_WORK_DIMENSION,
+                "{other} sizes were given for {dimensions} dimensions"
+            );
         }
         let offset = self.offset.map_or([0; 3], |offset| offset.sizes);
         let fits = (0..3).all(|d| offset[d].checked_add(global[d]).is_some());
@@ -57,14 +68,22 @@ impl NdRange {
         let (name, required) = (&kernel.name, kernel.required_local_size.map(|size| size.map(u64::from)));
         let local = self.local.map(|local| local.sizes).or(required).unwrap_or_else(|| choose(global, device));
         if let Some(required) = required {
-            ensure!(local == required, INVALID_WORK_GROUP_SIZE, "kernel {name} requires groups of {required:?}, not {local:?}");
+            ensure!(
+                local == required,
+                INVALID_WORK_GROUP_SIZE,
+                "kernel {name} requires groups of {required:?}, not {local:?}"
+            );
         }
         let (items, most) = (local.into_iter().fold(1, u64::saturating_mul), device.max_work_group_size);
         for (d, most) in device.max_work_item_sizes.into_iter().enumerate() {
             let size = local[d];
             // Where both limits are passed, drivers name the work-group's.
             let within = size <= most.into() || items > device.max_work_group_size.into();
-            ensure!(within, INVALID_WORK_ITEM_SIZE, "the local size in dimension {d} is {size}, but at most {most} fit");
+            ensure!(
+                within,
+                INVALID_WORK_ITEM_SIZE,
+                "the local size in dimension {d} is {size}, but at most {most} fit"
+            );
         }
         ensure!(
             (1..=most.into()).contains(&items),

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use wgcl_bridge::{HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
 use wgcl_shaders::{Binding, KernelInfo, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Variant};
 
-use crate::device::PRINTF_BYTES;
+use crate::device::{MOST_PARAMETER_BYTES, PRINTF_BYTES};
 use crate::{Device, Result};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
@@ -98,13 +98,17 @@ impl Variants {
         };
         let slots: Vec<Slot> = (0..).zip(&shader.bindings).map(slot).collect();
         let parameter_bytes = 4 * shader.params.len() as u32;
+        // Small arguments take a word each, so the block can be a few times the size of the arguments.
+        let fits = parameter_bytes as usize <= 4 * MOST_PARAMETER_BYTES;
+        ensure!(fits, OUT_OF_RESOURCES, "the arguments of kernel {name} take more than {MOST_PARAMETER_BYTES} bytes");
         let source = PipelineSource { label: name, wgsl: &wgsl, slots: &slots, parameter_bytes, invocations };
         let pipeline = match config.options.untrusted_kernels {
             true => open.gpu.checked_pipeline(&source),
             // SAFETY: the compiler guards every access that it cannot prove to be in bounds.
             false => unsafe { open.gpu.trusted_pipeline(&source) },
         };
-        let pipeline = pipeline.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}"))?;
+        let pipeline =
+            pipeline.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}"))?;
 
         let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
         let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));

@@ -27,7 +27,8 @@ impl<T: Pod> Buffer<T> {
     pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
         let size = bytes_of::<T>(data.len());
         Memory::check_size(context, size)?;
-        let contents = Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(data))?), ..Contents::default() };
+        let contents =
+            Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(data))?), ..Contents::default() };
         Memory::new(context, size, Permissions::default(), contents).map(Self::over)
     }
 

@@ -126,7 +126,8 @@ impl Format {
 
     /// Every format.
     pub fn all() -> impl Iterator<Item = Self> {
-        let of_order = |&order| ChannelType::ALL.iter().filter_map(move |&channel_type| Self::new(order, channel_type).ok());
+        let of_order =
+            |&order| ChannelType::ALL.iter().filter_map(move |&channel_type| Self::new(order, channel_type).ok());
         ChannelOrder::ALL.iter().flat_map(of_order)
     }
 

@@ -89,7 +89,8 @@ impl Image {
         let size: u64 = shape.bytes(context, format)?.iter().product();
         let given = size_of_val(pixels) as u64;
         ensure!(given == size, INVALID_VALUE, "the image has {size} bytes, but {given} were given");
-        let contents = Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(pixels))?), ..Contents::default() };
+        let contents =
+            Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(pixels))?), ..Contents::default() };
         Self::over(Memory::new(context, size, Permissions::default(), contents)?, format, shape)
     }
 

@@ -54,7 +54,8 @@ impl Memory {
             mapping.owner == (self.offset, self.size) && base + mapping.host_layout.offset as usize == address
         };
         let found = mappings.iter().rposition(is_it);
-        let mapping = mappings.remove(found.ok_or_else(|| error!(INVALID_VALUE, "{address:#x} is not a map of this object"))?);
+        let mapping =
+            mappings.remove(found.ok_or_else(|| error!(INVALID_VALUE, "{address:#x} is not a map of this object"))?);
         (mapping.mode != MapMode::Read).then(|| self.transfer(&mapping)).transpose()
     }
 

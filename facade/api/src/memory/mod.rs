@@ -104,7 +104,11 @@ impl Memory {
     /// Refuses a size that no device of the context can hold.
     pub fn check_size(context: &Context, size: u64) -> Result<()> {
         let most = context.devices().iter().map(|device| device.info().max_buffer_bytes).max().unwrap_or(0);
-        ensure!((1..=most).contains(&size), INVALID_BUFFER_SIZE, "the size is {size} bytes, but must be from 1 to {most}");
+        ensure!(
+            (1..=most).contains(&size),
+            INVALID_BUFFER_SIZE,
+            "the size is {size} bytes, but must be from 1 to {most}"
+        );
         Ok(())
     }
 
@@ -161,7 +165,12 @@ impl Memory {
     }
 
     pub(crate) fn bind(&self) -> Bound {
-        Bound { root: Arc::downgrade(&self.root), offset: self.offset, size: self.size, access: self.permissions.kernel }
+        Bound {
+            root: Arc::downgrade(&self.root),
+            offset: self.offset,
+            size: self.size,
+            access: self.permissions.kernel,
+        }
     }
 }
 

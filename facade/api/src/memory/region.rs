@@ -62,7 +62,11 @@ impl Region<'_> {
         ensure!(row_pitch >= width, INVALID_VALUE, "the row pitch {row_pitch} is less than a row's {width} bytes");
         let least = row_pitch.checked_mul(rows).ok_or_else(too_far)?;
         let slice_pitch = if slice_pitch == 0 { least } else { slice_pitch };
-        ensure!(slice_pitch >= least, INVALID_VALUE, "the slice pitch {slice_pitch} is less than a slice's {least} bytes");
+        ensure!(
+            slice_pitch >= least,
+            INVALID_VALUE,
+            "the slice pitch {slice_pitch} is less than a slice's {least} bytes"
+        );
         let pitches = Layout { offset: 0, row_pitch, slice_pitch };
         let [x, y, z] = origin;
         let offset = pitches.end([x, y.saturating_add(1), z.saturating_add(1)]).ok_or_else(too_far)?;
@@ -87,13 +91,18 @@ impl Region<'_> {
             return false;
         }
         // Rows come in rising order, so one merge finds any meeting.
-        let rows = |&Self { layout, extent, .. }| layout.rows(extent).map(move |start| start..start + extent[0]).peekable();
+        let rows =
+            |&Self { layout, extent, .. }| layout.rows(extent).map(move |start| start..start + extent[0]).peekable();
         let (mut ours, mut theirs) = (rows(self), rows(other));
         while let (Some(a), Some(b)) = (ours.peek(), theirs.peek()) {
             if intersect(a, b) {
                 return true;
             }
-            if a.end <= b.start { ours.next() } else { theirs.next() };
+            if a.end <= b.start {
+                ours.next()
+            } else {
+                theirs.next()
+            };
         }
         false
     }

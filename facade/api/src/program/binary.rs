@@ -13,7 +13,8 @@ use crate::{ProgramKind, Result, Source};
 
 const MAGIC: &[u8] = b"wgclprog";
 const VERSION: u32 = 1;
-const KINDS: [(ProgramKind, u32); 3] = [(ProgramKind::Object, 1), (ProgramKind::Library, 2), (ProgramKind::Executable, 4)];
+const KINDS: [(ProgramKind, u32); 3] =
+    [(ProgramKind::Object, 1), (ProgramKind::Library, 2), (ProgramKind::Executable, 4)];
 
 /// All that it takes to build a program again.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,9 +55,14 @@ impl Binary {
     pub fn decode(bytes: &[u8]) -> Result<Self> {
         let mut reader = Reader(bytes.strip_prefix(MAGIC).unwrap_or_default());
         let version = reader.number().ok_or_else(|| error!(INVALID_BINARY, "this is not a wgcl program binary"))?;
-        let intact = bytes.split_last_chunk().is_some_and(|(body, sum)| crc32fast::hash(body) == u32::from_le_bytes(*sum));
+        let intact =
+            bytes.split_last_chunk().is_some_and(|(body, sum)| crc32fast::hash(body) == u32::from_le_bytes(*sum));
         ensure!(intact, INVALID_BINARY, "the binary is damaged: its {} bytes do not match their checksum", bytes.len());
-        ensure!(version == VERSION, INVALID_BINARY, "the binary has format {version}; this release reads up to {VERSION}");
+        ensure!(
+            version == VERSION,
+            INVALID_BINARY,
+            "the binary has format {version}; this release reads up to {VERSION}"
+        );
         reader.binary().filter(|_| reader.0.len() == 4).ok_or_else(|| error!(INVALID_BINARY, "the binary is malformed"))
     }
 }

@@ -129,7 +129,8 @@ impl Program {
                 context.ensure_is(&input.context, "program")?;
                 let build = input.builds.iter().find(|build| build.device == *device);
                 let build = build.filter(|build| build.binary.kind != ProgramKind::Executable);
-                let build = build.ok_or_else(|| error!(INVALID_OPERATION, "only objects and libraries can be linked"))?;
+                let build =
+                    build.ok_or_else(|| error!(INVALID_OPERATION, "only objects and libraries can be linked"))?;
                 binary.sources.extend_from_slice(&build.binary.sources);
                 units.extend_from_slice(&build.units);
             }
@@ -161,12 +162,18 @@ impl Build {
 
 fn link_kind(options: &str) -> Result<ProgramKind> {
     let has = |wanted| options.split_whitespace().any(|option| option == wanted);
-    let is_known = |option: &&str| ["-create-library", "-enable-link-options", "-g"].contains(option) || option.starts_with("-cl-");
+    let is_known = |option: &&str| {
+        ["-create-library", "-enable-link-options", "-g"].contains(option) || option.starts_with("-cl-")
+    };
     if let Some(option) = options.split_whitespace().find(|option| !is_known(option)) {
         return Err(error!(INVALID_LINKER_OPTIONS, "{option} is not a linker option"));
     }
     let library = has("-create-library");
-    ensure!(library || !has("-enable-link-options"), INVALID_LINKER_OPTIONS, "-enable-link-options needs -create-library");
+    ensure!(
+        library || !has("-enable-link-options"),
+        INVALID_LINKER_OPTIONS,
+        "-enable-link-options needs -create-library"
+    );
     Ok(if library { ProgramKind::Library } else { ProgramKind::Executable })
 }
 
@@ -179,6 +186,9 @@ fn failure(error: BuildError, (bad_options, bad_source): (Code, Code)) -> Error 
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Program").field("kind", &self.kind()).field("kernels", &self.kernel_names().collect::<Vec<_>>()).finish()
+        f.debug_struct("Program")
+            .field("kind", &self.kind())
+            .field("kernels", &self.kernel_names().collect::<Vec<_>>())
+            .finish()
     }
 }

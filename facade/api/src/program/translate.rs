@@ -51,14 +51,22 @@ impl Source {
     /// not require their own.
     pub fn translate(&self, device: Option<&Device>, local_size: [u32; 3]) -> Result<Vec<Translation>> {
         let target = device.map_or(Target::WEB, Device::target);
-        let built = self.clone().compile(&target).and_then(|unit| Ok((unit.log().to_owned(), wgcl_shaders::link(&[unit], "")?)));
-        let (log, program) = built.map_err(|error| failure(error, (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE)))?;
+        let built = self
+            .clone()
+            .compile(&target)
+            .and_then(|unit| Ok((unit.log().to_owned(), wgcl_shaders::link(&[unit], "")?)));
+        let (log, program) =
+            built.map_err(|error| failure(error, (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE)))?;
         // Without a launch there is nothing to pack, so every buffer gets a binding.
         let target = Target { storage_buffers: u32::MAX / 2, ..target };
         let translate = |(index, kernel): (usize, &KernelInfo)| {
             let local_size = kernel.required_local_size.unwrap_or(local_size);
             let items = local_size.into_iter().fold(1, u32::saturating_mul);
-            ensure!((1..=1024).contains(&items), INVALID_WORK_GROUP_SIZE, "a work-group has 1 to 1024 items, not {items}");
+            ensure!(
+                (1..=1024).contains(&items),
+                INVALID_WORK_GROUP_SIZE,
+                "a work-group has 1 to 1024 items, not {items}"
+            );
             let shader = program.specialize(index, &Variant::typical(kernel, local_size, LOCAL_ARG_BYTES), &target);
             let shader = shader.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {}: {error}", kernel.name))?;
             Ok(describe(kernel, shader, local_size, log.clone()))

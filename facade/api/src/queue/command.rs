@@ -63,13 +63,18 @@ impl<'a> Command<'a> {
         let region = to.into();
         match (region.format, bytemuck::try_pod_read_unaligned(bytemuck::bytes_of(&color))) {
             (Some(format), Ok(color)) => Self::fill_bytes(region, &format.encode(color)),
-            _ => Self::new("fill", None, Err(error!(INVALID_VALUE, "a colour fill takes an image and 32-bit channels"))),
+            _ => {
+                Self::new("fill", None, Err(error!(INVALID_VALUE, "a colour fill takes an image and 32-bit channels")))
+            }
         }
     }
 
     /// Does nothing. It completes after its wait list or, if that is empty, after every earlier command.
     pub fn marker() -> Self {
-        Self { order: Order { after_all: true, before_all: false }, ..Self::new("marker", None, Ok(Work::Ops(Ops::new()))) }
+        Self {
+            order: Order { after_all: true, before_all: false },
+            ..Self::new("marker", None, Ok(Work::Ops(Ops::new())))
+        }
     }
 
     /// A marker that every later command waits for.
@@ -159,12 +164,20 @@ fn copy(from: Region, to: Region) -> Result<Ops> {
         _ if from.extent == to.extent => (from, to),
         (Some(from), _) => (from, to),
         (_, Some(to)) => (from, to),
-        _ => return Err(error!(INVALID_VALUE, "the source is {:?} bytes, the destination {:?}", from.extent, to.extent)),
+        _ => {
+            return Err(error!(INVALID_VALUE, "the source is {:?} bytes, the destination {:?}", from.extent, to.extent));
+        }
     };
     if from.size() == 0 {
         return Ok(Ops::new());
     }
-    ensure!(!from.overlaps(&to), MEM_COPY_OVERLAP, "the source {:?} and the destination {:?} overlap", from.hull(), to.hull());
+    ensure!(
+        !from.overlaps(&to),
+        MEM_COPY_OVERLAP,
+        "the source {:?} and the destination {:?} overlap",
+        from.hull(),
+        to.hull()
+    );
     to.memory.root.note_fill(0);
     let storage = |region: &Region| region.memory.root.storage.clone();
     let (source, target, extent) = (from.layout, to.layout, from.extent);
@@ -175,7 +188,11 @@ fn fill(to: &Region, pattern: &[u8]) -> Result<Ops> {
     let (size, start, width) = (pattern.len() as u64, to.layout.offset - to.memory.offset, to.extent[0]);
     ensure!(size.is_power_of_two() && size <= 128, INVALID_VALUE, "a pattern has 1, 2, 4 ... 128 bytes, not {size}");
     let whole = start.is_multiple_of(size) && width.is_multiple_of(size);
-    ensure!(whole, INVALID_VALUE, "the offset {start} and the size {width} must be multiples of the pattern's {size} bytes");
+    ensure!(
+        whole,
+        INVALID_VALUE,
+        "the offset {start} and the size {width} must be multiples of the pattern's {size} bytes"
+    );
     if to.size() == 0 {
         return Ok(Ops::new());
     }

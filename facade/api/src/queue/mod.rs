@@ -215,7 +215,11 @@ impl Queue {
         if self.context().devices().len() > 1 {
             let most = self.device().info().max_buffer_bytes;
             let size = job.ops.iter().flat_map(|op| op.storages()).map(|storage| storage.size()).max().unwrap_or(0);
-            ensure!(size <= most, MEM_OBJECT_ALLOCATION_FAILURE, "a buffer has {size} bytes; this device allows {most}");
+            ensure!(
+                size <= most,
+                MEM_OBJECT_ALLOCATION_FAILURE,
+                "a buffer has {size} bytes; this device allows {most}"
+            );
         }
         Ok(())
     }

@@ -21,9 +21,14 @@ pub struct Reading<T> {
 impl<T: Pod> Reading<T> {
     pub(super) fn start(queue: &Queue, from: Region, after: &[Event]) -> Result<Self> {
         let (size, element) = (from.size(), size_of::<T>() as u64);
-        ensure!(size.is_multiple_of(element), INVALID_VALUE, "{size} bytes are not a whole number of {element}-byte elements");
+        ensure!(
+            size.is_multiple_of(element),
+            INVALID_VALUE,
+            "{size} bytes are not a whole number of {element}-byte elements"
+        );
         let bytes = HostSpan::zeroed(size)?;
-        let event = queue.submit(Command::download(from, bytes.clone(), Layout::packed(0, from.extent)).after(after))?;
+        let event =
+            queue.submit(Command::download(from, bytes.clone(), Layout::packed(0, from.extent)).after(after))?;
         Ok(Self { event, bytes, element: PhantomData })
     }
 

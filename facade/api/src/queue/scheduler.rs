@@ -58,7 +58,14 @@ impl Scheduler {
 
 impl Context {
     /// Sends a job to its device, or holds it back. Makes an event for it if one is needed and there is none.
-    pub(super) fn enqueue(&self, queue: &Queue, job: &mut Job, event: &mut Option<Event>, after: &[Event], order: Order) {
+    pub(super) fn enqueue(
+        &self,
+        queue: &Queue,
+        job: &mut Job,
+        event: &mut Option<Event>,
+        after: &[Event],
+        order: Order,
+    ) {
         let order = match queue.options().out_of_order {
             true => Order { after_all: order.after_all && after.is_empty(), ..order },
             false => Order { after_all: true, before_all: true },
