@@ -102,6 +102,12 @@ impl Builder {
 
     /// Gives a value a name for the WGSL, unless it has one.
     pub fn name(&mut self, value: Value, name: &Symbol) {
+        // A `size_t` mostly ends up as the word that it extends.
+        if let (Ty::I64, Def::Op(Op::ZExt, [word, ..])) = (self.ty(value), self.def(value))
+            && self.ty(word) == Ty::I32
+        {
+            return self.name(word, name);
+        }
         let data = &mut self.function.values[value.index()];
         if data.name.is_none() && matches!(data.def, Def::Op(..) | Def::Bound) {
             data.name = Some(name.clone());

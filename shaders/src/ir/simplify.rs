@@ -138,6 +138,12 @@ impl Builder {
         if possible & !mask == 0 {
             return Some(a);
         }
+        if let Some((x, count)) = self.with_constant(a, AShr)
+            && mask <= ty.mask() >> count
+        {
+            let shifted = self.binary_with(LShr, x, count as i64);
+            return Some(self.binary_with(And, shifted, mask as i64));
+        }
         // A term that cannot touch the kept bits drops out.
         let Def::Op(op @ (Or | Xor | Add), [x, y, _]) = self.def(a) else { return None };
         let reach = if op == Add { smear(mask.into()) as u64 } else { mask };

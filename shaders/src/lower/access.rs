@@ -165,7 +165,7 @@ impl Accessor<'_> {
             let first = self.index(b, offset, cell_bytes, ty);
             for (step, values) in (0..).zip(b.repack(lanes, self.array.ty).chunks(self.array.lanes as usize)) {
                 let cell = b.binary_with(Op::Add, first, step);
-                self.change(b, cell, &[], |b, cell| self.act(b, CellOp::Store, cell, values));
+                self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, values));
             }
             return;
         }
@@ -186,6 +186,20 @@ impl Accessor<'_> {
         if hopeful {
             b.close();
         }
+    }
+
+    fn store_cell(&self, b: &mut Builder, cell: Value, values: &[Value]) -> Values {
+        if !self.array.awaited {
+            return self.act(b, CellOp::Store, cell, values);
+        }
+        // WGSL has no fence. A branch on what the store replaced, though never taken, has to wait for the store.
+        let old = self.act(b, CellOp::Atomic(Atomic::Exchange), cell, values)[0];
+        let (word, zero) = (b.cast(Op::Trunc, Ty::I32, old), param(b, Param::Zero));
+        let nothing = b.binary(Op::And, word, zero);
+        let never = b.binary_with(Op::Ne, nothing, 0);
+        b.open_if(never, &[]);
+        self.act(b, CellOp::Store, cell, &[old]);
+        b.close()
     }
 
     /// Stores into a part of a cell, leaving the rest to whoever else is writing it.

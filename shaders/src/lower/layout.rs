@@ -44,11 +44,23 @@ pub(crate) struct Array {
     /// The size of a workgroup's or a function's array.
     pub bytes: u32,
     pub written: bool,
+    /// Each store must be complete before the work-item goes on.
+    pub awaited: bool,
 }
 
 impl Array {
     fn of_words(name: Symbol, home: Home, bytes: u32) -> Array {
-        Array { name, home, ty: Ty::I32, lanes: 1, atomic: home == Home::Report, signed: false, bytes, written: false }
+        Array {
+            name,
+            home,
+            ty: Ty::I32,
+            lanes: 1,
+            atomic: home == Home::Report,
+            signed: false,
+            bytes,
+            written: false,
+            awaited: false,
+        }
     }
 
     pub fn cell_bytes(&self) -> u32 {
@@ -256,6 +268,10 @@ impl<'a> Layout<'a> {
                 fenced = Fences { local: fenced.local || fences.local, global: fenced.global || fences.global };
             }
         }
+        // Groups can signal one another only through atomic or volatile accesses.
+        let signals = accesses().any(|(effect, reach)| {
+            reach.space != Space::Local && (reach.volatile || matches!(effect.action, Action::Atomic(..)))
+        });
         let mut usages = vec![Usage::default(); self.arrays.len()];
         for (effect, reach) in accesses() {
             for site in plan.sites(effect.args[0], reach.space) {
@@ -280,6 +296,7 @@ impl<'a> Layout<'a> {
                 Home::Function => array.bytes.saturating_mul(usage.spread()) <= MOST_SPREAD_PRIVATE,
             };
             usage.shape(array, may_spread, self.target);
+            array.awaited = fenced.global && signals && matches!(array.home, Home::Slot(_));
         }
         plan
     }

@@ -1,5 +1,7 @@
 //! Splits pointers into a tag and an offset, and turns each access into one on the object that the tag names.
 
+use rustc_hash::FxHashSet;
+
 use super::access::Accessor;
 use super::layout::{Layout, Plan, Site, alignment, reach_of};
 use super::report;
@@ -11,12 +13,33 @@ pub(super) fn lower(function: Function, layout: &mut Layout, constants: &Constan
         return function;
     }
     let plan = layout.plan(&function, constants);
-    transform(&function, &mut Memory { plan: &plan, layout })
+    let fenced_barriers = fenced_barriers(&function, &plan, layout);
+    transform(&function, &mut Memory { plan: &plan, layout, fenced_barriers })
+}
+
+/// The barriers that some access to a written buffer can come before. The rest need no costly storage fence.
+fn fenced_barriers(function: &Function, plan: &Plan, layout: &Layout) -> FxHashSet<*const Effect> {
+    let flow = Flow::of(function);
+    let is_written = |site: &&Site| site.space == Space::Global && layout.arrays[site.array as usize].written;
+    let touches = |effect: &Effect| {
+        reach_of(function, effect).is_some_and(|reach| plan.sites(effect.args[0], reach.space).iter().any(is_written))
+    };
+    let outermost_loop = |owner: Label| {
+        flow.outward(owner).filter(|&label| flow.place(label).control.is_some_and(Control::is_loop)).last()
+    };
+    let Some(first) = flow.effects.iter().position(|(effect, _)| touches(effect)) else { return FxHashSet::default() };
+    let around = outermost_loop(flow.effects[first].1);
+    let barriers =
+        flow.effects.iter().enumerate().filter(|(_, (effect, _))| matches!(effect.action, Action::Barrier(_)));
+    let later = barriers
+        .filter(|&(position, &(_, owner))| position > first || (around.is_some() && outermost_loop(owner) == around));
+    later.map(|(_, &(effect, _))| std::ptr::from_ref(effect)).collect()
 }
 
 struct Memory<'p, 'l, 'a> {
     plan: &'p Plan,
     layout: &'l mut Layout<'a>,
+    fenced_barriers: FxHashSet<*const Effect>,
 }
 
 /// A pointer as an integer. The offset is signed, so a pointer just before an object compares below it.
@@ -140,6 +163,10 @@ impl Pass for Memory<'_, '_, '_> {
             let args: Values = effect.args.iter().map(|&arg| as_scalar(cx, arg)).collect();
             let status = report::printf(cx.b, self.layout, lanes, &args, &cx.from.types(&effect.args));
             return one(status);
+        }
+        if let Action::Barrier(fences) = effect.action {
+            let global = fences.global && self.fenced_barriers.contains(&std::ptr::from_ref(effect));
+            return cx.b.act(Action::Barrier(Fences { global, ..fences }), &[], &[]);
         }
         let Some(reach) = reach_of(cx.from, effect) else { return cx.copy_effect(self, effect) };
         let operands: Values = effect.args[1..].iter().map(|&arg| as_scalar(cx, arg)).collect();

@@ -61,9 +61,6 @@ impl Pass for Narrow {
             *arg = cx.b.cast(Op::Trunc, Ty::I32, *arg);
         }
         let word = cx.b.op(op, Ty::I32, &args);
-        if let Some(name) = cx.from.name_of(value) {
-            cx.b.name(word, name);
-        }
         one(cx.b.cast(Op::ZExt, Ty::I64, word))
     }
 

@@ -1,4 +1,4 @@
-//! Unrolls loops of known length: those that index private arrays, those that ask for it, and tiny ones.
+//! Unrolls loops of known length: those that index private or local arrays, those that ask for it, and tiny ones.
 
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ const MOST_TURNS: usize = 256;
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
+const LOCAL_BUDGET: usize = 1500;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.
@@ -21,19 +22,25 @@ pub(super) fn unroll(function: &Function) -> Option<Function> {
     if !flow.controls.iter().any(|control| control.is_loop()) {
         return None;
     }
-    let mut pass = Unroller { indexes: indexing_values(&flow), flow: &flow, copies: 1 };
+    let targets = Targets::of(&flow);
+    let mut pass = Unroller {
+        indexes: indexing_values(&flow, &targets, Storage::Private),
+        indexes_local: indexing_values(&flow, &targets, Storage::Local),
+        flow: &flow,
+        copies: 1,
+    };
     let known = |value: Value| function.constant(value);
     let worthwhile = flow.controls.iter().any(|control| pass.turns(control, &known).is_some());
     (worthwhile && function.values.len() < MOST_VALUES).then(|| transform(function, &mut pass))
 }
 
-/// The values that must become constants for private arrays to be promoted.
-fn indexing_values(flow: &Flow) -> Vec<bool> {
-    let (function, targets) = (flow.function, Targets::of(flow));
-    let is_private = |object: &ObjectId| function.objects[object.index()].storage == Storage::Private;
+/// The values from which addresses in such objects are made. Constants there promote private arrays, and spare local
+/// ones their guards.
+fn indexing_values(flow: &Flow, targets: &Targets, storage: Storage) -> Vec<bool> {
+    let function = flow.function;
+    let is_wanted = |object: &ObjectId| function.objects[object.index()].storage == storage;
     let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
-    let mut pending: Vec<Value> =
-        operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_private)).collect();
+    let mut pending: Vec<Value> = operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_wanted)).collect();
     let mut marked = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {
@@ -62,6 +69,7 @@ fn exit_tests(control: &Control) -> impl Iterator<Item = (Value, bool)> {
 struct Unroller<'f> {
     flow: &'f Flow<'f>,
     indexes: Vec<bool>,
+    indexes_local: Vec<bool>,
     /// How many times the enclosing loops repeat the code at hand.
     copies: usize,
 }
@@ -79,6 +87,7 @@ impl Unroller<'_> {
             Unroll::Never => return None,
             _ if params.iter().any(|param| self.indexes[param.index()]) => INDEXING_BUDGET / self.copies,
             Unroll::Please => REQUESTED_BUDGET / self.copies,
+            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => LOCAL_BUDGET / self.copies,
             Unroll::Auto => UNASKED_BUDGET,
         };
         // One `Continue`, at the very end, so that no turn passes an exit test by.

@@ -20,6 +20,8 @@ pub(super) struct Expression {
     level: Level,
     /// Its bits, if it is a constant.
     bits: Option<u64>,
+    /// The signed expression that it converts, if that is all it does.
+    signed: Option<Box<Expression>>,
 }
 
 impl Expression {
@@ -48,7 +50,7 @@ impl Expression {
                 Expression::atom(format!("({}{suffix} - 1{suffix})", lowest + 1))
             }
             Some(number) => Expression::atom(format!("{number}{suffix}")),
-            None => call(signed_type_name(ty), &[self]),
+            None => self.signed.as_deref().cloned().unwrap_or_else(|| call(signed_type_name(ty), &[self])),
         }
     }
 }
@@ -73,7 +75,7 @@ pub(super) fn constant(ty: Ty, bits: u64) -> Expression {
         _ if bits > 0xF_FFFF => format!("{bits:#x}{suffix}"),
         _ => format!("{bits}{suffix}"),
     };
-    Expression { text, level: Level::Atom, bits: Some(bits) }
+    Expression { bits: Some(bits), ..Expression::atom(text) }
 }
 
 pub(super) fn call(name: &str, args: &[&Expression]) -> Expression {
@@ -90,7 +92,11 @@ fn infix(left: &Expression, symbol: &str, right: &Expression) -> Expression {
         "&" | "|" | "^" | "<<" | ">>" => (Level::Bits, Level::Atom, Level::Atom),
         _ => (Level::Comparison, Level::Sum, Level::Sum),
     };
-    Expression { text: format!("{} {symbol} {}", left.at(left_level), right.at(right_level)), level, bits: None }
+    Expression {
+        text: format!("{} {symbol} {}", left.at(left_level), right.at(right_level)),
+        level,
+        ..Expression::default()
+    }
 }
 
 /// An operation whose first operand has type `from`.
@@ -100,6 +106,7 @@ pub(super) fn operation(op: Op, ty: Ty, from: Ty, args: &[Expression]) -> Expres
     let plain = |symbol: &str| infix(&args[0], symbol, &args[1]);
     let signed = |position: usize| args[position].signed(from);
     let convert = |operand: &Expression| call(type_name(ty), &[operand]);
+    let unsigned = |operand: &Expression| Expression { signed: Some(Box::new(operand.clone())), ..convert(operand) };
     let count = || match args[1].bits {
         Some(bits) => constant(Ty::I32, bits),
         None if ty == Ty::I64 => call("u32", &[&args[1]]),
@@ -129,20 +136,20 @@ pub(super) fn operation(op: Op, ty: Ty, from: Ty, args: &[Expression]) -> Expres
         ULe | FLe => plain("<="),
         SLt => infix(&signed(0), "<", &signed(1)),
         SLe => infix(&signed(0), "<=", &signed(1)),
-        SDiv => convert(&infix(&signed(0), "/", &signed(1))),
-        SMin => convert(&call("min", &[&signed(0), &signed(1)])),
-        SMax => convert(&call("max", &[&signed(0), &signed(1)])),
+        SDiv => unsigned(&infix(&signed(0), "/", &signed(1))),
+        SMin => unsigned(&call("min", &[&signed(0), &signed(1)])),
+        SMax => unsigned(&call("max", &[&signed(0), &signed(1)])),
         Shl => infix(&args[0], "<<", &count()),
         LShr => infix(&args[0], ">>", &count()),
-        AShr => convert(&infix(&signed(0), ">>", &count())),
+        AShr => unsigned(&infix(&signed(0), ">>", &count())),
         FNeg => Expression::atom(format!("-{}", args[0].at(Level::Atom))),
         Select => call("select", &[&args[2], &args[1], &args[0]]),
         ZExt | SExt if from == Ty::Bool => {
             call("select", &[&constant(ty, 0), &constant(ty, if op == SExt { ty.mask() } else { 1 }), &args[0]])
         }
-        SExt => convert(&call(signed_type_name(ty), &[&signed(0)])),
+        SExt => unsigned(&call(signed_type_name(ty), &[&signed(0)])),
         SToF => convert(&signed(0)),
-        FToS => convert(&call(signed_type_name(ty), &all)),
+        FToS => unsigned(&call(signed_type_name(ty), &all)),
         Trunc | ZExt | FToU | UToF | FConvert => convert(&args[0]),
         Bitcast if ty == Ty::F16 => Expression::atom(format!("f16(unpack2x16float({}).x)", args[0].text)),
         Bitcast if from == Ty::F16 => Expression::atom(format!("pack2x16float(vec2(f32({}), 0.0f))", args[0].text)),

@@ -165,7 +165,10 @@ fn copy(from: Region, to: Region) -> Result<Ops> {
         (Some(from), _) => (from, to),
         (_, Some(to)) => (from, to),
         _ => {
-            return Err(error!(INVALID_VALUE, "the source is {:?} bytes, the destination {:?}", from.extent, to.extent));
+            return Err(error!(
+                INVALID_VALUE,
+                "the source is {:?} bytes, the destination {:?}", from.extent, to.extent
+            ));
         }
     };
     if from.size() == 0 {
