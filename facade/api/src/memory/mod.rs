@@ -157,7 +157,8 @@ impl Memory {
         Ok(())
     }
 
-    pub(crate) fn check_host_access(&self, read: bool, write: bool) -> Result<()> {
+    /// Refuses what its flags forbid the host.
+    pub fn check_host_access(&self, read: bool, write: bool) -> Result<()> {
         let allowed = self.permissions.host;
         ensure!(allowed.read || !read, INVALID_OPERATION, "the memory object's flags forbid the host to read it");
         ensure!(allowed.write || !write, INVALID_OPERATION, "the memory object's flags forbid the host to write it");

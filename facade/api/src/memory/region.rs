@@ -52,6 +52,11 @@ impl Region<'_> {
         self.extent
     }
 
+    #[doc(hidden)]
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
     /// Checks a box as OpenCL describes it, and returns its layout and its end.
     #[doc(hidden)]
     pub fn lay_out(origin: [u64; 3], extent: Extent, [row_pitch, slice_pitch]: [u64; 2]) -> Result<(Layout, u64)> {

@@ -31,6 +31,12 @@ impl Binary {
         Self { kind, link_options: String::new(), sources: vec![source] }
     }
 
+    /// The same sources, to be linked.
+    pub fn to_executable(&self) -> Self {
+        let link_options = if self.kind == ProgramKind::Executable { self.link_options.clone() } else { String::new() };
+        Self { kind: ProgramKind::Executable, link_options, sources: self.sources.clone() }
+    }
+
     /// The bytes to save.
     pub fn encode(&self) -> Vec<u8> {
         let mut out = Writer(MAGIC.to_vec());

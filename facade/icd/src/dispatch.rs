@@ -1,0 +1,89 @@
+//! The table through which loaders call us. The compiler sees to it that every slot is filled.
+
+use opencl_sys::cl_icd::cl_icd_dispatch;
+
+macro_rules! table {
+    ($($module:path: { $($name:ident)* })*) => {
+        /// The first word of every handle points here.
+        #[allow(clippy::missing_transmute_annotations, reason = "each slot has its own type")]
+        pub static DISPATCH: cl_icd_dispatch = cl_icd_dispatch {
+            $($(
+                // SAFETY: the function has the slot's parameters, in transparent wrappers.
+                $name: unsafe {
+                    use $module as module;
+                    std::mem::transmute(module::$name as *const ())
+                },
+            )*)*
+            clGetKernelSuggestedLocalWorkSize: 0,
+        };
+    };
+}
+
+table! {
+    crate::context: {
+        clCreateContext clCreateContextFromType clRetainContext clReleaseContext clGetContextInfo
+        clSetContextDestructorCallback
+    }
+    crate::device: {
+        clGetDeviceInfo clCreateSubDevices clRetainDevice clReleaseDevice
+    }
+    crate::enqueue: {
+        clEnqueueUnmapMemObject clEnqueueNDRangeKernel clEnqueueTask clEnqueueMarker clEnqueueWaitForEvents
+        clEnqueueBarrier clEnqueueMigrateMemObjects clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList
+    }
+    crate::enqueue::buffer: {
+        clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueMapBuffer clEnqueueReadBufferRect
+        clEnqueueWriteBufferRect clEnqueueCopyBufferRect clEnqueueFillBuffer
+    }
+    crate::enqueue::image: {
+        clEnqueueReadImage clEnqueueWriteImage clEnqueueCopyImage clEnqueueCopyImageToBuffer
+        clEnqueueCopyBufferToImage clEnqueueMapImage clEnqueueFillImage
+    }
+    crate::event: {
+        clWaitForEvents clGetEventInfo clRetainEvent clReleaseEvent clGetEventProfilingInfo clSetEventCallback
+        clCreateUserEvent clSetUserEventStatus
+    }
+    crate::image: {
+        clCreateImage2D clCreateImage3D clGetSupportedImageFormats clGetImageInfo clCreateImage
+        clCreateImageWithProperties
+    }
+    crate::kernel: {
+        clCreateKernel clCreateKernelsInProgram clRetainKernel clReleaseKernel clSetKernelArg clGetKernelInfo
+        clGetKernelWorkGroupInfo clGetKernelArgInfo clCloneKernel
+    }
+    crate::memory: {
+        clCreateBuffer clRetainMemObject clReleaseMemObject clGetMemObjectInfo clCreateSubBuffer
+        clSetMemObjectDestructorCallback clCreateBufferWithProperties
+    }
+    crate::platform: {
+        clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clUnloadCompiler clGetExtensionFunctionAddress
+        clUnloadPlatformCompiler clGetExtensionFunctionAddressForPlatform
+    }
+    crate::program: {
+        clCreateProgramWithSource clCreateProgramWithBinary clRetainProgram clReleaseProgram clBuildProgram
+        clGetProgramInfo clGetProgramBuildInfo clCreateProgramWithBuiltInKernels clCompileProgram clLinkProgram
+    }
+    crate::queue: {
+        clCreateCommandQueue clRetainCommandQueue clReleaseCommandQueue clGetCommandQueueInfo
+        clSetCommandQueueProperty clFlush clFinish clCreateCommandQueueWithProperties
+    }
+    crate::sampler: {
+        clCreateSampler clRetainSampler clReleaseSampler clGetSamplerInfo clCreateSamplerWithProperties
+    }
+    crate::unsupported: {
+        clEnqueueNativeKernel clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D
+        clCreateFromGLRenderbuffer clGetGLObjectInfo clGetGLTextureInfo clEnqueueAcquireGLObjects
+        clEnqueueReleaseGLObjects clGetGLContextInfoKHR clGetDeviceIDsFromD3D10KHR clCreateFromD3D10BufferKHR
+        clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR clEnqueueAcquireD3D10ObjectsKHR
+        clEnqueueReleaseD3D10ObjectsKHR clCreateSubDevicesEXT clRetainDeviceEXT clReleaseDeviceEXT
+        clCreateEventFromGLsyncKHR clCreateFromGLTexture clGetDeviceIDsFromD3D11KHR clCreateFromD3D11BufferKHR
+        clCreateFromD3D11Texture2DKHR clCreateFromD3D11Texture3DKHR clCreateFromDX9MediaSurfaceKHR
+        clEnqueueAcquireD3D11ObjectsKHR clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR
+        clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR
+        clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
+        clGetPipeInfo clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap
+        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo clGetKernelSubGroupInfoKHR
+        clCreateProgramWithIL clEnqueueSVMMigrateMem clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo
+        clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
+    }
+}
