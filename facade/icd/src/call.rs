@@ -92,7 +92,11 @@ pub struct Reply(pub usize, pub Out<u8>, pub Out<usize>);
 impl Reply {
     pub fn check_room(&self, needed: usize) -> Result<()> {
         let &Self(room, value, _) = self;
-        ensure!(value.is_null() || room >= needed, INVALID_VALUE, "the answer has {needed} bytes, but there is room for {room}");
+        ensure!(
+            value.is_null() || room >= needed,
+            INVALID_VALUE,
+            "the answer has {needed} bytes, but there is room for {room}"
+        );
         Ok(())
     }
 

@@ -81,7 +81,11 @@ fn print(text: &[u8]) {
 fn check_properties(properties: &[cl_context_properties]) -> Result<()> {
     let (pairs, _) = properties.as_chunks();
     for (at, &[name, value]) in pairs.iter().enumerate() {
-        ensure!(pairs[..at].iter().all(|pair| pair[0] != name), INVALID_PROPERTY, "the property {name:#x} is given twice");
+        ensure!(
+            pairs[..at].iter().all(|pair| pair[0] != name),
+            INVALID_PROPERTY,
+            "the property {name:#x} is given twice"
+        );
         match name {
             CL_CONTEXT_PLATFORM => drop(Id::<Platform>::from_address(value as usize).get()?),
             CL_CONTEXT_INTEROP_USER_SYNC if (0..=1).contains(&value) => {}
@@ -120,7 +124,13 @@ pub extern "system" fn clCreateContextFromType(
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetContextInfo(id: Id<Context>, name: cl_context_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetContextInfo(
+    id: Id<Context>,
+    name: cl_context_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetContextInfo", id, Reply(room, value, size), || {
         let context = id.get()?;
         Ok(match name {
@@ -134,6 +144,10 @@ pub extern "system" fn clGetContextInfo(id: Id<Context>, name: cl_context_info, 
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clSetContextDestructorCallback(id: Id<Context>, callback: Option<Notify<Context>>, data: UserData) -> cl_int {
+pub extern "system" fn clSetContextDestructorCallback(
+    id: Id<Context>,
+    callback: Option<Notify<Context>>,
+    data: UserData,
+) -> cl_int {
     status("clSetContextDestructorCallback", id, || id.get()?.destructors.add(id, callback, data))
 }

@@ -11,7 +11,8 @@ use crate::pointer::{In, Out};
 
 /// The size of `long16`. Sub-buffers start at a multiple of it.
 pub const BASE_ALIGNMENT: usize = 128;
-pub const QUEUE_PROPERTIES: cl_command_queue_properties = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+pub const QUEUE_PROPERTIES: cl_command_queue_properties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 /// Arguments beyond the adapter's bindings share one, so only the size of the parameters limits them.
 const MOST_MEMORY_ARGUMENTS: u32 = 128;
@@ -43,14 +44,16 @@ impl Device {
             CL_DRIVER_VERSION => env!("CARGO_PKG_VERSION").into(),
             CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 1.2 wgcl".into(),
             CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => version(1, 2).into(),
-            CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
-                Answer::versioned([(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", version(major, minor))))
-            }
+            CL_DEVICE_OPENCL_C_ALL_VERSIONS => Answer::versioned(
+                [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", version(major, minor))),
+            ),
             CL_DEVICE_OPENCL_C_FEATURES => {
                 Answer::versioned(self.0.target().features().into_iter().map(|name| (name, version(3, 0))))
             }
             CL_DEVICE_EXTENSIONS => self.extensions().join(" ").into(),
-            CL_DEVICE_EXTENSIONS_WITH_VERSION => Answer::versioned(self.extensions().into_iter().map(|name| (name, version(1, 0)))),
+            CL_DEVICE_EXTENSIONS_WITH_VERSION => {
+                Answer::versioned(self.extensions().into_iter().map(|name| (name, version(1, 0))))
+            }
             // The specification's form for a device that has not been through the conformance process.
             CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => "v0000-01-01-00".into(),
             CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => true.into(),
@@ -81,8 +84,12 @@ impl Device {
             | CL_DEVICE_NATIVE_VECTOR_WIDTH_INT
             | CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG
             | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => 1u32.into(),
-            CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => u32::from(has("cl_khr_fp64")).into(),
-            CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => u32::from(has("cl_khr_fp16")).into(),
+            CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
+                u32::from(has("cl_khr_fp64")).into()
+            }
+            CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => {
+                u32::from(has("cl_khr_fp16")).into()
+            }
             CL_DEVICE_SINGLE_FP_CONFIG => (ieee | CL_FP_FMA | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into(),
             CL_DEVICE_DOUBLE_FP_CONFIG if has("cl_khr_fp64") => {
                 (ieee | CL_FP_FMA | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF).into()
@@ -94,9 +101,12 @@ impl Device {
             CL_DEVICE_PROFILING_TIMER_RESOLUTION => if info.gpu_timestamps { 1usize } else { 1000 }.into(),
             CL_DEVICE_MAX_PARAMETER_SIZE => MOST_PARAMETER_BYTES.into(),
             CL_DEVICE_PRINTF_BUFFER_SIZE => (PRINTF_BYTES as usize).into(),
-            CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP).into(),
+            CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
+                (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP).into()
+            }
             CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
-                (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP).into()
+                (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
+                    .into()
             }
             CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => true.into(),
             _ => return None,
@@ -122,8 +132,12 @@ impl Device {
             CL_DEVICE_LOCAL_MEM_TYPE => if info.kind == DeviceKind::Cpu { CL_GLOBAL } else { CL_LOCAL }.into(),
             CL_DEVICE_LOCAL_MEM_SIZE => u64::from(info.local_memory_bytes).into(),
             CL_DEVICE_MAX_READ_IMAGE_ARGS => MOST_MEMORY_ARGUMENTS.into(),
-            CL_DEVICE_MAX_CONSTANT_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_SAMPLERS => (MOST_MEMORY_ARGUMENTS / 2).into(),
-            CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => if self.has_read_write_images() { MOST_MEMORY_ARGUMENTS / 2 } else { 0 }.into(),
+            CL_DEVICE_MAX_CONSTANT_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_SAMPLERS => {
+                (MOST_MEMORY_ARGUMENTS / 2).into()
+            }
+            CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => {
+                if self.has_read_write_images() { MOST_MEMORY_ARGUMENTS / 2 } else { 0 }.into()
+            }
             CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => MOST_IMAGE_EXTENT.into(),
             CL_DEVICE_IMAGE3D_MAX_WIDTH
             | CL_DEVICE_IMAGE3D_MAX_HEIGHT
@@ -171,13 +185,21 @@ fn absent(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
         | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => 0usize.into(),
         CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => "".into(),
-        CL_DEVICE_PARTITION_TYPE | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Answer::default(),
+        CL_DEVICE_PARTITION_TYPE | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
+            Answer::default()
+        }
         _ => return None,
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetDeviceInfo(id: Id<Device>, name: cl_device_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetDeviceInfo(
+    id: Id<Device>,
+    name: cl_device_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetDeviceInfo", id, Reply(room, value, size), || {
         let device = id.get()?;
         let answer = device.identity(name).or_else(|| device.execution(name)).or_else(|| device.memory(name));

@@ -57,7 +57,13 @@ pub extern "system" fn clWaitForEvents(count: cl_uint, list: In<Id<Event>>) -> c
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetEventInfo(id: Id<Event>, name: cl_event_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetEventInfo(
+    id: Id<Event>,
+    name: cl_event_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetEventInfo", id, Reply(room, value, size), || {
         let event = id.get()?;
         Ok(match (name, &event.origin) {
@@ -122,7 +128,11 @@ pub extern "system" fn clSetEventCallback(
     status("clSetEventCallback", id, || {
         let event = id.get()?;
         let callback = callback.ok_or_else(|| error!(INVALID_VALUE, "the callback is null"))?;
-        ensure!((CL_COMPLETE..=CL_SUBMITTED).contains(&stage), INVALID_VALUE, "{stage} is not a status to be called at");
+        ensure!(
+            (CL_COMPLETE..=CL_SUBMITTED).contains(&stage),
+            INVALID_VALUE,
+            "{stage} is not a status to be called at"
+        );
         let (inner, now) = (event.event.clone(), event.status());
         // The closure keeps the handle valid until it has run.
         let call = move |outcome| callback(event.id(), outcome, data);

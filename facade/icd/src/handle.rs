@@ -228,7 +228,12 @@ impl<T> PartialEq for Id<T> {
 pub struct Destructors(Mutex<Vec<Box<dyn FnOnce() + Send>>>);
 
 impl Destructors {
-    pub fn add<T: 'static>(&self, id: Id<T>, callback: Option<Notify<T>>, data: crate::pointer::UserData) -> Result<()> {
+    pub fn add<T: 'static>(
+        &self,
+        id: Id<T>,
+        callback: Option<Notify<T>>,
+        data: crate::pointer::UserData,
+    ) -> Result<()> {
         let callback = callback.ok_or_else(|| wgcl::error!(INVALID_VALUE, "the callback is null"))?;
         self.0.lock().push(Box::new(move || callback(id, data)));
         Ok(())

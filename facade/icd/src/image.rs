@@ -101,7 +101,8 @@ fn create_image(
     let format = format_of(format)?;
     let description = description.ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "the description is null"))?;
     let Description { kind, pitches, mip_levels, samples, buffer, .. } = description;
-    let shape = description.shape().ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "{kind:#x} is not a type of image"))?;
+    let shape =
+        description.shape().ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "{kind:#x} is not a type of image"))?;
     ensure!(mip_levels == 0 && samples == 0, INVALID_IMAGE_DESCRIPTOR, "mipmaps and multisampling are not supported");
     let misfit = |message: &str| Error::new(misfit, message);
     if shape.extent().contains(&0) {
@@ -116,9 +117,11 @@ fn create_image(
 
     let (mut mem, mapped_layout) = if kind == CL_MEM_OBJECT_IMAGE1D_BUFFER {
         let parent = buffer.find().filter(|parent| parent.image.is_none() && parent.context.id() == context.id());
-        let parent = parent.ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "the description names no buffer of this context"))?;
+        let parent = parent
+            .ok_or_else(|| error!(INVALID_IMAGE_DESCRIPTOR, "the description names no buffer of this context"))?;
         let flags = parent.flags.inherit(flags)?;
-        let inside = Mem::inside(parent, flags, 0, size).map_err(|error| Error::new(Code::INVALID_IMAGE_SIZE, error.message()))?;
+        let inside = Mem::inside(parent, flags, 0, size)
+            .map_err(|error| Error::new(Code::INVALID_IMAGE_SIZE, error.message()))?;
         (Mem { properties, ..inside }, packed)
     } else {
         ensure!(buffer.is_null(), INVALID_OPERATION, "only 1-D buffer images can be made from a buffer");
@@ -129,7 +132,8 @@ fn create_image(
         }
         if host.address() != 0 {
             let pixels = host.bytes(host_size);
-            let rows = || layout.rows(extent).map(|at| &pixels[at as usize..][..extent[0] as usize]).collect::<Vec<_>>();
+            let rows =
+                || layout.rows(extent).map(|at| &pixels[at as usize..][..extent[0] as usize]).collect::<Vec<_>>();
             contents.initial = Some(match layout.is_packed(extent) {
                 true => contents.map_into.clone().map_or_else(|| HostSpan::copy_of(pixels), Ok)?,
                 false => HostSpan::copy_of(&rows().concat())?,
@@ -227,7 +231,13 @@ pub extern "system" fn clGetSupportedImageFormats(
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetImageInfo(id: Id<Mem>, name: cl_image_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetImageInfo(
+    id: Id<Mem>,
+    name: cl_image_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetImageInfo", id, Reply(room, value, size), || {
         let mem = id.get()?;
         let image = mem.image()?;
@@ -238,7 +248,9 @@ pub extern "system" fn clGetImageInfo(id: Id<Mem>, name: cl_image_info, room: us
             (CL_IMAGE_ROW_PITCH, _) => image.pitches(image.mapped_layout)[0].into(),
             (CL_IMAGE_SLICE_PITCH, _) => image.pitches(image.mapped_layout)[1].into(),
             (CL_IMAGE_WIDTH, _) => shape.extent()[0].into(),
-            (CL_IMAGE_HEIGHT, Shape::D2(_, height) | Shape::D2Array(_, height, _) | Shape::D3(_, height, _)) => height.into(),
+            (CL_IMAGE_HEIGHT, Shape::D2(_, height) | Shape::D2Array(_, height, _) | Shape::D3(_, height, _)) => {
+                height.into()
+            }
             (CL_IMAGE_DEPTH, Shape::D3(.., depth)) => depth.into(),
             (CL_IMAGE_ARRAY_SIZE, Shape::D1Array(_, layers) | Shape::D2Array(.., layers)) => layers.into(),
             (CL_IMAGE_HEIGHT | CL_IMAGE_DEPTH | CL_IMAGE_ARRAY_SIZE, _) => 0usize.into(),

@@ -46,10 +46,16 @@ impl Kernel {
                     set(mem.image.as_ref().map_or(Value::Buffer(&mem.memory), |image| Value::Image(&image.image)))
                 }
             },
-            ArgKind::Sampler => set(Value::Sampler(handle::<Sampler>(info, size, value)?.ok_or_else(missing)?.get()?.sampler)),
+            ArgKind::Sampler => {
+                set(Value::Sampler(handle::<Sampler>(info, size, value)?.ok_or_else(missing)?.get()?.sampler))
+            }
             ArgKind::Value { .. } | ArgKind::Struct { .. } => {
                 let most = MOST_PARAMETER_BYTES;
-                ensure!(size <= most, INVALID_ARG_SIZE, "argument {index} has {size} bytes; all together may have {most}");
+                ensure!(
+                    size <= most,
+                    INVALID_ARG_SIZE,
+                    "argument {index} has {size} bytes; all together may have {most}"
+                );
                 set(Value::Bytes(value.items(size).ok_or_else(missing)?))
             }
         }
@@ -83,7 +89,12 @@ pub extern "system" fn clCreateKernel(id: Id<Program>, name: Text, code: Out<cl_
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clCreateKernelsInProgram(id: Id<Program>, room: cl_uint, list: Out<Id<Kernel>>, count: Out<cl_uint>) -> cl_int {
+pub extern "system" fn clCreateKernelsInProgram(
+    id: Id<Program>,
+    room: cl_uint,
+    list: Out<Id<Kernel>>,
+    count: Out<cl_uint>,
+) -> cl_int {
     status("clCreateKernelsInProgram", id, || {
         let program = id.get()?;
         let executable = program.executable()?;
@@ -100,7 +111,9 @@ pub extern "system" fn clCreateKernelsInProgram(id: Id<Program>, room: cl_uint, 
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clCloneKernel(id: Id<Kernel>, code: Out<cl_int>) -> Id<Kernel> {
-    create("clCloneKernel", id, code, || id.get().map(|source| Kernel::create(&source.program, source.kernel.duplicate())))
+    create("clCloneKernel", id, code, || {
+        id.get().map(|source| Kernel::create(&source.program, source.kernel.duplicate()))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -109,7 +122,13 @@ pub extern "system" fn clSetKernelArg(id: Id<Kernel>, index: cl_uint, size: usiz
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetKernelInfo(id: Id<Kernel>, name: cl_kernel_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetKernelInfo(
+    id: Id<Kernel>,
+    name: cl_kernel_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetKernelInfo", id, Reply(room, value, size), || {
         let kernel = id.get()?;
         let info = kernel.kernel.info();
@@ -202,7 +221,11 @@ pub extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
 ) -> cl_int {
     status("clGetKernelSuggestedLocalWorkSizeKHR", queue, || {
         let (queue, kernel) = (queue.get()?, kernel.get()?);
-        ensure!(queue.context.id() == kernel.program.context.id(), INVALID_CONTEXT, "the kernel belongs to another context");
+        ensure!(
+            queue.context.id() == kernel.program.context.id(),
+            INVALID_CONTEXT,
+            "the kernel belongs to another context"
+        );
         let range = range(dimensions, offset, global, In::NULL)?;
         ensure!(!suggested.is_null(), INVALID_VALUE, "the result is null");
         let local = kernel.kernel.local_size(queue.queue.device(), range)?;

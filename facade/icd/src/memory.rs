@@ -74,13 +74,18 @@ impl Flags {
             _ => Access::ReadWrite,
         };
         let read = !self.has(CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS);
-        Permissions { kernel, host: HostAccess { read, write: !self.has(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS) } }
+        Permissions {
+            kernel,
+            host: HostAccess { read, write: !self.has(CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS) },
+        }
     }
 
     pub fn check_pointer(self, host: HostPointer) -> Result<()> {
         match (self.has(CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR), host.address()) {
             (true, 0) => Err(error!(INVALID_HOST_PTR, "the flags need a host pointer, but it is null")),
-            (false, 1..) => Err(error!(INVALID_HOST_PTR, "a host pointer needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR")),
+            (false, 1..) => {
+                Err(error!(INVALID_HOST_PTR, "a host pointer needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR"))
+            }
             _ => Ok(()),
         }
     }
@@ -88,7 +93,13 @@ impl Flags {
 
 impl Mem {
     /// An object with memory of its own.
-    pub fn new(context: Handle<Context>, flags: Flags, size: u64, contents: Contents, properties: Vec<u64>) -> Result<Self> {
+    pub fn new(
+        context: Handle<Context>,
+        flags: Flags,
+        size: u64,
+        contents: Contents,
+        properties: Vec<u64>,
+    ) -> Result<Self> {
         let destructors = Arc::new(Destructors::default());
         let host_address = contents.map_into.as_ref().map_or(0, |span| span.as_ptr().addr());
         let contents = Contents { keepsake: Some(destructors.clone()), ..contents };
@@ -127,8 +138,15 @@ pub fn no_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_pro
     Ok(properties)
 }
 
-fn create_buffer(context: Id<Context>, properties: In<u64>, flags: u64, size: usize, host: HostPointer) -> Result<Handle<Mem>> {
-    let (context, properties, flags, size) = (context.get()?, no_properties(properties)?, Flags::new(flags)?, size as u64);
+fn create_buffer(
+    context: Id<Context>,
+    properties: In<u64>,
+    flags: u64,
+    size: usize,
+    host: HostPointer,
+) -> Result<Handle<Mem>> {
+    let (context, properties, flags, size) =
+        (context.get()?, no_properties(properties)?, Flags::new(flags)?, size as u64);
     Memory::check_size(&context.context, size)?;
     flags.check_pointer(host)?;
     let mut contents = Contents::default();
@@ -142,7 +160,13 @@ fn create_buffer(context: Id<Context>, properties: In<u64>, flags: u64, size: us
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clCreateBuffer(context: Id<Context>, flags: cl_mem_flags, size: usize, host: HostPointer, code: Out<cl_int>) -> Id<Mem> {
+pub extern "system" fn clCreateBuffer(
+    context: Id<Context>,
+    flags: cl_mem_flags,
+    size: usize,
+    host: HostPointer,
+    code: Out<cl_int>,
+) -> Id<Mem> {
     create("clCreateBuffer", context, code, || create_buffer(context, In::NULL, flags, size, host))
 }
 
@@ -176,13 +200,23 @@ pub extern "system" fn clCreateSubBuffer(
         ensure!(size > 0, INVALID_BUFFER_SIZE, "a sub-buffer cannot be empty");
         let sub_buffer = Mem::inside(parent, flags, origin, size as u64)?;
         let aligned = origin.is_multiple_of(BASE_ALIGNMENT);
-        ensure!(aligned, MISALIGNED_SUB_BUFFER_OFFSET, "the origin {origin} is not a multiple of {BASE_ALIGNMENT} bytes");
+        ensure!(
+            aligned,
+            MISALIGNED_SUB_BUFFER_OFFSET,
+            "the origin {origin} is not a multiple of {BASE_ALIGNMENT} bytes"
+        );
         Ok(Object::create(sub_buffer))
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetMemObjectInfo(id: Id<Mem>, name: cl_mem_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetMemObjectInfo(
+    id: Id<Mem>,
+    name: cl_mem_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetMemObjectInfo", id, Reply(room, value, size), || {
         let mem = id.get()?;
         Ok(match name {
@@ -203,6 +237,10 @@ pub extern "system" fn clGetMemObjectInfo(id: Id<Mem>, name: cl_mem_info, room: 
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clSetMemObjectDestructorCallback(id: Id<Mem>, callback: Option<Notify<Mem>>, data: UserData) -> cl_int {
+pub extern "system" fn clSetMemObjectDestructorCallback(
+    id: Id<Mem>,
+    callback: Option<Notify<Mem>>,
+    data: UserData,
+) -> cl_int {
     status("clSetMemObjectDestructorCallback", id, || id.get()?.destructors.add(id, callback, data))
 }

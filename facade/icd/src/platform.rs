@@ -68,7 +68,11 @@ fn find() -> Result<Found> {
 
 /// The devices of the given types.
 pub fn devices(types: cl_device_type) -> Result<Vec<Handle<Device>>> {
-    let known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    let known = CL_DEVICE_TYPE_DEFAULT
+        | CL_DEVICE_TYPE_CPU
+        | CL_DEVICE_TYPE_GPU
+        | CL_DEVICE_TYPE_ACCELERATOR
+        | CL_DEVICE_TYPE_CUSTOM;
     let valid = types & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL || (types != 0 && types & !known == 0);
     ensure!(valid, INVALID_DEVICE_TYPE, "{types:#x} is not a set of device types");
     let found = FOUND.get_or_init(find).as_ref().map_err(|error| {
@@ -82,7 +86,11 @@ pub fn devices(types: cl_device_type) -> Result<Vec<Handle<Device>>> {
     };
     let devices: Vec<_> = found.devices.iter().enumerate().filter(wanted).map(|(_, device)| device.clone()).collect();
     let is_software = found.platform.devices()[0].info().kind == DeviceKind::Cpu;
-    let hint = if is_software && types & CL_DEVICE_TYPE_GPU != 0 { "; WGCL_DEVICE_TYPE=gpu offers the software one" } else { "" };
+    let hint = if is_software && types & CL_DEVICE_TYPE_GPU != 0 {
+        "; WGCL_DEVICE_TYPE=gpu offers the software one"
+    } else {
+        ""
+    };
     ensure!(!devices.is_empty(), DEVICE_NOT_FOUND, "there is no device of type {types:#x}{hint}");
     Ok(devices)
 }
@@ -104,7 +112,11 @@ pub extern "system" fn clGetPlatformIDs(room: cl_uint, platforms: Out<Id<Platfor
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clIcdGetPlatformIDsKHR(room: cl_uint, platforms: Out<Id<Platform>>, count: Out<cl_uint>) -> cl_int {
+pub extern "system" fn clIcdGetPlatformIDsKHR(
+    room: cl_uint,
+    platforms: Out<Id<Platform>>,
+    count: Out<cl_uint>,
+) -> cl_int {
     clGetPlatformIDs(room, platforms, count)
 }
 

@@ -190,12 +190,14 @@ pub extern "system" fn clCreateProgramWithBinary(
 ) -> Id<Program> {
     create("clCreateProgramWithBinary", context, code, || {
         let context = context.get()?;
-        let devices = devices.list(count, "the list of devices")?.iter().map(|&id| context.device(id)).collect::<Result<_>>()?;
+        let devices =
+            devices.list(count, "the list of devices")?.iter().map(|&id| context.device(id)).collect::<Result<_>>()?;
         let decode = |(binary, &length): (&In<u8>, &usize)| match binary.items(length) {
             Some(bytes) if length > 0 => Binary::decode(bytes),
             _ => Err(error!(INVALID_VALUE, "a binary is null or empty")),
         };
-        let (binaries, lengths) = (binaries.list(count, "the list of binaries")?, lengths.list(count, "the list of lengths")?);
+        let (binaries, lengths) =
+            (binaries.list(count, "the list of binaries")?, lengths.list(count, "the list of lengths")?);
         let decoded: Vec<_> = binaries.iter().zip(lengths).map(decode).collect();
         statuses.set_all(&decoded.iter().map(crate::call::code_of).collect::<Vec<_>>());
         Ok(Program::create(context, devices, Origin::Binaries(decoded.into_iter().collect::<Result<_>>()?)))
@@ -230,7 +232,9 @@ pub extern "system" fn clBuildProgram(
         let (program, devices) = (id.get()?, devices.optional_list(count, "the list of devices")?);
         let (completion, options) = (Completion::new(callback, data)?, options.get().unwrap_or_default());
         let outcome = match &program.origin {
-            Origin::Binaries(binaries) => program.rebuild(devices, &options, |index| binaries[index].to_executable())?,
+            Origin::Binaries(binaries) => {
+                program.rebuild(devices, &options, |index| binaries[index].to_executable())?
+            }
             _ => {
                 let source = Source::new(program.source("a program to build")?).options(&*options);
                 program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Executable))?
@@ -262,7 +266,8 @@ pub extern "system" fn clCompileProgram(
             let name = name.get().ok_or_else(|| error!(INVALID_VALUE, "a header's name is null"))?;
             source = source.header(&name, header.get()?.source("a header")?);
         }
-        completion.announce(id, program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Object))?)
+        completion
+            .announce(id, program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Object))?)
     })
 }
 
@@ -270,7 +275,8 @@ pub extern "system" fn clCompileProgram(
 fn link(context: &Context, devices: &[Handle<Device>], inputs: &[Id<Program>], options: &str) -> Result<Vec<Build>> {
     let inputs: Vec<_> = inputs.iter().map(|id| id.get()).collect::<Result<_>>()?;
     let build = |device: &Handle<Device>| {
-        let objects: Vec<_> = inputs.iter().filter_map(|input| input.linkable(device).transpose()).collect::<Result<_>>()?;
+        let objects: Vec<_> =
+            inputs.iter().filter_map(|input| input.linkable(device).transpose()).collect::<Result<_>>()?;
         if objects.is_empty() {
             return Ok(Build::default());
         }
@@ -323,7 +329,13 @@ pub extern "system" fn clLinkProgram(
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetProgramInfo(id: Id<Program>, name: cl_program_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetProgramInfo(
+    id: Id<Program>,
+    name: cl_program_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     let reply = Reply(room, value, size);
     status("clGetProgramInfo", id, || {
         let program = id.get()?;
@@ -377,7 +389,9 @@ pub extern "system" fn clGetProgramBuildInfo(
             (CL_PROGRAM_BUILD_LOG, State::Failed(error)) => error.message().into(),
             (CL_PROGRAM_BUILD_LOG, _) => "".into(),
             (CL_PROGRAM_BINARY_TYPE, State::Built(built)) => binary_type(Some(built.kind())).into(),
-            (CL_PROGRAM_BINARY_TYPE, _) => binary_type(program.given_binary(index, &state).map(|binary| binary.kind)).into(),
+            (CL_PROGRAM_BINARY_TYPE, _) => {
+                binary_type(program.given_binary(index, &state).map(|binary| binary.kind)).into()
+            }
             (CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, _) => 0usize.into(),
             _ => return Err(unknown_query(name)),
         })

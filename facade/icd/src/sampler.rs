@@ -9,7 +9,8 @@ use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{In, Out};
 
 /// The names of a sampler's settings, in the order of [`Sampler::settings`].
-const SETTINGS: [cl_sampler_info; 3] = [CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE];
+const SETTINGS: [cl_sampler_info; 3] =
+    [CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE];
 
 pub struct Sampler {
     pub sampler: wgcl::Sampler,
@@ -50,7 +51,9 @@ pub extern "system" fn clCreateSampler(
     filter: cl_filter_mode,
     code: Out<cl_int>,
 ) -> Id<Sampler> {
-    create("clCreateSampler", context, code, || Sampler::create(context.get()?, [normalized, addressing, filter], Vec::new()))
+    create("clCreateSampler", context, code, || {
+        Sampler::create(context.get()?, [normalized, addressing, filter], Vec::new())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -64,7 +67,8 @@ pub extern "system" fn clCreateSamplerWithProperties(
         let (mut settings, mut given) = ([CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST], [false; 3]);
         for &[name, value] in properties.as_chunks().0 {
             let at = SETTINGS.iter().position(|&known| name == known.into()).filter(|&at| !given[at]);
-            let at = at.ok_or_else(|| error!(INVALID_VALUE, "the sampler property {name:#x} is unknown or given twice"))?;
+            let at =
+                at.ok_or_else(|| error!(INVALID_VALUE, "the sampler property {name:#x} is unknown or given twice"))?;
             (settings[at], given[at]) = (value.try_into().unwrap_or(u32::MAX), true);
         }
         Sampler::create(context, settings, properties)
@@ -72,14 +76,22 @@ pub extern "system" fn clCreateSamplerWithProperties(
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clGetSamplerInfo(id: Id<Sampler>, name: cl_sampler_info, room: usize, value: Out<u8>, size: Out<usize>) -> cl_int {
+pub extern "system" fn clGetSamplerInfo(
+    id: Id<Sampler>,
+    name: cl_sampler_info,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
     query("clGetSamplerInfo", id, Reply(room, value, size), || {
         let sampler = id.get()?;
         Ok(match name {
             CL_SAMPLER_REFERENCE_COUNT => sampler.references().into(),
             CL_SAMPLER_CONTEXT => sampler.context.id().into(),
             CL_SAMPLER_PROPERTIES => Answer::list(&sampler.properties),
-            _ => sampler.settings[SETTINGS.iter().position(|&known| known == name).ok_or_else(|| unknown_query(name))?].into(),
+            _ => sampler.settings
+                [SETTINGS.iter().position(|&known| known == name).ok_or_else(|| unknown_query(name))?]
+            .into(),
         })
     })
 }

@@ -23,71 +23,163 @@ fn on_host(mem: &Mem, region: &Region, pitches: [usize; 2], pointer: HostPointer
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueReadImage(queue: Id<Queue>, image: Id<Mem>, blocking: cl_bool, origin: In<[usize; 3]>, size: In<[usize; 3]>, row_pitch: usize, slice_pitch: usize, pointer: HostPointer, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueReadImage(
+    queue: Id<Queue>,
+    image: Id<Mem>,
+    blocking: cl_bool,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    pointer: HostPointer,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueReadImage", queue, Sync(waits, wait_list, event), |call| {
-let mem = call.mem(image)?;
-let region = region(&mem, origin, size)?;
-let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
-call.send_blocking(CL_COMMAND_READ_IMAGE, Command::download(region, host, layout), blocking)
+        let mem = call.mem(image)?;
+        let region = region(&mem, origin, size)?;
+        let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
+        call.send_blocking(CL_COMMAND_READ_IMAGE, Command::download(region, host, layout), blocking)
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueWriteImage(queue: Id<Queue>, image: Id<Mem>, blocking: cl_bool, origin: In<[usize; 3]>, size: In<[usize; 3]>, row_pitch: usize, slice_pitch: usize, pointer: HostPointer, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueWriteImage(
+    queue: Id<Queue>,
+    image: Id<Mem>,
+    blocking: cl_bool,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    pointer: HostPointer,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueWriteImage", queue, Sync(waits, wait_list, event), |call| {
-let mem = call.mem(image)?;
-let region = region(&mem, origin, size)?;
-let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
-call.send_blocking(CL_COMMAND_WRITE_IMAGE, Command::upload(region, host, layout), blocking)
+        let mem = call.mem(image)?;
+        let region = region(&mem, origin, size)?;
+        let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
+        call.send_blocking(CL_COMMAND_WRITE_IMAGE, Command::upload(region, host, layout), blocking)
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueCopyImage(queue: Id<Queue>, from: Id<Mem>, to: Id<Mem>, from_origin: In<[usize; 3]>, to_origin: In<[usize; 3]>, size: In<[usize; 3]>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueCopyImage(
+    queue: Id<Queue>,
+    from: Id<Mem>,
+    to: Id<Mem>,
+    from_origin: In<[usize; 3]>,
+    to_origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueCopyImage", queue, Sync(waits, wait_list, event), |call| {
-let (from, to) = (call.mem(from)?, call.mem(to)?);
-call.send(CL_COMMAND_COPY_IMAGE, Command::copy(region(&from, from_origin, size)?, region(&to, to_origin, size)?))
+        let (from, to) = (call.mem(from)?, call.mem(to)?);
+        call.send(
+            CL_COMMAND_COPY_IMAGE,
+            Command::copy(region(&from, from_origin, size)?, region(&to, to_origin, size)?),
+        )
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueCopyImageToBuffer(queue: Id<Queue>, from: Id<Mem>, to: Id<Mem>, origin: In<[usize; 3]>, size: In<[usize; 3]>, offset: usize, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueCopyImageToBuffer(
+    queue: Id<Queue>,
+    from: Id<Mem>,
+    to: Id<Mem>,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    offset: usize,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueCopyImageToBuffer", queue, Sync(waits, wait_list, event), |call| {
-let (from, to) = (call.mem(from)?, call.mem(to)?);
-let source = region(&from, origin, size)?;
-call.send(CL_COMMAND_COPY_IMAGE_TO_BUFFER, Command::copy(source, to.buffer()?.range(offset as u64, source.size())?))
+        let (from, to) = (call.mem(from)?, call.mem(to)?);
+        let source = region(&from, origin, size)?;
+        call.send(
+            CL_COMMAND_COPY_IMAGE_TO_BUFFER,
+            Command::copy(source, to.buffer()?.range(offset as u64, source.size())?),
+        )
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueCopyBufferToImage(queue: Id<Queue>, from: Id<Mem>, to: Id<Mem>, offset: usize, origin: In<[usize; 3]>, size: In<[usize; 3]>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueCopyBufferToImage(
+    queue: Id<Queue>,
+    from: Id<Mem>,
+    to: Id<Mem>,
+    offset: usize,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueCopyBufferToImage", queue, Sync(waits, wait_list, event), |call| {
-let (from, to) = (call.mem(from)?, call.mem(to)?);
-let target = region(&to, origin, size)?;
-call.send(CL_COMMAND_COPY_BUFFER_TO_IMAGE, Command::copy(from.buffer()?.range(offset as u64, target.size())?, target))
+        let (from, to) = (call.mem(from)?, call.mem(to)?);
+        let target = region(&to, origin, size)?;
+        call.send(
+            CL_COMMAND_COPY_BUFFER_TO_IMAGE,
+            Command::copy(from.buffer()?.range(offset as u64, target.size())?, target),
+        )
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueFillImage(queue: Id<Queue>, image: Id<Mem>, color: In<[u32; 4]>, origin: In<[usize; 3]>, size: In<[usize; 3]>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueFillImage(
+    queue: Id<Queue>,
+    image: Id<Mem>,
+    color: In<[u32; 4]>,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueFillImage", queue, Sync(waits, wait_list, event), |call| {
-let mem = call.mem(image)?;
-call.send(CL_COMMAND_FILL_IMAGE, Command::fill_color(region(&mem, origin, size)?, color.required("the colour")?))
+        let mem = call.mem(image)?;
+        call.send(
+            CL_COMMAND_FILL_IMAGE,
+            Command::fill_color(region(&mem, origin, size)?, color.required("the colour")?),
+        )
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueMapImage(queue: Id<Queue>, image: Id<Mem>, blocking: cl_bool, flags: cl_map_flags, origin: In<[usize; 3]>, size: In<[usize; 3]>, row_pitch: Out<usize>, slice_pitch: Out<usize>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>, code: Out<cl_int>) -> *mut c_void {
+pub extern "system" fn clEnqueueMapImage(
+    queue: Id<Queue>,
+    image: Id<Mem>,
+    blocking: cl_bool,
+    flags: cl_map_flags,
+    origin: In<[usize; 3]>,
+    size: In<[usize; 3]>,
+    row_pitch: Out<usize>,
+    slice_pitch: Out<usize>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+    code: Out<cl_int>,
+) -> *mut c_void {
     enqueue_map("clEnqueueMapImage", queue, Sync(waits, wait_list, event), code, |call| {
-let mem = call.mem(image)?;
-let (image, region) = (mem.image()?, region(&mem, origin, size)?);
-let [row, slice] = image.pitches(image.mapped_layout);
-ensure!(!row_pitch.is_null() && (slice == 0 || !slice_pitch.is_null()), INVALID_VALUE, "a pitch's result is null");
-row_pitch.set(row);
-slice_pitch.set(slice);
-// An image in a buffer appears where the buffer does.
-let corner = image.mapped_layout.at(image.image.in_bytes(origin.required("the origin")?));
-let host_layout = (!matches!(image.image.shape(), Shape::D1Buffer(_))).then_some(corner);
-call.map(CL_COMMAND_MAP_IMAGE, &mem, region, host_layout, flags, blocking)
+        let mem = call.mem(image)?;
+        let (image, region) = (mem.image()?, region(&mem, origin, size)?);
+        let [row, slice] = image.pitches(image.mapped_layout);
+        ensure!(
+            !row_pitch.is_null() && (slice == 0 || !slice_pitch.is_null()),
+            INVALID_VALUE,
+            "a pitch's result is null"
+        );
+        row_pitch.set(row);
+        slice_pitch.set(slice);
+        // An image in a buffer appears where the buffer does.
+        let corner = image.mapped_layout.at(image.image.in_bytes(origin.required("the origin")?));
+        let host_layout = (!matches!(image.image.shape(), Shape::D1Buffer(_))).then_some(corner);
+        call.map(CL_COMMAND_MAP_IMAGE, &mem, region, host_layout, flags, blocking)
     })
 }

@@ -54,7 +54,11 @@ fn enqueue_map(
 impl Call {
     fn mem(&self, id: Id<Mem>) -> Result<Handle<Mem>> {
         let mem = id.get()?;
-        ensure!(mem.context.id() == self.queue.context.id(), INVALID_CONTEXT, "the memory object belongs to another context");
+        ensure!(
+            mem.context.id() == self.queue.context.id(),
+            INVALID_CONTEXT,
+            "the memory object belongs to another context"
+        );
         Ok(mem)
     }
 
@@ -117,20 +121,40 @@ pub extern "system" fn clEnqueueNDRangeKernel(
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueTask(queue: Id<Queue>, kernel: Id<Kernel>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
+pub extern "system" fn clEnqueueTask(
+    queue: Id<Queue>,
+    kernel: Id<Kernel>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
     enqueue("clEnqueueTask", queue, Sync(waits, wait_list, event), |call| {
         call.send(CL_COMMAND_TASK, Command::launch(&kernel.get()?.kernel, NdRange::new([1]).local([1])))
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueMarkerWithWaitList(queue: Id<Queue>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
-    enqueue("clEnqueueMarkerWithWaitList", queue, Sync(waits, wait_list, event), |call| call.send(CL_COMMAND_MARKER, Command::marker()))
+pub extern "system" fn clEnqueueMarkerWithWaitList(
+    queue: Id<Queue>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
+    enqueue("clEnqueueMarkerWithWaitList", queue, Sync(waits, wait_list, event), |call| {
+        call.send(CL_COMMAND_MARKER, Command::marker())
+    })
 }
 
 #[unsafe(no_mangle)]
-pub extern "system" fn clEnqueueBarrierWithWaitList(queue: Id<Queue>, waits: cl_uint, wait_list: In<Id<Event>>, event: Out<Id<Event>>) -> cl_int {
-    enqueue("clEnqueueBarrierWithWaitList", queue, Sync(waits, wait_list, event), |call| call.send(CL_COMMAND_BARRIER, Command::barrier()))
+pub extern "system" fn clEnqueueBarrierWithWaitList(
+    queue: Id<Queue>,
+    waits: cl_uint,
+    wait_list: In<Id<Event>>,
+    event: Out<Id<Event>>,
+) -> cl_int {
+    enqueue("clEnqueueBarrierWithWaitList", queue, Sync(waits, wait_list, event), |call| {
+        call.send(CL_COMMAND_BARRIER, Command::barrier())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -143,7 +167,9 @@ pub extern "system" fn clEnqueueMarker(queue: Id<Queue>, event: Out<Id<Event>>) 
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clEnqueueBarrier(queue: Id<Queue>) -> cl_int {
-    enqueue("clEnqueueBarrier", queue, Sync(0, In::NULL, Out::NULL), |call| call.send(CL_COMMAND_BARRIER, Command::barrier()))
+    enqueue("clEnqueueBarrier", queue, Sync(0, In::NULL, Out::NULL), |call| {
+        call.send(CL_COMMAND_BARRIER, Command::barrier())
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -179,7 +205,8 @@ pub extern "system" fn clEnqueueMigrateMemObjects(
     event: Out<Id<Event>>,
 ) -> cl_int {
     enqueue("clEnqueueMigrateMemObjects", queue, Sync(waits, wait_list, event), |call| {
-        let mems: Vec<_> = list.list(count, "the list of memory objects")?.iter().map(|&id| call.mem(id)).collect::<Result<_>>()?;
+        let mems: Vec<_> =
+            list.list(count, "the list of memory objects")?.iter().map(|&id| call.mem(id)).collect::<Result<_>>()?;
         let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
         ensure!(flags & !known == 0, INVALID_VALUE, "{flags:#x} is not a set of migration flags");
         let memories: Vec<_> = mems.iter().map(|mem| &mem.memory).collect();
