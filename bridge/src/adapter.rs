@@ -191,7 +191,8 @@ impl Capabilities {
             float64: features.contains(Features::SHADER_F64),
             float16: features.contains(Features::SHADER_F16),
             int16: features.contains(Features::SHADER_I16),
-            subgroups: features.contains(Features::SUBGROUP),
+            // OpenCL tells the host the size of a sub-group before a launch, so it must not vary.
+            subgroups: features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size,
             subgroup_size: info.subgroup_max_size,
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
             max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },

@@ -18,6 +18,8 @@ pub const MOST_PARAMETER_BYTES: usize = 4096;
 /// The most that one launch can record for `printf`.
 pub const PRINTF_BYTES: u32 = 1 << 20;
 
+const NVIDIA: u32 = 0x10de;
+
 /// A GPU or a software rasteriser. It is opened when the first context needs it.
 #[derive(Clone)]
 pub struct Device(Arc<Inner>);
@@ -180,6 +182,7 @@ fn target_of(capabilities: &Capabilities) -> Target {
         atomics64: capabilities.int64_atomics,
         subgroups: capabilities.subgroups,
         robust_buffers: capabilities.backend != "metal",
+        lenient_barriers: capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan",
         browser: cfg!(target_family = "wasm"),
         immediate_bytes: capabilities.max_immediate_bytes,
         storage_buffers: capabilities.max_storage_bindings,
@@ -230,7 +233,7 @@ fn vendor_name(capabilities: &Capabilities) -> &'static str {
         0x1002 => "AMD",
         0x1010 => "Imagination",
         0x106b => "Apple",
-        0x10de => "NVIDIA",
+        NVIDIA => "NVIDIA",
         0x13b5 => "Arm",
         0x1414 => "Microsoft",
         0x14e4 => "Broadcom",

@@ -37,8 +37,8 @@ fn main() {
 
 const DOUBLE: &str = "
     let tiny = f64(bitcast<f32>(words[3]));
-    let b = bitcast<f64>(0x3ff0000000000000lu | u64(words[3] >> 29u) << 24u);
-    let c = bitcast<f64>(0xbff0000000000000lu | u64(words[3] >> 29u) << 25u);
+    let b = bitcast<f64>(0x3ff0000000000000lu | (u64(words[3] >> 29u) << 24u));
+    let c = bitcast<f64>(0xbff0000000000000lu | (u64(words[3] >> 29u) << 25u));
     words[3] = u32(fma(b, b, c) == tiny * tiny);";
 
 /// Fills in the parts of `target` that take a launch to learn.
