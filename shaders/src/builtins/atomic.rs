@@ -1,14 +1,13 @@
 //! Atomic functions, in the spellings of OpenCL C 1.0, 1.1 and 3.0. Every one is relaxed and as wide as the device.
 
 use super::relational::bits_of;
-use super::shape::is_signed;
 use super::{Call, Shape, one};
 use crate::ir::{Action, Atomic, Builder, Op, Ty, Value, Values};
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let name = call.name.split_once('_').map_or(call.name, |(_, name)| name);
     let name = name.trim_start_matches("fetch_").trim_end_matches("_explicit");
-    let (ty, signed) = (call.params[0].ty(), is_signed(call.params[0].element()));
+    let (ty, signed) = (call.params[0].ty(), call.params[0].element().is_signed());
     let word = Ty::int(ty.bytes());
     let update = |b: &mut Builder, atomic: Atomic, operands: &[Value]| {
         let mut args = one(call.arg(0));

@@ -3,7 +3,6 @@
 use super::Call;
 use super::integer::Integers;
 use super::relational::{bits_of, infinity_bits, is_nan, magnitude, top_bit};
-use super::shape::is_signed;
 use crate::ir::{Builder, Op, Ty, Value, Values};
 
 /// A rounding mode.
@@ -17,7 +16,7 @@ pub(super) enum Rounding {
 
 pub(super) fn emit(b: &mut Builder, call: &Call, saturate: bool, rounding: Option<Rounding>) -> Values {
     let (from, to) = (call.params[0].ty(), call.result.ty());
-    let (from_signed, to_signed) = (is_signed(call.params[0].element()), is_signed(call.result.element()));
+    let (from_signed, to_signed) = (call.params[0].element().is_signed(), call.result.element().is_signed());
     call.map(|[x, ..]| match (from.is_float(), to.is_float()) {
         (true, true) => float_to_float(b, x, to, rounding.unwrap_or(Rounding::Nearest)),
         (false, true) => integer_to_float(b, x, from_signed, to, rounding.unwrap_or(Rounding::Nearest)),

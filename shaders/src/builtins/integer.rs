@@ -1,7 +1,6 @@
 //! Integer functions.
 
 use super::Call;
-use super::shape::is_signed;
 use crate::ir::{Builder, Op, Ty, Value, Values};
 
 /// The operations that depend on signedness, for one type.
@@ -16,7 +15,7 @@ pub(super) struct Integers {
 }
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
-    let ints = Integers::new(call.params[0].ty(), is_signed(call.params[0].element()));
+    let ints = Integers::new(call.params[0].ty(), call.params[0].element().is_signed());
     call.map(|[x, y, z]| match call.name.trim_start_matches("__builtin_") {
         "abs" if ints.signed => {
             let negated = b.negate(x);

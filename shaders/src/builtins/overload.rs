@@ -3,7 +3,7 @@
 //! Conversions rank as in clang. The lowest sum of ranks wins, which is clang's choice wherever clang has one; where
 //! clang would find a call ambiguous, the overload that loses least of the arguments wins.
 
-use super::shape::{Pointee, Shape, bytes, image_name, integer, is_float, is_signed, scalar_named};
+use super::shape::{Pointee, Shape, image_name};
 use super::table::{self, Family, Row};
 use crate::ir::Space;
 use crate::{Access, Scalar};
@@ -76,7 +76,7 @@ fn printf(args: &[Shape]) -> Result<Overload, String> {
     }
     let promote = |arg: &Shape| match *arg {
         Shape::Value(Scalar::Half, 1) => Ok(Shape::Value(Scalar::Float, 1)),
-        Shape::Value(scalar, 1) if bytes(scalar) < 4 => Ok(Shape::Value(Scalar::Int, 1)),
+        Shape::Value(scalar, 1) if scalar.bytes() < 4 => Ok(Shape::Value(Scalar::Int, 1)),
         Shape::Value(..) | Shape::Pointer(..) => Ok(*arg),
         other => Err(format!("'printf' cannot print a value of type '{other}'")),
     };
@@ -90,16 +90,16 @@ fn shape(word: &str, element: Scalar, width: u8) -> Shape {
         "T" => Shape::Value(element, width),
         "S" => Shape::Value(element, 1),
         "R" if width == 1 => Shape::Value(Scalar::Int, 1),
-        "I" | "R" => Shape::Value(integer(bytes(element), true), width),
-        "U" => Shape::Value(integer(bytes(element), false), width),
-        "W" => Shape::Value(integer(bytes(element) * 2, is_signed(element)), width),
+        "I" | "R" => Shape::Value(Scalar::integer(element.bytes(), true), width),
+        "U" => Shape::Value(Scalar::integer(element.bytes(), false), width),
+        "W" => Shape::Value(Scalar::integer(element.bytes() * 2, element.is_signed()), width),
         "intN" => Shape::Value(Scalar::Int, width),
         "void" => Shape::Void,
         "event" => Shape::Event,
         "sampler" => Shape::Sampler,
         _ => {
             let (name, digits) = table::split_digits(word);
-            Shape::Value(scalar_named(name).unwrap_or(element), digits.parse().unwrap_or(1))
+            Shape::Value(Scalar::named(name).unwrap_or(element), digits.parse().unwrap_or(1))
         }
     }
 }
@@ -119,7 +119,7 @@ fn fit(word: &str, element: Scalar, width: u8, arg: Shape) -> Option<(Shape, u32
         _ if arg == param => 0,
         (Shape::Value(from, 1), Shape::Value(to, 1)) => rank(from, to) + loss(from, to),
         (Shape::Value(from, 1), Shape::Value(to, _)) => WIDENING + loss(from, to),
-        (Shape::Value(from, 1), Shape::Sampler | Shape::Event) if !is_float(from) => {
+        (Shape::Value(from, 1), Shape::Sampler | Shape::Event) if !from.is_float() => {
             return Some((Shape::Value(Scalar::Uint, 1), CONVERSION));
         }
         _ => return None,
@@ -144,7 +144,7 @@ fn fit_pointer(spaces: &str, wanted: Shape, arg: Shape) -> Option<(Shape, u32)> 
         (Pointee::Void, _) => CONVERSION,
         // As in C, these only deserve a warning: the bits mean the same, or `ushort` stands in for `half`.
         (Pointee::Value(from, m), Pointee::Value(to, n))
-            if m == n && bytes(from) == bytes(to) && !is_float(from) && (!is_float(to) || to == Scalar::Half) =>
+            if m == n && from.bytes() == to.bytes() && !from.is_float() && (!to.is_float() || to == Scalar::Half) =>
         {
             OTHER_POINTEE
         }
@@ -156,19 +156,19 @@ fn fit_pointer(spaces: &str, wanted: Shape, arg: Shape) -> Option<(Shape, u32)> 
 fn rank(from: Scalar, to: Scalar) -> u32 {
     match (from, to) {
         (Scalar::Float, Scalar::Double) | (Scalar::Half, Scalar::Float) => PROMOTION,
-        (_, Scalar::Int) if !is_float(from) && bytes(from) < 4 => PROMOTION,
+        (_, Scalar::Int) if !from.is_float() && from.bytes() < 4 => PROMOTION,
         _ => CONVERSION,
     }
 }
 
 /// How far a conversion strays from C's usual arithmetic conversions.
 fn loss(from: Scalar, to: Scalar) -> u32 {
-    match (is_float(from), is_float(to)) {
+    match (from.is_float(), to.is_float()) {
         _ if from == to => 0,
         (true, false) => 20,
         (false, true) => 8,
-        _ if bytes(to) < bytes(from) => 4 + u32::from(is_signed(from) != is_signed(to)),
-        _ if bytes(to) == bytes(from) && is_signed(to) => 2,
+        _ if to.bytes() < from.bytes() => 4 + u32::from(from.is_signed() != to.is_signed()),
+        _ if to.bytes() == from.bytes() && to.is_signed() => 2,
         _ => 1,
     }
 }

@@ -5,42 +5,6 @@ use std::fmt;
 use crate::ir::{Space, Ty};
 use crate::{Access, ImageKind, Scalar};
 
-const NAMES: [(Scalar, &str); 12] = [
-    (Scalar::Bool, "bool"),
-    (Scalar::Char, "char"),
-    (Scalar::Uchar, "uchar"),
-    (Scalar::Short, "short"),
-    (Scalar::Ushort, "ushort"),
-    (Scalar::Int, "int"),
-    (Scalar::Uint, "uint"),
-    (Scalar::Long, "long"),
-    (Scalar::Ulong, "ulong"),
-    (Scalar::Half, "half"),
-    (Scalar::Float, "float"),
-    (Scalar::Double, "double"),
-];
-
-pub(super) fn scalar_named(name: &str) -> Option<Scalar> {
-    NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
-}
-
-pub(super) fn bytes(scalar: Scalar) -> u32 {
-    Ty::from(scalar).bytes()
-}
-
-pub(super) fn is_float(scalar: Scalar) -> bool {
-    Ty::from(scalar).is_float()
-}
-
-pub(super) fn is_signed(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::Char | Scalar::Short | Scalar::Int | Scalar::Long)
-}
-
-pub(super) fn integer(bytes: u32, signed: bool) -> Scalar {
-    use Scalar::*;
-    [[Uchar, Char], [Ushort, Short], [Uint, Int], [Ulong, Long]][bytes.ilog2() as usize][usize::from(signed)]
-}
-
 /// An image type's name between `image` and `_t`.
 pub(super) fn image_name(kind: ImageKind) -> &'static str {
     ["1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d"][kind as usize]
@@ -102,7 +66,7 @@ impl Shape {
 
     /// The size of that value in memory, where three lanes take the room of four.
     pub(super) fn bytes(self) -> u32 {
-        bytes(self.element()) * self.width().next_power_of_two() as u32
+        self.element().bytes() * self.width().next_power_of_two() as u32
     }
 }
 
@@ -110,8 +74,8 @@ impl fmt::Display for Shape {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Shape::Void => f.write_str("void"),
-            Shape::Value(scalar, 1) => f.write_str(NAMES[scalar as usize].1),
-            Shape::Value(scalar, width) => write!(f, "{}{width}", NAMES[scalar as usize].1),
+            Shape::Value(scalar, 1) => f.write_str(scalar.name()),
+            Shape::Value(scalar, width) => write!(f, "{}{width}", scalar.name()),
             Shape::Pointer(space, pointee) => {
                 let pointee = match pointee {
                     Pointee::Void => Shape::Void,

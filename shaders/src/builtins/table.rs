@@ -16,7 +16,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::convert::Rounding;
-use super::shape::{Shape, image_name, is_float, scalar_named};
+use super::shape::{Shape, image_name};
 use crate::ImageKind::*;
 use crate::Scalar::{self, *};
 
@@ -304,7 +304,7 @@ pub(super) fn split_digits(word: &str) -> (&str, &str) {
 
 fn type_named(word: &str) -> Option<(Scalar, &'static [u8])> {
     let (element, digits) = split_digits(word);
-    Some((scalar_named(element).filter(|scalar| *scalar != Bool)?, width_named(digits)?))
+    Some((Scalar::named(element).filter(|scalar| *scalar != Bool)?, width_named(digits)?))
 }
 
 fn split_rounding(name: &str) -> (&str, Option<Rounding>) {
@@ -328,7 +328,7 @@ fn conversion(name: &str) -> Option<Vec<Row>> {
     let (target, rounding) = split_rounding(name.strip_prefix("convert_")?);
     let (target, saturate) = target.strip_suffix("_sat").map_or((target, false), |target| (target, true));
     let (element, width) = type_named(target)?;
-    if saturate && is_float(element) {
+    if saturate && element.is_float() {
         return None;
     }
     row(Family::Convert { saturate, rounding }, EVERY, width, format!("{target} T"))

@@ -1,6 +1,5 @@
 //! Work-item functions, barriers and subgroups.
 
-use super::shape::is_signed;
 use super::{Call, one};
 use crate::ir::{Action, Builder, Fences, Op, Query, Subgroup, Ty, Value, Values};
 
@@ -117,7 +116,7 @@ fn collective(b: &mut Builder, call: &Call) -> Value {
     let (x, ty) = (call.arg(0), call.result.ty());
     let (kind, operation) = call.name.split_at(call.name.len() - 3);
     let top = ty.mask() >> 1;
-    let (op, identity) = match (operation, ty.is_float(), is_signed(call.result.element())) {
+    let (op, identity) = match (operation, ty.is_float(), call.result.element().is_signed()) {
         ("add", true, _) => (Op::FAdd, b.constant(ty, 0)),
         ("min", true, _) => (Op::FMin, b.float(ty, f64::INFINITY)),
         (_, true, _) => (Op::FMax, b.float(ty, f64::NEG_INFINITY)),
