@@ -46,7 +46,11 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
     let turns = if capabilities.kind == AdapterKind::Software { TURNS } else { 0 };
     let (a, tiny) = (1.0 + 2f32.powi(-13), 2f32.powi(-28));
     let questions = [a.to_bits(), (-1.0 - 2f32.powi(-12)).to_bits(), turns, tiny.to_bits()];
-    let wgsl = if target.native_double() { SHADER.replace("// DOUBLE", DOUBLE) } else { SHADER.into() };
+    let wgsl = if target.native_double() {
+        "enable wgpu_f64;".to_owned() + &SHADER.replace("// DOUBLE", DOUBLE)
+    } else {
+        SHADER.into()
+    };
     let slots = [Slot { binding: 0, kind: SlotKind::ReadWrite }];
     let source = PipelineSource { label: "probe", wgsl: &wgsl, slots: &slots, parameter_bytes: 0, invocations: 1 };
     // SAFETY: the shader has constant indices and a bounded loop. wgpu's checks would change the loop under test.
