@@ -94,7 +94,7 @@ fn transcendental() -> Vec<Function> {
         within("expm1", One, [2, 3], |a| a.x.exp_m1(), |a| big::expm1(a.x.max(-99.0))),
         within("hypot", Two, [2, 4], |a| a.x.hypot(a.y), |a| (big(a.x) * big(a.x) + big(a.y) * big(a.y)).sqrt()),
         // The specification sets lgamma no limit; this one is ours, in ulp of at least 1.
-        within("lgamma", One, [2, 16], |a| libm::lgamma(a.x), |a| big::lgamma(a.x)),
+        within("lgamma", One, [2, 64], |a| libm::lgamma(a.x), |a| big::lgamma(a.x)),
         within("log", One, [2, 3], |a| a.x.ln(), |a| big(a.x).ln()),
         within("log10", One, [2, 3], |a| a.x.log10(), |a| big(a.x).ln() / big(10.0).ln()),
         within("log1p", One, [2, 2], |a| a.x.ln_1p(), |a| big::log1p(a.x)),

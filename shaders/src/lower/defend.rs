@@ -113,6 +113,11 @@ impl Pass for Defend {
                 let hidden = hide(cx.b, cx.get(operands[0]));
                 cx.b.cast(FConvert, ty, hidden)
             }
+            // A driver turns a trip through an integer into `trunc`, which keeps the sign of zero.
+            SToF | UToF if !cx.from.relaxed_math && matches!(cx.from.def(operands[0]), Def::Op(FToS | FToU, _)) => {
+                let hidden = hide(cx.b, cx.get(operands[0]));
+                cx.b.cast(op, ty, hidden)
+            }
             FAdd | FSub | FMul | FDiv | Fma | Mad => {
                 let (mut args, b) = (Self::operands(cx, operands), &mut *cx.b);
                 if !cx.from.relaxed_math && args.len() == 2 {
