@@ -30,6 +30,7 @@ mod target;
 mod wgsl;
 
 pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Variant};
+pub use lower::{Progress, Stepper};
 pub use program::{BuildError, Includes, NoIncludes, Program, Source, Unit, compile, link};
 pub use shader::{Binding, Dispatch, Fault, Param, REPORT_HEADER_BYTES, Report, Shader, SpecializeError};
 pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo, Scalar};

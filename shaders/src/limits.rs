@@ -20,6 +20,10 @@ pub const OVERLOADS: usize = 1024;
 pub const OBJECT_BYTES: usize = 1 << 30;
 /// The size of all the constants in one unit.
 pub const CONSTANT_BYTES: usize = 128 << 20;
+/// The size of all the channels in one unit.
+pub const CHANNEL_BYTES: usize = 64 << 20;
+/// The compute units of one autorun kernel.
+pub const COMPUTE_UNITS: usize = 4096;
 /// The operations in a kernel once every call is replaced by its function.
 pub const INLINED_OPERATIONS: usize = 4_000_000;
 /// The errors, and the warnings, in one build log.

@@ -14,6 +14,7 @@ type Id = (usize, usize);
 struct Totals {
     operations: usize,
     depth: usize,
+    uses_channels: bool,
 }
 
 struct Linker<'a> {
@@ -54,7 +55,8 @@ pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String
         units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k)))
     {
         let id = linker.functions[&(Some(unit), &Symbol::from(kernel.name.as_str()))];
-        kernels.push(KernelInfo { local_bytes: linker.check_kernel(id), ..kernel.clone() });
+        let is_stepped = kernel.is_stepped || linker.totals[&id].is_some_and(|totals| totals.uses_channels);
+        kernels.push(KernelInfo { local_bytes: linker.check_kernel(id), is_stepped, ..kernel.clone() });
     }
     if linker.reports.iter().any(Report::has_errors) {
         return Err(linker.reports.into_iter().zip(units).map(|(report, unit)| report.render(&unit.sources)).collect());
@@ -116,13 +118,14 @@ impl<'a> Linker<'a> {
                 self.error(id.0, &function.name, format!("OpenCL C does not allow recursion: {}", names.join(" -> ")));
                 return Totals::default();
             }
-            None if path.len() > limits::NESTING => return Totals { operations: 0, depth: path.len() },
+            None if path.len() > limits::NESTING => return Totals { depth: path.len(), ..Totals::default() },
             None => {}
         }
         self.totals.insert(id, None);
         path.push(id);
-        let mut totals = Totals { operations: function.body.size(), depth: 0 };
+        let mut totals = Totals { operations: function.body.size(), ..Totals::default() };
         function.body.effects(&mut |effect| {
+            totals.uses_channels |= matches!(effect.action, Action::Transfer(..));
             let Action::Call(symbol) = &effect.action else { return };
             let Some(callee) = self.resolve(id.0, symbol) else { return };
             let defined = self.function(callee);
@@ -135,6 +138,7 @@ impl<'a> Linker<'a> {
             totals = Totals {
                 operations: totals.operations.saturating_add(inner.operations),
                 depth: totals.depth.max(inner.depth + 1),
+                uses_channels: totals.uses_channels || inner.uses_channels,
             };
         });
         path.pop();

@@ -128,6 +128,12 @@ impl Program {
         &self.kernels
     }
 
+    /// The size of the buffer for [`crate::Binding::Channels`], which starts as zeros. Its first word changes whenever a
+    /// stepped kernel gets anywhere.
+    pub fn channel_bytes(&self) -> u64 {
+        crate::lower::ChannelMap::of(&self.modules).bytes
+    }
+
     /// Makes the shader for launches of `kernels()[kernel]` that have this variant.
     pub fn specialize(&self, kernel: usize, variant: &Variant, target: &Target) -> Result<Shader, SpecializeError> {
         with_deep_stack(|| crate::lower::specialize(&self.modules, &self.kernels[kernel], variant, target))

@@ -2,7 +2,7 @@
 
 use crate::ir::Line;
 use crate::lower::Legend;
-use crate::{Arg, Grid, Launch};
+use crate::{Arg, Grid, Launch, Stepper};
 
 /// The report buffer starts with this many bytes, which the host zeroes before a launch. Its first word then counts
 /// the words that the launch tried to write after them.
@@ -36,6 +36,10 @@ pub enum Binding {
     Constants,
     /// A writable storage buffer of any size, for [`Shader::read_report`].
     Report,
+    /// A writable storage buffer that all the stepped kernels of a program share: see [`crate::Program::channel_bytes`].
+    Channels,
+    /// A writable storage buffer of [`Stepper::frame_bytes`].
+    Frames,
     /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
     Params,
 }
@@ -137,6 +141,8 @@ pub struct Shader {
     pub written_args: Vec<u32>,
     /// It calls `printf`, so its report buffer should be large.
     pub prints: bool,
+    /// For a stepped kernel, whose one dispatch runs a slice and is repeated until the kernel has finished.
+    pub stepper: Option<Stepper>,
     /// The work-groups along x that one workgroup runs.
     pub(crate) groups_per_workgroup: u32,
     pub(crate) dispatch_size: u32,
@@ -147,7 +153,11 @@ impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
         let merged = u64::from(self.groups_per_workgroup);
-        let total = [grid.groups[0].div_ceil(merged), grid.groups[1], grid.groups[2]];
+        let total = if self.stepper.is_some() {
+            [1; 3]
+        } else {
+            [grid.groups[0].div_ceil(merged), grid.groups[1], grid.groups[2]]
+        };
         let step = u64::from(self.dispatch_size);
         let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
         starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {

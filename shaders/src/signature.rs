@@ -95,4 +95,10 @@ pub struct KernelInfo {
     pub attributes: String,
     /// The size of the `__local` variables that it, or a kernel that it calls, declares.
     pub local_bytes: u32,
+    /// From `max_global_work_dim(0)`: a launch has one work-item.
+    pub single_item: bool,
+    /// The numbers of its compute units, if it runs without being launched.
+    pub autorun: Option<[u32; 3]>,
+    /// It uses channels or is autorun, so its shaders have a [`crate::Stepper`].
+    pub is_stepped: bool,
 }

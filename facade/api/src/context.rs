@@ -24,6 +24,7 @@ pub struct Context(pub(crate) Arc<Inner>);
 pub(crate) struct Inner {
     devices: Vec<Device>,
     pub scheduler: Mutex<Scheduler>,
+    pub networks: Mutex<Vec<std::sync::Weak<crate::network::Network>>>,
     on_message: Handler<str>,
     on_print: Handler<[u8]>,
     diagnosed: Mutex<FxHashSet<String>>,
@@ -65,6 +66,7 @@ impl Context {
         Ok(Self(Arc::new(Inner {
             devices: distinct,
             scheduler: Mutex::default(),
+            networks: Mutex::default(),
             on_message: Mutex::default(),
             on_print: Mutex::default(),
             diagnosed: Mutex::default(),

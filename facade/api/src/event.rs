@@ -73,6 +73,10 @@ pub(crate) struct Pending {
     pub after: Vec<Event>,
     /// Memory whose host side the command writes.
     pub mapped: Option<Memory>,
+    /// The network with a launch that begins after it.
+    pub network: Option<std::sync::Weak<crate::network::Network>>,
+    /// When it was last polled while the scheduler held it.
+    polled: Option<u64>,
     wakers: Vec<Waker>,
     callbacks: Vec<Box<dyn FnOnce(Result<()>) + Send>>,
 }
@@ -102,6 +106,9 @@ impl Event {
         if let (None, Some((queue, ticket))) = (self.0.result.get(), self.place()) {
             queue.gpu().flush(ticket);
             queue.gpu().poll();
+        } else if self.0.result.get().is_none() {
+            self.0.pending.lock().polled = Some(now());
+            self.0.context.note_waiting();
         }
         match self.outcome() {
             Some(Ok(())) => Status::Complete,
@@ -166,6 +173,12 @@ impl Event {
         Some(result.clone())
     }
 
+    /// Whether the host waits for it, or has polled it within the last second.
+    pub(crate) fn is_awaited(&self) -> bool {
+        let pending = self.0.pending.lock();
+        !pending.wakers.is_empty() || pending.polled.is_some_and(|polled| now() - polled < 1_000_000_000)
+    }
+
     pub(crate) fn place(&self) -> Option<(&Queue, Ticket)> {
         self.0.queue.as_ref().zip(self.0.ticket.get().copied())
     }
@@ -200,7 +213,7 @@ impl UserEvent {
         self.end(Err(Error::new(code, "the host failed a user event")))
     }
 
-    fn end(&self, result: Result<()>) -> Result<()> {
+    pub(crate) fn end(&self, result: Result<()>) -> Result<()> {
         ensure!(self.0.0.result.set(result).is_ok(), INVALID_OPERATION, "the user event's status is already set");
         self.0.0.notify();
         Ok(())
@@ -254,11 +267,14 @@ impl Observer for Inner {
 
     fn notify(&self) {
         let Some(result) = self.result.get() else { return };
-        let Pending { wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
+        let Pending { network, wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
         self.context.speak();
         // The lock above orders this after the flag's setter, which takes it too.
         if self.has_dependants.load(Ordering::Relaxed) {
             self.context.schedule();
+        }
+        if let Some(network) = network.and_then(|network| network.upgrade()) {
+            network.admit();
         }
         wakers.into_iter().for_each(Waker::wake);
         for callback in callbacks {
@@ -295,7 +311,11 @@ impl Future for EventFuture {
         if !pending.wakers.iter().any(|waker| waker.will_wake(context.waker())) {
             pending.wakers.push(context.waker().clone());
         }
+        drop(pending);
         event.hurry();
+        if event.place().is_none() {
+            event.0.context.note_waiting();
+        }
         Poll::Pending
     }
 }

@@ -38,6 +38,7 @@ mod diagnosis;
 mod event;
 mod kernel;
 mod memory;
+mod network;
 mod options;
 mod platform;
 mod probe;

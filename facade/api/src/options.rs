@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::Result;
 
@@ -21,6 +22,7 @@ pub struct Options {
     pub(crate) trace: Option<PathBuf>,
     pub(crate) dump: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
+    deadlock_timeout: Option<Duration>,
 }
 
 impl Options {
@@ -58,6 +60,7 @@ impl Options {
             log: switch("WGCL_LOG"),
             trace: path("WGCL_TRACE"),
             dump: path("WGCL_DUMP"),
+            deadlock_timeout: text("WGCL_DEADLOCK_TIMEOUT").map(|seconds| parse_timeout(&seconds)).transpose()?,
             cache: path("WGCL_CACHE").or_else(user_cache).filter(|dir| !dir.to_str().is_some_and(is_off)),
         })
     }
@@ -113,6 +116,16 @@ impl Options {
         Self { dump: Some(folder.into()), ..self }
     }
 
+    /// How long the host may wait for kernels that are stuck on channels before they fail: 10 seconds by default, and
+    /// for ever with [`Duration::MAX`]. `WGCL_DEADLOCK_TIMEOUT`, in seconds or `never`
+    pub fn deadlock_timeout(self, timeout: Duration) -> Self {
+        Self { deadlock_timeout: Some(timeout), ..self }
+    }
+
+    pub(crate) fn patience(&self) -> Duration {
+        self.deadlock_timeout.unwrap_or(Duration::from_secs(10))
+    }
+
     /// Keeps compiled pipelines in this folder, or nowhere. `WGCL_CACHE`, or else the user's cache folder
     pub fn cache(self, folder: Option<PathBuf>) -> Self {
         Self { cache: folder, ..self }
@@ -121,6 +134,12 @@ impl Options {
 
 fn is_off(value: &str) -> bool {
     ["0", "off", "false", "no"].iter().any(|off| value.eq_ignore_ascii_case(off))
+}
+
+fn parse_timeout(text: &str) -> Result<Duration> {
+    let seconds = || Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
+    let timeout = if text.eq_ignore_ascii_case("never") { Some(Duration::MAX) } else { seconds() };
+    timeout.ok_or_else(|| error!(INVALID_VALUE, "WGCL_DEADLOCK_TIMEOUT is {text:?}, but must be seconds or never"))
 }
 
 fn parse_budget(text: &str) -> Result<u64> {

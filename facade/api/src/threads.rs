@@ -1,7 +1,7 @@
 //! All that differs between a host with threads and a browser.
 
 pub use self::host::defer;
-pub(crate) use self::host::{block_on, ensure_can_block, throttle, wait};
+pub(crate) use self::host::{after, block_on, ensure_can_block, throttle, wait};
 
 #[cfg(not(target_family = "wasm"))]
 mod host {
@@ -29,6 +29,14 @@ mod host {
 
     pub fn throttle(gpu: &Gpu) -> Result<()> {
         Ok(gpu.throttle()?)
+    }
+
+    pub fn after(pause: std::time::Duration, action: impl FnOnce() + Send + 'static) {
+        // Without a thread the timer is lost, and the next wait or poll sets another.
+        let _ = std::thread::Builder::new().name("wgcl-timer".into()).spawn(move || {
+            std::thread::sleep(pause);
+            action();
+        });
     }
 
     /// Runs a user's callback on the callback thread, where it can take its time and call anything.
@@ -70,6 +78,12 @@ mod host {
 
     pub fn throttle(_: &Gpu) -> Result<()> {
         Ok(())
+    }
+
+    pub fn after(pause: std::time::Duration, action: impl FnOnce() + 'static) {
+        // Browsers round their clocks, and a timer must not seem early.
+        let milliseconds = pause.as_millis().min(i32::MAX as u128 - 2) as u32 + 2;
+        gloo_timers::callback::Timeout::new(milliseconds, action).forget();
     }
 
     /// Runs a user's callback. No lock is held here, and there is no other thread.

@@ -1,19 +1,23 @@
 //! `__attribute__((...))`.
 
+use super::tree::FpgaAttributes;
 use super::types::Type;
 use super::{Checked, Checker};
 use crate::ir::Unroll;
 use crate::parse::ast::{Attribute, ExprKind, TypeOrExpr};
 
 const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size opencl_unroll_hint \
-    reqd_work_group_size work_group_size_hint vec_type_hint endian _Alignas";
+    reqd_work_group_size work_group_size_hint vec_type_hint endian _Alignas depth autorun num_compute_units \
+    max_global_work_dim";
 
 /// Attributes that only guide other compilers' warnings, optimisers or hardware synthesis.
 const IGNORED: &str = "always_inline noinline inline flatten const pure convergent noduplicate nothrow noreturn \
     unused maybe_unused used deprecated fallthrough nonnull hot cold may_alias nosvm optnone visibility weak format \
     warn_unused_result nodebug align_value num_simd_work_items max_work_group_size register memory numbanks bankwidth \
     singlepump doublepump local_mem_size buffer_location uses_global_work_offset xcl_pipeline_loop xcl_dataflow \
-    xcl_array_partition xcl_pipeline_workitems amdgpu_flat_work_group_size amdgpu_waves_per_eu";
+    xcl_array_partition xcl_pipeline_workitems amdgpu_flat_work_group_size amdgpu_waves_per_eu \
+    numreadports numwriteports bank_bits merge max_replicates simple_dual_port private_copies max_concurrency \
+    force_pow2_depth scheduler_target_fmax_mhz stall_free use_stall_enable_clusters loop_fuse loop_fuse_independent task";
 
 /// The greatest alignment that can be asked for.
 const MOST_ALIGNED: i128 = 1 << 28;
@@ -38,6 +42,8 @@ pub(super) struct Attributes {
     pub vector_bytes: Option<u32>,
     pub unroll: Unroll,
     pub required_local_size: Option<[u32; 3]>,
+    pub fpga: FpgaAttributes,
+    pub depth: Option<u32>,
     /// The kernel attributes, as the host's query spells them.
     pub spelled: Vec<String>,
 }
@@ -86,6 +92,17 @@ impl Checker<'_> {
                 ty @ Type::Value(..) => found.spelled.push(format!("{name}({})", self.spell(ty))),
                 ty => return self.wrong_type(span, "vec_type_hint takes a scalar or vector type, not", ty),
             },
+            ("autorun", []) => found.fpga.autorun = true,
+            ("max_global_work_dim", [TypeOrExpr::Expr(most)]) => {
+                found.fpga.single_item = self.integer_constant(most)? == 0
+            }
+            ("num_compute_units", counts @ ([_] | [_, _] | [_, _, _])) => {
+                let counts = self.each(counts, |checker, count| checker.positive(count, attribute))?;
+                found.fpga.units = Some(std::array::from_fn(|axis| counts.get(axis).copied().unwrap_or(1)));
+            }
+            ("depth", [TypeOrExpr::Expr(depth)]) if self.integer_constant(depth)? == 0 => {}
+            ("depth", [depth]) => found.depth = Some(self.positive(depth, attribute)?),
+            ("io", _) => return self.fail(span, "an I/O channel leads to an FPGA board's pins, which a GPU lacks"),
             ("endian", [TypeOrExpr::Expr(order)]) if matches!(order.kind, ExprKind::Name(_)) => {}
             _ if MEANINGFUL.split(' ').any(|known| known == name) => {
                 return self.fail(span, format!("wrong arguments for the attribute '{name}'"));

@@ -52,6 +52,10 @@ impl Checker<'_> {
             (Some(Entity::Invalid), _) => Err(Reported),
             (Some(_), _) => self.fail(name.span, format!("'{text}' is not a function")),
             (None, Some(bare)) => self.compiler_builtin(bare, name, arguments, span),
+            (None, None) if text == "get_compute_id" => self.compute_id(arguments, span),
+            (None, None) if let Some(transfer) = super::channel::transfer_named(text) => {
+                self.transfer(transfer, name, arguments, span)
+            }
             (None, None) => {
                 let arguments = self.each(arguments, Self::value);
                 if !builtins::is_builtin(text) {

@@ -73,7 +73,9 @@ impl Checker<'_> {
         }
         let base = self.vectorize(base, &attributes, name.span)?;
         let mut ty = self.derive(base, &declarator.derived, name.span)?;
-        if is_typedef {
+        if is_typedef && specifiers.channel {
+            return self.fail(name.span, "a channel has no type that could be named");
+        } else if is_typedef {
             ty.qualifiers.align = attributes.aligned.or(ty.qualifiers.align);
             if let Type::Record(id) = ty.ty
                 && self.program.types.record(id).name.ends_with('>')
@@ -81,6 +83,11 @@ impl Checker<'_> {
                 self.program.types.record_mut(id).name = self.text(name.symbol).into();
             }
             return self.declare(name, Entity::Typedef(ty)).map(|()| None);
+        }
+        if specifiers.channel && (self.entities.depth() > 0 || initializer.is_some()) {
+            return self.fail(name.span, "a channel is declared at program scope, with no initialiser");
+        } else if specifiers.channel {
+            return self.declare_channel(name, ty, &attributes).map(|()| None);
         }
         ty.qualifiers.align = attributes.aligned.max(ty.qualifiers.align);
         let is_static = self.entities.depth() == 0 || matches!(specifiers.storage, Some(sym::STATIC | sym::EXTERN));

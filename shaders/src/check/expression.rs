@@ -78,6 +78,9 @@ impl Checker<'_> {
             }
             Some(Entity::Enumerator(value, ty)) => Ok(Expr::integer(value, ty, span)),
             Some(Entity::Function) => self.fail(span, format!("'{text}' is a function, which can only be called")),
+            Some(Entity::Channel(..)) => {
+                self.fail(span, format!("'{text}' is a channel, which can only be read or written"))
+            }
             Some(Entity::Typedef(_)) => self.fail(span, format!("expected an expression, found the type '{text}'")),
             Some(Entity::Invalid) => Err(Reported),
             None if matches!(text, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {

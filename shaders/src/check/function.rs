@@ -2,7 +2,7 @@
 
 use super::attribute::Attributes;
 use super::statement::FunctionState;
-use super::tree::Function;
+use super::tree::{FpgaAttributes, Function};
 use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::diagnostic::Reported;
@@ -50,6 +50,9 @@ impl Checker<'_> {
         function.is_inline &= specifiers.inline && specifiers.storage != Some(sym::EXTERN);
         function.is_kernel |= specifiers.kernel;
         function.required_local_size = attributes.required_local_size.or(function.required_local_size);
+        function.fpga.autorun |= attributes.fpga.autorun;
+        function.fpga.single_item |= attributes.fpga.single_item;
+        function.fpga.units = attributes.fpga.units.or(function.fpga.units);
         for attribute in attributes.spelled {
             if !function.kernel_attributes.contains(&attribute) {
                 function.kernel_attributes.push(attribute);
@@ -65,6 +68,10 @@ impl Checker<'_> {
     }
 
     fn parameter(&mut self, parameter: &ast::TypeName) -> Checked<Qualified> {
+        if parameter.specifiers.channel {
+            return self
+                .fail(parameter.declarator.span, "a channel cannot be a parameter; a function uses it by its name");
+        }
         let ty = self.parameter_type(parameter)?;
         if ty.qualifiers.space() != Space::Private && !matches!(ty.ty, Type::Image(..) | Type::Sampler) {
             let message = "a parameter cannot have an address space; did you mean a pointer?";
@@ -107,6 +114,7 @@ impl Checker<'_> {
             is_kernel: false,
             kernel_attributes: Vec::new(),
             required_local_size: None,
+            fpga: FpgaAttributes::default(),
             body: None,
         });
         Ok(self.program.functions.len() - 1)
@@ -143,13 +151,18 @@ impl Checker<'_> {
             let function = &self.program.functions[index];
             let (required_local_size, attributes) =
                 (function.required_local_size, function.kernel_attributes.join(" "));
-            self.kernels.push(KernelInfo {
+            let kernel = KernelInfo {
                 name: symbol.to_string(),
                 args,
                 required_local_size,
                 attributes,
                 local_bytes: 0,
-            });
+                single_item: function.fpga.single_item,
+                autorun: function.fpga.autorun.then(|| function.fpga.units.unwrap_or([1; 3])),
+                is_stepped: function.fpga.autorun,
+            };
+            self.check_autorun(&kernel, name.span)?;
+            self.kernels.push(kernel);
         }
         Ok(())
     }

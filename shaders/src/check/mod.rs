@@ -6,6 +6,7 @@
 mod access;
 mod attribute;
 mod call;
+mod channel;
 mod convert;
 mod declaration;
 mod declarator;
@@ -67,6 +68,7 @@ pub fn check(syntax: &Syntax, names: &Names, options: &Options, report: &mut Rep
         constants_named: FxHashMap::default(),
         strings: FxHashMap::default(),
         constant_bytes: 0,
+        channel_bytes: 0,
         initializer_steps: 0,
         needs_constant: false,
         function: FunctionState::default(),
@@ -86,6 +88,8 @@ enum Entity {
     Variable(usize, Qualified),
     Constant(usize, Qualified),
     Enumerator(i64, Type),
+    /// One of [`Program::channels`], with the type of its items.
+    Channel(usize, Type),
     /// Its overloads are in [`Checker::functions_named`].
     Function,
     /// Its declaration had an error.
@@ -109,6 +113,7 @@ struct Checker<'a> {
     constants_named: FxHashMap<Symbol, usize>,
     strings: FxHashMap<Vec<u8>, usize>,
     constant_bytes: usize,
+    channel_bytes: u64,
     /// The work spent on initialisers, which ranges and left-out braces can make far longer than their text.
     initializer_steps: usize,
     /// Whether the expression at hand initialises something in the constant address space.

@@ -20,6 +20,7 @@ pub struct Program {
     pub types: Types,
     pub functions: Vec<Function>,
     pub constants: Vec<Constant>,
+    pub channels: Vec<ir::Channel>,
 }
 
 /// A function, declared or defined.
@@ -34,7 +35,16 @@ pub struct Function {
     pub is_kernel: bool,
     pub kernel_attributes: Vec<String>,
     pub required_local_size: Option<[u32; 3]>,
+    pub fpga: FpgaAttributes,
     pub body: Option<Body>,
+}
+
+/// What Intel's FPGA attributes say of a kernel.
+#[derive(Clone, Copy, Default)]
+pub struct FpgaAttributes {
+    pub autorun: bool,
+    pub single_item: bool,
+    pub units: Option<[u32; 3]>,
 }
 
 /// A function's definition.
@@ -176,6 +186,14 @@ pub enum ExprKind {
     },
     Call(usize, Vec<Expr>),
     Builtin(Box<Overload>, Vec<Expr>),
+    /// Moves an item between a variable and one of [`Program::channels`], and gives whether it did.
+    Transfer {
+        channel: usize,
+        transfer: ir::Transfer,
+        indices: Vec<Expr>,
+        variable: usize,
+    },
+    ComputeId(Box<Expr>),
     /// GNU C's `({ ... })`.
     Statements(Block, Option<Box<Expr>>),
 }

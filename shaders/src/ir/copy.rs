@@ -233,6 +233,18 @@ impl<'a, 'b> Copier<'a, 'b> {
         more_params
     }
 
+    /// Whether a construct's condition rules out an arm other than its last.
+    pub fn skips_arm(&mut self, control: &Control, position: usize) -> Value {
+        match &control.shape {
+            Shape::If(condition) => self.b.not(self.get(*condition)),
+            Shape::Switch { selector, cases } => cases[position].iter().fold(self.b.bool(true), |all, &case| {
+                let differs = self.b.binary_with(Op::Ne, self.get(*selector), case.into());
+                self.b.binary(Op::And, all, differs)
+            }),
+            _ => self.b.bool(false),
+        }
+    }
+
     pub fn route(&mut self, old: Label, route: Route<'a>) {
         self.routes[old.index()] = Some(route);
     }

@@ -5,6 +5,7 @@
 //! makes functions, and a pass is a copy through one.
 
 mod builder;
+mod channel;
 mod control;
 mod copy;
 mod evaluate;
@@ -17,10 +18,11 @@ mod sweep;
 use std::sync::Arc;
 
 pub use builder::Builder;
+pub use channel::{Channel, Transfer};
 pub(crate) use copy::{Copier, Pass, Plain, Route, Types, inline, one, transform};
 pub(crate) use evaluate::{evaluate, float_of};
 pub(crate) use flow::{Flow, Origin};
-pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Subgroup};
+pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Step, Subgroup};
 pub(crate) use range::Range;
 use smallvec::SmallVec;
 
@@ -194,6 +196,10 @@ pub enum Storage {
     Constant,
     /// The buffer of the kernel's argument with this index.
     Argument(u16),
+    /// The buffer of the program's channels.
+    Channels,
+    /// The buffer in which a stepped kernel rests.
+    Frames,
 }
 
 /// A run of bytes that pointers point into.
@@ -339,6 +345,7 @@ pub struct Global {
 pub struct Module {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
+    pub channels: Vec<Channel>,
 }
 
 impl Exit {

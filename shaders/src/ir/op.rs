@@ -130,6 +130,8 @@ pub enum Query {
     SubgroupLocalId,
     /// The hardware's width, which the last subgroup of a work-group may not fill.
     SubgroupMaxSize,
+    /// Which compute unit of an autorun kernel this is.
+    ComputeId,
 }
 
 /// What the library can ask about the target.
@@ -157,6 +159,8 @@ pub enum Input {
     GlobalId(u8),
     LocalId(u8),
     WorkgroupId(u8),
+    /// A stepper answers this itself.
+    ComputeId(u8),
     SubgroupId,
     Subgroups,
     SubgroupLocalId,
@@ -255,6 +259,17 @@ pub enum Subgroup {
     Barrier,
 }
 
+/// An event in a stepped kernel. The numbers name transfers in the source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Waits for a channel. Takes its index, its header's address, whether it exists, and the count that blocks.
+    Await(u32),
+    /// A transfer that does not block found its channel, whose index this takes, full or empty.
+    Missed(u32),
+    /// An item moved.
+    Moved,
+}
+
 /// The memory that a barrier or fence orders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -292,6 +307,10 @@ pub enum Action {
     /// Takes a pointer to the format, then the lanes of each argument; this holds their numbers. The format and the
     /// strings are constants. It gives an `I32`.
     Printf(Arc<[u8]>),
+    /// Takes a pointer to a private item, then an `I64` for each of the channel's dimensions. Gives whether it moved.
+    Transfer(Arc<super::Channel>, super::Transfer),
+    /// What remains of a transfer once its ring is memory.
+    Step(Step),
     /// What remains of memory once it is lowered.
     Cell(super::CellAccess),
     /// Takes an `I32`, and gives every work-item of the group the bitwise or of all theirs, in a way that a browser

@@ -83,6 +83,17 @@ impl Generator<'_> {
                 self.at(expr.span);
                 builtins::emit(&mut self.b, overload, &arguments, self.flags)
             }
+            ExprKind::Transfer { channel, transfer, indices, variable } => {
+                let mut args = vec![self.variables[*variable]];
+                args.extend(indices.iter().map(|index| self.scalar(index)));
+                self.at(expr.span);
+                let channel = self.program.channels[*channel].clone().into();
+                self.b.act(crate::ir::Action::Transfer(channel, *transfer), &args, &[Ty::Bool])
+            }
+            ExprKind::ComputeId(dimension) => {
+                let dimension = self.scalar(dimension);
+                one(self.b.work_item(crate::ir::Query::ComputeId, dimension))
+            }
             ExprKind::Statements(block, value) => {
                 self.block(block);
                 value.as_ref().map(|value| self.value(value)).unwrap_or_default()

@@ -29,7 +29,7 @@ pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) 
     };
     let functions = program.functions.iter().filter_map(translate).collect();
     let defined = program.constants.into_iter().filter(|constant| constant.is_defined);
-    ir::Module { functions, globals: defined.map(|constant| constant.global).collect() }
+    ir::Module { functions, globals: defined.map(|constant| constant.global).collect(), channels: program.channels }
 }
 
 /// The result of a built-in function on constants, if building the call folds to one.

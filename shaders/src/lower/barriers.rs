@@ -168,7 +168,7 @@ impl Mask<'_> {
         } else {
             for (position, arm) in control.arms.iter().enumerate() {
                 if position + 1 < control.arms.len() {
-                    let elsewhere = skips_arm(cx, control, position);
+                    let elsewhere = cx.skips_arm(control, position);
                     self.shift_state(cx.b, ACTIVE, other_arm_of(label), elsewhere);
                 }
                 self.spine_region(cx, arm);
@@ -177,17 +177,6 @@ impl Mask<'_> {
         }
         self.wake(cx.b, end_of(label));
         self.take(cx, &control.results);
-    }
-}
-
-fn skips_arm(cx: &mut Copier, control: &Control, position: usize) -> Value {
-    match &control.shape {
-        Shape::If(condition) => cx.b.not(cx.get(*condition)),
-        Shape::Switch { selector, cases } => cases[position].iter().fold(cx.b.bool(true), |all, &case| {
-            let differs = cx.b.binary_with(Op::Ne, cx.get(*selector), case.into());
-            cx.b.binary(Op::And, all, differs)
-        }),
-        _ => cx.b.bool(false),
     }
 }
 

@@ -10,7 +10,12 @@ const IMAGE_DESCRIPTOR_BYTES: u32 = 32;
 pub(super) fn wrap(body: &Function, kernel: &KernelInfo, variant: &Variant, target: &Target) -> Function {
     let mut b = Builder::new(kernel.name.as_str().into(), &[], &[]);
     let args = arguments(&mut b, kernel, variant);
-    inline(&mut b, body, &args, &mut WorkItems { variant, dispatch_size: target.dispatch_size });
+    inline(
+        &mut b,
+        body,
+        &args,
+        &mut WorkItems { variant, dispatch_size: target.dispatch_size, units: kernel.autorun.unwrap_or([1; 3]) },
+    );
     let mut entry = b.finish();
     entry.relaxed_math = body.relaxed_math;
     entry.sweep();
@@ -95,6 +100,7 @@ fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -
 struct WorkItems<'v> {
     variant: &'v Variant,
     dispatch_size: u32,
+    units: [u32; 3],
 }
 
 impl WorkItems<'_> {
@@ -117,6 +123,7 @@ impl WorkItems<'_> {
             Query::Dimensions => input(b, Input::Param(Param::Dimensions), 3),
             Query::LocalId => input(b, Input::LocalId(dimension), size - 1),
             Query::LocalSize => b.word(size),
+            Query::ComputeId => input(b, Input::ComputeId(dimension), self.units[usize::from(dimension)] - 1),
             Query::GlobalId if plain_grid && one_dispatch => {
                 input(b, Input::GlobalId(dimension), most_groups * size - 1)
             }
@@ -159,7 +166,9 @@ impl Pass for WorkItems<'_> {
         let Op::WorkItem(query) = op else { return one(cx.copy_op(value, op)) };
         let dimension = cx.get(cx.from.operands(value)[0]);
         let mut answer = match query {
-            Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId => cx.b.int(Ty::I64, 0),
+            Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId | Query::ComputeId => {
+                cx.b.int(Ty::I64, 0)
+            }
             Query::GlobalSize | Query::LocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
             _ => return one(self.answer(cx.b, query, 0)),
         };
@@ -175,5 +184,5 @@ impl Pass for WorkItems<'_> {
 }
 
 pub(super) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {
-    WorkItems { variant, dispatch_size: target.dispatch_size }.answer(b, Query::GlobalId, dimension)
+    WorkItems { variant, dispatch_size: target.dispatch_size, units: [1; 3] }.answer(b, Query::GlobalId, dimension)
 }

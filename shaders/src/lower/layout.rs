@@ -26,6 +26,8 @@ pub(crate) enum Home {
     Slot(u16),
     Constants,
     Report,
+    Channels,
+    Frames,
     Workgroup,
     Function,
 }
@@ -188,7 +190,7 @@ impl<'a> Layout<'a> {
         match object.storage {
             Storage::Argument(index) => u32::from(index) + 1,
             Storage::Constant => self.constant_tag(&object.name),
-            Storage::Private | Storage::Local => FIRST_VARIABLE_TAG + id.0,
+            _ => FIRST_VARIABLE_TAG + id.0,
         }
     }
 
@@ -238,6 +240,8 @@ impl<'a> Layout<'a> {
             Storage::Argument(index) => return self.argument_site(index, name),
             Storage::Private => (Space::Private, Home::Function),
             Storage::Local => (Space::Local, Home::Workgroup),
+            Storage::Channels => (Space::Global, Home::Channels),
+            Storage::Frames => (Space::Global, Home::Frames),
         };
         let array = self.push(Array::of_words(name.clone(), home, size));
         Some(Site { name, tag: self.tag(function, id), space, array, extent: Extent::Fixed { start: 0, size } })
@@ -291,7 +295,7 @@ impl<'a> Layout<'a> {
         for (array, usage) in self.arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
             let may_spread = match array.home {
                 Home::Constants | Home::Report => continue,
-                Home::Slot(_) => false,
+                Home::Slot(_) | Home::Channels | Home::Frames => false,
                 Home::Workgroup => spread_local <= MOST_SPREAD_LOCAL,
                 Home::Function => array.bytes.saturating_mul(usage.spread()) <= MOST_SPREAD_PRIVATE,
             };
@@ -337,7 +341,7 @@ impl Usage {
     }
 
     fn shape(&self, array: &mut Array, may_spread: bool, target: &Target) {
-        let shared = array.home != Home::Function;
+        let shared = !matches!(array.home, Home::Function | Home::Channels | Home::Frames);
         let finest = self.finest_store.unwrap_or(16);
         array.written = self.finest_store.is_some();
         if self.atomic && shared && array.written {

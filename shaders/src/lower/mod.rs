@@ -12,6 +12,7 @@ mod memory;
 mod merge;
 mod report;
 mod soft;
+mod stepper;
 mod uniformity;
 mod wide;
 
@@ -22,6 +23,8 @@ pub(crate) use layout::{Array, Home};
 use link::Linker;
 pub(crate) use report::Legend;
 use rustc_hash::FxHashSet;
+pub(crate) use stepper::ChannelMap;
+pub use stepper::{Progress, Stepper};
 
 use crate::ir::{Action, Function, Module, Plain, Symbol, Ty, transform};
 use crate::optimize::{narrow, optimize};
@@ -42,6 +45,13 @@ pub(crate) fn specialize(
     variant: &Variant,
     target: &Target,
 ) -> Result<Shader, SpecializeError> {
+    // A stepper walks through the whole grid itself, in one invocation.
+    let local_size = if kernel.autorun.is_some() { [1; 3] } else { variant.local_size };
+    let stepped = kernel.is_stepped.then(|| {
+        let target = Target { dispatch_size: u32::MAX, subgroups: false, ..target.clone() };
+        (Variant { local_size, one_dispatch: true, ..variant.clone() }, target)
+    });
+    let (variant, target) = stepped.as_ref().map_or((variant, target), |(variant, target)| (variant, target));
     let mut lowering = Lowering {
         linker: Linker::new(modules, target, variant.check),
         layout: Layout::new(variant, target),
@@ -54,9 +64,13 @@ pub(crate) fn specialize(
     let entry = optimize(entry::wrap(&body, kernel, variant, target), constants);
     let entry = narrow(&entry);
     refuse_missing_features(&entry, target)?;
-    let (entry, groups_per_workgroup) = match merge::merge(&entry, variant) {
-        Some(merged) => (optimize(merged, constants), merge::ITEMS),
-        None => (barriers::make_uniform(entry, variant, target, constants), 1),
+    let (entry, groups_per_workgroup, stepper) = if kernel.is_stepped {
+        let (function, stepper) = stepper::compile(&entry, kernel, variant, &ChannelMap::of(modules), constants)?;
+        (function, 1, Some(stepper))
+    } else if let Some(merged) = merge::merge(&entry, variant) {
+        (optimize(merged, constants), merge::ITEMS, None)
+    } else {
+        (barriers::make_uniform(entry, variant, target, constants), 1, None)
     };
     lowering.lower(entry)?;
 
@@ -64,7 +78,8 @@ pub(crate) fn specialize(
     if target.loop_cap {
         report::watch_for_loop_cap(&mut functions, &mut layout);
     }
-    let lowered = Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size: variant.local_size };
+    let workgroup_size = if kernel.is_stepped { [1; 3] } else { local_size };
+    let lowered = Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
     let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
     Ok(Shader {
         wgsl,
@@ -73,6 +88,7 @@ pub(crate) fn specialize(
         params,
         written_args: layout.written_args.iter().copied().collect(),
         prints: layout.legend.prints(),
+        stepper,
         groups_per_workgroup,
         dispatch_size: target.dispatch_size,
         legend: layout.legend(&linker.constants),
@@ -87,7 +103,7 @@ fn refuse_missing_features(entry: &Function, target: &Target) -> Result<(), Spec
         Action::Atomic(..) if entry.ty(effect.args[1]) == Ty::I64 && !target.atomics64 => {
             missing = Some("64-bit atomics")
         }
-        Action::Subgroup(_) if !target.subgroups => missing = Some("subgroups"),
+        Action::Subgroup(_) if !target.subgroups => missing = Some("subgroups for this kernel"),
         _ => {}
     });
     missing.map_or(Ok(()), |feature| Err(SpecializeError::Unsupported(format!("the adapter has no {feature}"))))

@@ -38,7 +38,7 @@ impl<'f> Uniformity<'f> {
             Storage::Argument(index) => {
                 wild_store || written.iter().any(|&other| variant.slot(index) == variant.slot(other))
             }
-            Storage::Private | Storage::Local => true,
+            _ => true,
         });
         let mut analysis = Uniformity {
             function,

@@ -51,6 +51,7 @@ pub struct Specifiers {
     pub storage: Option<Symbol>,
     pub inline: bool,
     pub kernel: bool,
+    pub channel: bool,
     pub qualifiers: Vec<Name>,
     /// The keywords that spell an arithmetic type or `void`.
     pub words: Vec<Symbol>,

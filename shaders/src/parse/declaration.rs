@@ -41,6 +41,14 @@ impl Parser<'_> {
         role(token.symbol).is_some() || self.names_type(token)
     }
 
+    /// `channel` is a keyword only before a type, so that other programs may use it as a name.
+    fn at_channel(&self) -> bool {
+        self.peek().kind == Kind::Word
+            && self.text(self.peek().symbol) == "channel"
+            && !self.names_type(self.peek())
+            && self.starts_type(1)
+    }
+
     /// Two names in a row can only be a declaration whose type is unknown.
     pub(super) fn starts_declaration(&self) -> bool {
         self.starts_type(0)
@@ -142,6 +150,10 @@ impl Parser<'_> {
                             specifiers.kernel |= symbol == sym::KERNEL;
                         }
                     }
+                }
+                (None, _) if !has_type && self.at_channel() => {
+                    self.advance();
+                    specifiers.channel = true;
                 }
                 (None, _) if has_type || !Self::is_name(token) => break,
                 (None, sym::PLAIN_TYPEOF) if self.names_type(token) => specifiers.base = Some(self.type_of()?),

@@ -123,6 +123,7 @@
 #define CLK_LOCAL_MEM_FENCE 1
 #define CLK_GLOBAL_MEM_FENCE 2
 #define CLK_IMAGE_MEM_FENCE 4
+#define CLK_CHANNEL_MEM_FENCE 8
 #define memory_order_relaxed 0
 #define memory_order_acquire 2
 #define memory_order_release 3

@@ -23,6 +23,8 @@ const EXTENSIONS: &[&str] = &[
     "cl_khr_fp16",
     "cl_khr_fp64",
     "cl_khr_3d_image_writes",
+    "cl_intel_channels",
+    "cl_altera_channels",
 ];
 
 /// The optional features of OpenCL C 3.0 that every target has.

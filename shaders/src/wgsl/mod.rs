@@ -95,7 +95,7 @@ fn builtin(input: Input) -> Option<(&'static str, Option<u8>)> {
         Input::Subgroups => ("num_subgroups", None),
         Input::SubgroupLocalId => ("subgroup_invocation_id", None),
         Input::SubgroupSize => ("subgroup_size", None),
-        Input::Param(_) | Input::ReportWords => return None,
+        Input::Param(_) | Input::ComputeId(_) | Input::ReportWords => return None,
     })
 }
 
@@ -187,6 +187,8 @@ impl Globals<'_> {
                 Home::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
                 Home::Constants => (Binding::Constants, false),
                 Home::Report => (Binding::Report, true),
+                Home::Channels => (Binding::Channels, true),
+                Home::Frames => (Binding::Frames, true),
             };
             let (number, access) = (bindings.len(), if writable { "read_write" } else { "read" });
             let space = format!("@group(0) @binding({number}) var<storage, {access}>");

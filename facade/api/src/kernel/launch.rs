@@ -8,7 +8,8 @@ use wgcl_bridge::{Dispatch, Layout, Op, Storage};
 use wgcl_shaders::{Arg, Binding, Launch, Memory};
 
 use super::variants::Specialized;
-use super::{Kernel, NdRange, Prepared, Stored};
+use super::{Kernel, NdRange, Prepared, Stored, Variants};
+use crate::network::{Network, Slice};
 use crate::{Queue, Result, diagnosis};
 
 /// A range that needs more dispatches than this would take years.
@@ -59,6 +60,13 @@ impl Kernel {
             OUT_OF_RESOURCES,
             "kernel {name} needs {local} bytes of local memory; the device has {room}"
         );
+        let items = grid.groups.iter().zip(grid.local_size).map(|(&groups, size)| groups.saturating_mul(size.into()));
+        let is_allowed = !info.single_item || items.max() <= Some(1);
+        ensure!(
+            is_allowed,
+            INVALID_GLOBAL_WORK_SIZE,
+            "kernel {name} has max_global_work_dim(0), so it runs as one work-item"
+        );
         if grid.groups.contains(&0) {
             return Ok(None);
         }
@@ -85,11 +93,28 @@ impl Kernel {
         }
 
         ops.extend(packed.iter().map(|part| part.copy(&slots, true)));
-        dispatch(&prepared, &Launch { grid, args: &args, check }, &slots, ops)?;
+        let channels = variants.network.get().map(|network| &network.channels);
+        dispatch(&prepared, &Launch { grid, args: &args, check }, &slots, channels, ops)?;
         let is_written = |part: &&Packed| part.args.iter().any(|arg| prepared.shader.written_args.contains(arg));
         ops.extend(packed.iter().filter(is_written).map(|part| part.copy(&slots, false)));
         Ok(Some(prepared))
     }
+
+    /// The network that steps its launches on a queue's device, if it uses channels.
+    pub(crate) fn network(&self, queue: &Queue) -> Option<&Arc<Network>> {
+        let mut candidates = self.0.variants.iter().filter(|_| self.0.info.is_stepped);
+        candidates.find(|variants| variants.device == *queue.device())?.network.get()
+    }
+}
+
+/// A slice of all the units of an autorun kernel.
+pub(crate) fn autorun_slice(kernel: &Variants, launch: &Launch, channels: &Arc<Storage>) -> Result<Slice> {
+    let Specialized::Ready(prepared) = kernel.get(launch)? else {
+        return Err(error!(OUT_OF_RESOURCES, "the device cannot bind the buffers of kernel {}", kernel.kernel.name));
+    };
+    let mut ops = SmallVec::new();
+    dispatch(&prepared, launch, &Slots::new(), Some(channels), &mut ops)?;
+    Ok(Slice::new(prepared, ops))
 }
 
 /// An argument as the compiler sees it, or `None` if its memory is gone. Arguments in one storage share a slot.
@@ -112,11 +137,19 @@ fn place<'a>(stored: &'a Stored, slots: &mut Slots) -> Option<Arg<'a>> {
     })
 }
 
-fn dispatch(prepared: &Prepared, launch: &Launch, slots: &Slots, ops: &mut SmallVec<[Op; 1]>) -> Result<()> {
+fn dispatch(
+    prepared: &Prepared,
+    launch: &Launch,
+    slots: &Slots,
+    channels: Option<&Arc<Storage>>,
+    ops: &mut SmallVec<[Op; 1]>,
+) -> Result<()> {
     let shader = &prepared.shader;
     let storage = |binding: &Binding| match *binding {
         Binding::Slot { slot, .. } => Some(slots[usize::from(slot)].clone()),
         Binding::Constants => prepared.constants.clone(),
+        Binding::Channels => channels.cloned(),
+        Binding::Frames => shader.stepper.as_ref().map(|stepper| Storage::new(stepper.frame_bytes, None, None)),
         Binding::Report | Binding::Params => None,
     };
     for part in shader.dispatches(&launch.grid) {

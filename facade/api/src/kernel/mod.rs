@@ -14,6 +14,7 @@ use wgcl_shaders::ir::Space;
 use wgcl_shaders::{ArgInfo, ArgKind, ImageLayout, KernelInfo};
 
 pub use self::argument::{Argument, Arguments, ByValue, Local, Null, Value};
+pub(crate) use self::launch::autorun_slice;
 pub use self::range::NdRange;
 pub(crate) use self::variants::{Prepared, Variants};
 use crate::diagnosis::RaceDetector;

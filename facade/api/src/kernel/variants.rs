@@ -22,6 +22,8 @@ pub(crate) struct Variants {
     pub kernel: Arc<KernelInfo>,
     program: Arc<wgcl_shaders::Program>,
     index: usize,
+    /// Set for the kernels of a program that has stepped ones.
+    pub network: std::sync::OnceLock<Arc<crate::network::Network>>,
     cache: Mutex<Cache>,
 }
 
@@ -52,7 +54,14 @@ pub(crate) struct Prepared {
 impl Variants {
     pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize) -> Self {
         let kernel = Arc::new(program.kernels()[index].clone());
-        Self { device: device.clone(), kernel, program: program.clone(), index, cache: Mutex::default() }
+        Self {
+            device: device.clone(),
+            kernel,
+            program: program.clone(),
+            index,
+            network: Default::default(),
+            cache: Mutex::default(),
+        }
     }
 
     /// The shader for a launch. Threads that need the same new one wait for a single compile.
@@ -89,7 +98,7 @@ impl Variants {
         let report_bytes = REPORT_HEADER_BYTES as u32 + if shader.prints { PRINTF_BYTES } else { FAULT_BYTES };
         let slot = |(binding, what): (u32, &Binding)| {
             let kind = match what {
-                Binding::Slot { writable: true, .. } => SlotKind::ReadWrite,
+                Binding::Slot { writable: true, .. } | Binding::Channels | Binding::Frames => SlotKind::ReadWrite,
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
                 Binding::Report => SlotKind::Report(report_bytes),
                 Binding::Params => SlotKind::Parameters,

@@ -13,6 +13,7 @@ pub use self::binary::Binary;
 pub use self::source::Source;
 pub use self::translate::{BindingInfo, Translation};
 use crate::kernel::Variants;
+use crate::network::Network;
 use crate::{Code, Context, Device, Error, Kernel, Result};
 
 /// OpenCL C, compiled for the devices of a context.
@@ -40,6 +41,8 @@ struct Build {
     binary: Binary,
     units: Vec<Unit>,
     kernels: Vec<Arc<Variants>>,
+    /// Its autorun kernels run for as long as this lives.
+    _network: Option<Arc<Network>>,
 }
 
 impl Program {
@@ -113,7 +116,7 @@ impl Program {
             let mut binary = binary.clone();
             let compile = |source: &mut Source| source.compile(&device.opened().target);
             let units = binary.sources.iter_mut().map(compile).collect::<Result<_, _>>()?;
-            Build::new(device, binary, units)
+            Build::new(context, device, binary, units)
         };
         let builds = devices.iter().map(build).collect::<Result<_, _>>().map_err(|error| failure(error, codes))?;
         Ok(Self { context: context.clone(), builds })
@@ -135,7 +138,7 @@ impl Program {
                 units.extend_from_slice(&build.units);
             }
             let codes = (Code::INVALID_LINKER_OPTIONS, Code::LINK_PROGRAM_FAILURE);
-            Build::new(device, binary, units).map_err(|error| failure(error, codes))
+            Build::new(context, device, binary, units).map_err(|error| failure(error, codes))
         };
         Ok(Self { context: context.clone(), builds: devices.iter().map(link).collect::<Result<_>>()? })
     }
@@ -150,13 +153,20 @@ impl Program {
 }
 
 impl Build {
-    fn new(device: &Device, binary: Binary, units: Vec<Unit>) -> Result<Arc<Self>, BuildError> {
-        let mut kernels = Vec::new();
+    fn new(context: &Context, device: &Device, binary: Binary, units: Vec<Unit>) -> Result<Arc<Self>, BuildError> {
+        let (mut kernels, mut _network) = (Vec::new(), None);
         if binary.kind == ProgramKind::Executable {
             let linked = Arc::new(wgcl_shaders::link(&units, &binary.link_options)?);
-            kernels.extend((0..linked.kernels().len()).map(|index| Arc::new(Variants::new(device, &linked, index))));
+            let all = (0..linked.kernels().len()).map(|index| Variants::new(device, &linked, index));
+            let (autorun, launched): (Vec<_>, Vec<_>) = all.partition(|variants| variants.kernel.autorun.is_some());
+            if linked.kernels().iter().any(|kernel| kernel.is_stepped) {
+                let network = Network::start(context, device, linked.channel_bytes(), &autorun);
+                let network = _network.insert(network.map_err(|error| BuildError::Source(error.to_string()))?);
+                launched.iter().for_each(|variants| drop(variants.network.set(network.clone())));
+            }
+            kernels.extend(launched.into_iter().map(Arc::new));
         }
-        Ok(Arc::new(Self { device: device.clone(), binary, units, kernels }))
+        Ok(Arc::new(Self { device: device.clone(), binary, units, kernels, _network }))
     }
 }
 

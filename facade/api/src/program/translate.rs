@@ -84,6 +84,8 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: Stri
                 ("argument", buffer_type, Some((slot.into(), name(slot).clone())))
             }
             Binding::Constants => ("constants", "read-only-storage", None),
+            Binding::Channels => ("channels", "storage", None),
+            Binding::Frames => ("frames", "storage", None),
             Binding::Report => ("report", "storage", None),
             Binding::Params => ("parameters", "uniform", None),
         };

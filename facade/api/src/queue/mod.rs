@@ -17,7 +17,8 @@ use self::command::Work;
 pub use self::reading::{Mapped, Reading};
 pub(crate) use self::scheduler::Scheduler;
 use crate::context::Output;
-use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Result, threads};
+use crate::network::{Network, Slice};
+use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Result, UserEvent, threads};
 
 /// The kind of a queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -184,13 +185,19 @@ impl Queue {
         after.iter().try_for_each(|event| context.ensure_is(event.context(), "event in the wait list"))?;
 
         let mut job = Job { on_failure: Some(self.0.clone()), ..Job::default() };
-        let mut launched = None;
+        let (mut launched, mut network) = (None, None);
         match work? {
             Work::Ops(ops) => job.ops = ops,
-            Work::Launch(kernel, range) => launched = kernel.lower(self, &range, &mut job.ops)?,
+            Work::Launch(kernel, range) => {
+                (launched, network) = (kernel.lower(self, &range, &mut job.ops)?, kernel.network(self))
+            }
         }
         self.check_sizes(&job)?;
         self.gpu().check(&job)?;
+
+        if let (Some(network), Some(launched)) = (network, &launched) {
+            return self.send_stepped(network, Slice::new(launched.clone(), job.ops), after).map(Some);
+        }
 
         let reports = launched.as_ref().is_some_and(|launched| launched.reports);
         let needs_event = followed || reports || mapped.is_some() || start.is_some();
@@ -208,6 +215,15 @@ impl Queue {
         // A lost device shows in the command's own result.
         let _ = threads::throttle(self.gpu());
         Ok(event)
+    }
+
+    /// Hands a launch to its network. Two empty commands stand for it in the queue: its start and its end.
+    fn send_stepped(&self, network: &Arc<Network>, slice: Slice, after: &[Event]) -> Result<Event> {
+        let empty = || Command { label: "launch", order: Default::default(), ..Command::marker() };
+        let (ready, done) = (self.submit(empty().after(after))?, UserEvent::new(self.context()));
+        let launch = self.submit(empty().after(std::slice::from_ref(done.event())))?;
+        network.add(slice, self, ready, done, launch.clone());
+        Ok(launch)
     }
 
     /// A context's devices may differ in the largest buffer that they can hold.

@@ -54,6 +54,39 @@ impl Scheduler {
     pub fn holds(&self, queue: &Queue) -> bool {
         self.backlogs.iter().any(|backlog| backlog.queue == *queue)
     }
+
+    /// The events of the held commands that cannot run before one of `events` is over.
+    pub fn held_behind(&self, events: Vec<Event>) -> Vec<Event> {
+        let mut blocked: rustc_hash::FxHashSet<_> =
+            events.iter().map(|event| std::sync::Arc::as_ptr(&event.0)).collect();
+        let (mut found, mut known) = (Vec::new(), usize::MAX);
+        while std::mem::replace(&mut known, found.len()) != found.len() {
+            for backlog in &self.backlogs {
+                let (mut any_before, mut barrier_before) = (false, false);
+                for Held { event, after, order, .. } in &backlog.held {
+                    let waits = after.iter().any(|event| blocked.contains(&std::sync::Arc::as_ptr(&event.0)));
+                    if waits || barrier_before || (any_before && order.after_all) {
+                        found.extend(blocked.insert(std::sync::Arc::as_ptr(&event.0)).then(|| event.clone()));
+                        (any_before, barrier_before) = (true, barrier_before || order.before_all);
+                    }
+                }
+            }
+        }
+        found
+    }
+}
+
+impl Queue {
+    /// Puts operations straight in the device's line, and notifies nobody yet.
+    pub(crate) fn bypass(
+        &self,
+        ops: smallvec::SmallVec<[wgcl_bridge::Op; 1]>,
+        observer: Option<std::sync::Arc<dyn Observer>>,
+    ) -> wgcl_bridge::Ticket {
+        let mut job = Job { ops, observer, on_failure: Some(self.0.clone()), timed: false };
+        let _one_at_a_time = self.context().0.scheduler.lock();
+        self.gpu().enqueue(&mut job)
+    }
 }
 
 impl Context {
