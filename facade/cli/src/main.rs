@@ -1,1 +1,108 @@
-fn main() {}
+//! The `wgcl` command.
+
+mod array;
+mod devices;
+mod exec;
+mod run;
+mod translate;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+/// OpenCL on WebGPU: runs OpenCL programs and kernels on any Vulkan, Metal or DX12 GPU.
+#[derive(Parser)]
+#[command(name = "wgcl", version, after_help = "WGCL_DEVICE chooses an adapter by its index or a part of its name.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the devices, with their limits and what they emulate
+    Devices(devices::Devices),
+    /// Print the WGSL for the kernels of an OpenCL C file
+    Translate(translate::Translate),
+    /// Launch a kernel on .npy files and numbers, and save its outputs
+    Run(run::Run),
+    /// Run any OpenCL program on wgcl
+    Exec(exec::Exec),
+    /// Print the script that completes this command in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// An OpenCL C file, and how to build it.
+#[derive(Args)]
+struct SourceFile {
+    /// The OpenCL C file
+    file: PathBuf,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for included files in this folder too
+    #[arg(short = 'I', value_name = "FOLDER")]
+    includes: Vec<String>,
+    /// More of OpenCL's build options, as in --options "-cl-std=CL3.0"
+    #[arg(long, allow_hyphen_values = true, default_value = "", hide_default_value = true)]
+    options: String,
+}
+
+impl SourceFile {
+    fn read(&self) -> Result<wgcl::Source> {
+        let name = self.file.display().to_string();
+        let text = std::fs::read(&self.file).with_context(|| format!("cannot read {name}"))?;
+        let quoted = |flag: &str, value: &String| format!("{flag} \"{}\" ", value.replace('"', "\\\""));
+        let defines = self.defines.iter().map(|define| quoted("-D", define));
+        let options: String = defines.chain(self.includes.iter().map(|folder| quoted("-I", folder))).collect();
+        Ok(wgcl::Source::new(text).name(name).options(options + &self.options))
+    }
+}
+
+/// From one to three sizes.
+#[derive(Clone)]
+struct Sizes(Vec<usize>);
+
+impl std::str::FromStr for Sizes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let sizes: Option<Vec<usize>> = text.split(['x', ',']).map(|size| size.parse().ok().filter(|&size| size > 0)).collect();
+        sizes.filter(|sizes| sizes.len() <= 3).map(Self).ok_or("expected up to three sizes, such as 256 or 16x16".into())
+    }
+}
+
+fn dispatch(command: Command, out: &mut impl Write) -> Result<ExitCode> {
+    match command {
+        Command::Devices(devices) => return devices.run(out),
+        Command::Exec(exec) => return exec.run(),
+        Command::Translate(translate) => translate.run(out)?,
+        Command::Run(run) => run.run(out)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "wgcl", &mut script);
+            out.write_all(&script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    dispatch(Cli::parse().command, &mut io::stdout()).unwrap_or_else(|error| {
+        // A reader such as `head` has seen enough.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        match error.downcast_ref::<wgcl::Error>().filter(|error| error.code() == wgcl::Code::BUILD_PROGRAM_FAILURE) {
+            Some(build) => eprintln!("{}", build.message().trim_end()),
+            None => eprintln!("wgcl: {error:#}"),
+        }
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,155 @@
+//! `wgcl run`
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use wgcl::internal::Value;
+use wgcl::internal::shaders::ir::Space;
+use wgcl::internal::shaders::{ArgKind, Scalar};
+use wgcl::{Buffer, Command, Context, Kernel, Local, NdRange, Options, Platform, Program, Queue, QueueOptions};
+
+use crate::array::Array;
+use crate::{Sizes, SourceFile};
+
+const HELP: &str = "\
+Give one value for each of the kernel's parameters:
+  global or constant pointer   FILE.npy, or zeros:SHAPE such as zeros:4x256, or zeros for one element a work-item
+  local pointer                the number of elements
+  number or vector             2.5, or 1,2,3,4
+
+Example: wgcl run saxpy.cl 2.5 x.npy y.npy --save y=result.npy";
+
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Run {
+    #[command(flatten)]
+    source: SourceFile,
+    /// The kernel's arguments
+    #[arg(allow_negative_numbers = true, value_name = "VALUE")]
+    values: Vec<String>,
+    /// The kernel, if the file has several
+    #[arg(short, long)]
+    kernel: Option<String>,
+    /// The range, such as 1024 or 640x480 [default: the elements of the first array]
+    #[arg(short, long, value_name = "SIZES")]
+    global: Option<Sizes>,
+    /// The work-group size [default: a good one]
+    #[arg(short, long, value_name = "SIZES")]
+    local: Option<Sizes>,
+    /// Save the array of the parameter NAME afterwards. Writable arrays that are not saved are shown
+    #[arg(short, long, value_name = "NAME=FILE.npy")]
+    save: Vec<String>,
+    /// Report accesses out of bounds and other mistakes
+    #[arg(long)]
+    check: bool,
+}
+
+/// An array that is an argument.
+struct Bound {
+    index: usize,
+    scalar: Scalar,
+    shape: Vec<u64>,
+    buffer: Buffer<u8>,
+}
+
+impl Run {
+    pub fn run(self, out: &mut impl Write) -> Result<()> {
+        let (source, options) = (self.source.read()?, Options::from_env()?.log(true));
+        let platform = Platform::with_options(if self.check { options.check(true) } else { options })?;
+        let context = Context::new(&platform.devices()[..1])?;
+        let program = Program::build(&context, source)?;
+        eprint!("{}", program.log());
+        let kernel = match (&self.kernel, &program.kernel_names().collect::<Vec<_>>()[..]) {
+            (Some(name), _) => program.kernel(name)?,
+            (None, [only]) => program.kernel(only)?,
+            (None, names) => bail!("choose a kernel with --kernel; the file has [{}]", names.join(", ")),
+        };
+        let signature: Vec<String> = kernel.parameters().map(|it| format!("{} {}", it.type_name, it.name)).collect();
+        let given = self.values.len();
+        ensure!(given == signature.len(), "{} takes ({}), but {given} values were given", kernel.name(), signature.join(", "));
+
+        // Arrays of a bare `zeros` take their shape from the range, which may come from the other arrays.
+        let (mut arrays, mut global) = (Vec::new(), self.global.clone().map(|sizes| sizes.0));
+        let mut order: Vec<usize> = (0..given).collect();
+        order.sort_by_key(|&index| self.values[index] == "zeros");
+        for index in order {
+            let (text, parameter) = (&self.values[index], &signature[index]);
+            arrays.extend(bind(&kernel, index, text, &mut global).with_context(|| format!("{text}, for {parameter}"))?);
+        }
+        let find = |save: &'_ String| {
+            let (name, file) = save.split_once('=').with_context(|| format!("--save takes NAME=FILE.npy, not {save}"))?;
+            let array = arrays.iter().find(|array| kernel.info().args[array.index].name == name);
+            Ok((array.with_context(|| format!("{} has no array {name}", kernel.name()))?.index, file.to_owned()))
+        };
+        let saves: Vec<(usize, String)> = self.save.iter().map(find).collect::<Result<_>>()?;
+
+        let range = NdRange::new(global.context("there is no array to take the range from; give --global")?);
+        let queue = Queue::new(&context, &context.devices()[0], QueueOptions::new().profiling(true))?;
+        let launch = queue.submit(Command::launch(&kernel, self.local.map_or(range, |local| range.local(local.0))))?;
+        launch.wait()?;
+        let profile = launch.profile()?;
+        eprintln!("{} took {:.3} ms", kernel.name(), (profile.ended - profile.started) as f64 / 1e6);
+
+        arrays.sort_by_key(|array| array.index);
+        for Bound { index, scalar, shape, buffer } in arrays {
+            let (info, array) = (&kernel.info().args[index], Array { scalar, shape, bytes: queue.read(&buffer)? });
+            let files: Vec<_> = saves.iter().filter(|(saved, _)| *saved == index).collect();
+            for (_, file) in &files {
+                array.save(Path::new(file)).with_context(|| format!("cannot write {file}"))?;
+            }
+            if files.is_empty() && !info.is_const {
+                writeln!(out, "{} = {}", info.name, array.preview(16)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Sets one argument from its text. The first array decides the range, unless it is known.
+fn bind(kernel: &Kernel, index: usize, text: &str, global: &mut Option<Vec<usize>>) -> Result<Option<Bound>> {
+    match kernel.info().args[index].kind {
+        ArgKind::Value { scalar, lanes } => {
+            let Array { mut bytes, shape, .. } = Array::parse(text, scalar)?;
+            ensure!(shape == [u64::from(lanes)], "expected {lanes} numbers, with commas between them");
+            bytes.resize(bytes.len().next_power_of_two(), 0);
+            kernel.set_value(index, Value::Bytes(&bytes))?;
+        }
+        ArgKind::Pointer { space: Space::Local, element_size, .. } => {
+            let elements: usize = text.parse().context("expected a number of elements")?;
+            kernel.set_arg(index, Local::<u8>::new(elements.saturating_mul(element_size.max(1) as usize)))?;
+        }
+        ArgKind::Pointer { element, element_size, .. } => {
+            // Structs come as bytes.
+            let scalar = element.map_or(Scalar::Uchar, |(scalar, _)| scalar);
+            let (scalar_size, element_size) = (scalar.bytes() as usize, element_size.max(1) as usize);
+            let (shape, buffer) = match zeros(text, global.as_deref(), element_size / scalar_size)? {
+                Some(shape) => {
+                    let size = shape.iter().fold(scalar_size, |size, &side| size.saturating_mul(side as usize));
+                    (shape, Buffer::new(kernel.context(), size)?)
+                }
+                None => {
+                    let array = Array::load(Path::new(text), scalar)?;
+                    (array.shape, Buffer::from_slice(kernel.context(), &array.bytes)?)
+                }
+            };
+            global.get_or_insert_with(|| vec![buffer.len() / element_size]);
+            kernel.set_arg(index, &buffer)?;
+            return Ok(Some(Bound { index, scalar, shape, buffer }));
+        }
+        _ => bail!("images, samplers and structs by value need a host program"),
+    }
+    Ok(None)
+}
+
+/// The shape that `text` asks for, if it asks for zeros. An element has `lanes` scalars.
+fn zeros(text: &str, global: Option<&[usize]>, lanes: usize) -> Result<Option<Vec<u64>>> {
+    let shape: Vec<usize> = match (text.strip_prefix("zeros:"), global) {
+        (Some(shape), _) => shape.split('x').map(str::parse).collect::<Result<_, _>>().context("expected a shape such as 4x256")?,
+        // The range's first axis varies fastest, like an array's last.
+        (None, Some(global)) if text == "zeros" => global.iter().rev().copied().chain((lanes > 1).then_some(lanes)).collect(),
+        (None, None) if text == "zeros" => bail!("its size is not known; give --global, or a shape as in zeros:256"),
+        _ => return Ok(None),
+    };
+    Ok(Some(shape.into_iter().map(|side| side as u64).collect()))
+}

@@ -1,0 +1,81 @@
+//! The command, run as users run it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+
+const SAXPY: &str = "kernel void saxpy(float a, global const float *x, global float *y) {
+    y[get_global_id(0)] += a * x[get_global_id(0)];
+}
+kernel void count(global float *out) { out[get_global_id(0)] = get_global_id(0) * STEP; }
+";
+
+struct Folder(PathBuf);
+
+impl Folder {
+    fn new(test: &str) -> Self {
+        let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(test);
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("k.cl"), SAXPY).unwrap();
+        Self(folder)
+    }
+
+    fn run(&self, line: &str, variables: &[(&str, &str)]) -> Result<String, String> {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wgcl"));
+        let output = command.args(line.split(' ')).current_dir(&self.0).envs(variables.iter().copied()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr) + &text(output.stdout)) }
+    }
+
+    fn json(&self, line: &str) -> Value {
+        serde_json::from_str(&self.run(line, &[]).unwrap()).unwrap()
+    }
+}
+
+#[test]
+fn devices_are_listed_or_their_absence_explained() {
+    let folder = Folder::new("devices");
+    assert!(folder.run("devices", &[]).unwrap().starts_with("0: "));
+    assert!(folder.json("devices --json")["devices"][0]["max_work_group_size"].as_u64().unwrap() >= 256);
+    assert!(folder.run("devices", &[("WGCL_LIMITS", "web")]).unwrap().contains("long emulated"));
+    assert!(folder.run("devices", &[("WGCL_DEVICE", "abacus")]).unwrap_err().contains("but the adapters are 0: "));
+    assert!(folder.run("devices --json", &[("WGPU_BACKEND", "gl")]).unwrap_err().contains("has no adapter"));
+    assert!(folder.run("devices", &[("WGCL_MEMORY_BUDGET", "lots")]).unwrap_err().contains("such as 4MiB"));
+}
+
+#[test]
+fn translation_keeps_names_and_describes_bindings() {
+    let folder = Folder::new("translate");
+    let wgsl = folder.run("translate k.cl -D STEP=2 -k saxpy -l 8x4", &[]).unwrap();
+    assert!(wgsl.contains("fn saxpy") && wgsl.contains("@workgroup_size(8, 4"), "{wgsl}");
+    let json = folder.json("translate k.cl -DSTEP=2 --json");
+    let x = json["kernels"][0]["bindings"].as_array().unwrap().iter().find(|binding| binding["name"] == "x").unwrap();
+    assert_eq!((x["type"].as_str(), x["argument"].as_u64()), (Some("read-only-storage"), Some(1)));
+    assert!(folder.run("translate k.cl", &[]).unwrap_err().contains("k.cl:4:"));
+    assert!(folder.run("translate absent.cl", &[]).unwrap_err().contains("cannot read absent.cl"));
+}
+
+#[test]
+fn arrays_go_through_files() {
+    let folder = Folder::new("run");
+    folder.run("run k.cl -DSTEP=2 -k count -g 4 zeros --save out=x.npy", &[]).unwrap();
+    let saxpy = |values: &str| folder.run(&format!("run k.cl -DSTEP=2 -k saxpy {values}"), &[]);
+    assert_eq!(saxpy("-1.5 x.npy x.npy").unwrap(), "y = [0, -1, -2, -3]\n");
+    assert!(saxpy("1 x.npy").unwrap_err().contains("takes (float a, float* x, float* y), but 2"));
+    assert!(saxpy("one x.npy zeros").unwrap_err().contains("not a number of type float"));
+    assert!(saxpy("1 k.cl zeros").unwrap_err().contains("k.cl, for float* x"));
+}
+
+#[cfg(unix)]
+#[test]
+fn exec_points_both_loaders_at_the_driver() {
+    let folder = Folder::new("exec");
+    let variables = folder.run("exec --check --driver k.cl -- env", &[]).unwrap();
+    for wanted in ["WGCL_CHECK=1", "OCL_ICD_VENDORS=/", "OCL_ICD_FILENAMES=/"] {
+        assert!(variables.contains(wanted), "{variables}");
+    }
+    assert!(folder.run("exec --driver absent.so -- env", &[]).unwrap_err().contains("there is no driver"));
+    assert!(folder.run("completions bash", &[]).unwrap().contains("translate"));
+}
