@@ -193,7 +193,8 @@ impl Capabilities {
             int16: features.contains(Features::SHADER_I16),
             // OpenCL tells the host the size of a sub-group before a launch, so it must not vary.
             subgroups: features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size,
-            subgroup_size: info.subgroup_max_size,
+            // Where the size varies, the bounds may be as loose as 4 and 128.
+            subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
             max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
             max_storage_bytes: storage_bytes & !15,

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
 use crate::Error;
-use crate::signals::catch;
+use crate::signals::{at_once, catch};
 
 /// What a binding of group 0 holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,6 +112,7 @@ impl Compiler {
     ) -> Result<Arc<Pipeline>, Error> {
         let label = Some(source.label);
         let cache = self.cache_dir.as_deref().map(|dir| DiskCache::open(&self.device, dir, (source.wgsl, checked)));
+        let mut details = String::new();
         let created = catch(&self.device, &[Validation, Internal, OutOfMemory], || {
             let interface = self.interface(source);
             let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -120,10 +121,13 @@ impl Compiler {
                 immediate_size: if interface.uniform_bytes == 0 { source.parameter_bytes } else { 0 },
             });
             let wgsl = wgpu::ShaderSource::Wgsl(source.wgsl.into());
+            let module = create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl });
+            let messages = at_once(module.get_compilation_info()).into_iter().flat_map(|info| info.messages);
+            details.extend(messages.map(|message| message.message));
             let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
                 layout: Some(&layout),
-                module: &create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl }),
+                module: &module,
                 entry_point: None,
                 compilation_options: wgpu::PipelineCompilationOptions {
                     constants: &[],
@@ -133,7 +137,7 @@ impl Compiler {
             });
             Pipeline { raw, interface, invocations: source.invocations }
         });
-        let pipeline = created.map_err(|error| Error::Pipeline(error.to_string()))?;
+        let pipeline = created.map_err(|error| Error::Pipeline(format!("{error}{details}")))?;
         if let Some(Err(error)) = cache.map(DiskCache::save) {
             tracing::debug!("the pipeline of {} was not cached: {error}", source.label);
         }

@@ -50,9 +50,14 @@ pub(crate) fn catch<T>(
     };
     let scope = device.push_error_scope(filter);
     let created = catch(device, rest, create);
-    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(Some(error)) => Err(error),
-        _ => created,
+    at_once(scope.pop()).flatten().map_or(created, Err)
+}
+
+/// The output of a future that is ready from the start, as wgpu's native ones are.
+pub(crate) fn at_once<T>(future: impl Future<Output = T>) -> Option<T> {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(output) => Some(output),
+        Poll::Pending => None,
     }
 }
 

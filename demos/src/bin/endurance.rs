@@ -10,7 +10,8 @@ use wgcl::{Buffer, Context, NdRange, Program};
 const SOURCE: &str = "kernel void tick(global uint *count, uint by) { if (get_global_id(0) == 0) *count += by; }";
 
 fn main() -> Result<()> {
-    let most: u32 = std::env::args().nth(1).map_or(Ok(1_000_000), |n| n.parse()).context("usage: endurance [LAUNCHES]")?;
+    let most: u32 =
+        std::env::args().nth(1).map_or(Ok(1_000_000), |n| n.parse()).context("usage: endurance [LAUNCHES]")?;
     ensure!(most >= 100, "there must be at least 100 launches");
     let context = Context::on_best_device()?;
     let queue = context.queue();

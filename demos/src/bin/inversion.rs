@@ -19,7 +19,8 @@ fn main() -> Result<()> {
     let context = Context::on_best_device()?;
     let (device, queue) = (&context.devices()[0], context.queue());
     let program = Program::build(&context, include_str!("../../kernels/inversion.cl"))?;
-    let (ratios, eliminate, scale) = (program.kernel("ratios")?, program.kernel("eliminate")?, program.kernel("scale")?);
+    let (ratios, eliminate, scale) =
+        (program.kernel("ratios")?, program.kernel("eliminate")?, program.kernel("scale")?);
 
     // A heavy diagonal makes row exchanges unnecessary.
     let is_diagonal = |cell: usize| f32::from(cell / n == cell % n);

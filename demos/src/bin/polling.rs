@@ -22,7 +22,8 @@ fn main() -> Result<()> {
 
     let (mut polls, mut reads) = (Vec::new(), Vec::new());
     for number in 0..FRAMES {
-        let samples: Vec<Short2> = (0..SAMPLES).map(|i| [(i * 7 + number) as i16 % 11 - 5, (i + number) as i16 % 3]).collect();
+        let samples: Vec<Short2> =
+            (0..SAMPLES).map(|i| [(i * 7 + number) as i16 % 11 - 5, (i + number) as i16 % 3]).collect();
         queue.write(&frame, &samples)?;
         let task = queue.submit(Command::launch(&process, 1))?;
         loop {

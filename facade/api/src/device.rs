@@ -219,7 +219,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         local_memory_bytes: capabilities.max_workgroup_bytes - 16,
         max_work_group_size: capabilities.max_invocations,
         max_work_item_sizes: capabilities.max_workgroup_size,
-        preferred_work_group_multiple: capabilities.subgroup_size.clamp(1, 64),
+        preferred_work_group_multiple: capabilities.subgroup_size.max(1),
         long: support(target.int64),
         double: support(target.native_double()),
         half: support(target.float16),

@@ -60,9 +60,24 @@ fn describe(device: &Device, out: &mut impl Write) -> Result<()> {
     writeln!(out, "{}: {}", device.index(), info.name)?;
     writeln!(out, "   type         {} by {}, {} compute units", kind(device), info.vendor, info.compute_units)?;
     writeln!(out, "   back end     {}, {}", info.backend, info.driver)?;
-    writeln!(out, "   memory       {:.0} MiB, {:.0} MiB a buffer", mebibytes(info.memory_bytes), mebibytes(info.max_buffer_bytes))?;
-    writeln!(out, "   work-groups  {} items, {x}x{y}x{z}, {} bytes of local memory", info.max_work_group_size, info.local_memory_bytes)?;
-    writeln!(out, "   types        long {}, double {}, half {}", support(info.long), support(info.double), support(info.half))?;
+    writeln!(
+        out,
+        "   memory       {:.0} MiB, {:.0} MiB a buffer",
+        mebibytes(info.memory_bytes),
+        mebibytes(info.max_buffer_bytes)
+    )?;
+    writeln!(
+        out,
+        "   work-groups  {} items, {x}x{y}x{z}, {} bytes of local memory",
+        info.max_work_group_size, info.local_memory_bytes
+    )?;
+    writeln!(
+        out,
+        "   types        long {}, double {}, half {}",
+        support(info.long),
+        support(info.double),
+        support(info.half)
+    )?;
     writeln!(out, "   profiling    by the {}'s clock\n", if info.gpu_timestamps { "device" } else { "host" })?;
     Ok(())
 }

@@ -56,7 +56,8 @@ fn find_driver() -> Result<PathBuf> {
     let name = format!("{}wgcl_icd{}", consts::DLL_PREFIX, consts::DLL_SUFFIX);
     let this = env::current_exe()?;
     let beside = ["", "../lib", "../lib/wgcl"].map(|folder| this.with_file_name(folder).join(&name));
-    let registered = std::fs::read_to_string("/etc/OpenCL/vendors/wgcl.icd").map(|path| Path::new(path.trim()).to_owned());
+    let registered =
+        std::fs::read_to_string("/etc/OpenCL/vendors/wgcl.icd").map(|path| Path::new(path.trim()).to_owned());
     beside.into_iter().chain(registered).find(|path| path.is_file()).with_context(|| {
         format!(
             "the driver, {name}, is not installed; `cargo install` gives only this command. Install wgcl's .deb, or \

@@ -73,8 +73,12 @@ impl std::str::FromStr for Sizes {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let sizes: Option<Vec<usize>> = text.split(['x', ',']).map(|size| size.parse().ok().filter(|&size| size > 0)).collect();
-        sizes.filter(|sizes| sizes.len() <= 3).map(Self).ok_or("expected up to three sizes, such as 256 or 16x16".into())
+        let sizes: Option<Vec<usize>> =
+            text.split(['x', ',']).map(|size| size.parse().ok().filter(|&size| size > 0)).collect();
+        sizes
+            .filter(|sizes| sizes.len() <= 3)
+            .map(Self)
+            .ok_or("expected up to three sizes, such as 256 or 16x16".into())
     }
 }
 

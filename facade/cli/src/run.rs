@@ -67,7 +67,12 @@ impl Run {
         };
         let signature: Vec<String> = kernel.parameters().map(|it| format!("{} {}", it.type_name, it.name)).collect();
         let given = self.values.len();
-        ensure!(given == signature.len(), "{} takes ({}), but {given} values were given", kernel.name(), signature.join(", "));
+        ensure!(
+            given == signature.len(),
+            "{} takes ({}), but {given} values were given",
+            kernel.name(),
+            signature.join(", ")
+        );
 
         // Arrays of a bare `zeros` take their shape from the range, which may come from the other arrays.
         let (mut arrays, mut global) = (Vec::new(), self.global.clone().map(|sizes| sizes.0));
@@ -78,7 +83,8 @@ impl Run {
             arrays.extend(bind(&kernel, index, text, &mut global).with_context(|| format!("{text}, for {parameter}"))?);
         }
         let find = |save: &'_ String| {
-            let (name, file) = save.split_once('=').with_context(|| format!("--save takes NAME=FILE.npy, not {save}"))?;
+            let (name, file) =
+                save.split_once('=').with_context(|| format!("--save takes NAME=FILE.npy, not {save}"))?;
             let array = arrays.iter().find(|array| kernel.info().args[array.index].name == name);
             Ok((array.with_context(|| format!("{} has no array {name}", kernel.name()))?.index, file.to_owned()))
         };
@@ -145,9 +151,13 @@ fn bind(kernel: &Kernel, index: usize, text: &str, global: &mut Option<Vec<usize
 /// The shape that `text` asks for, if it asks for zeros. An element has `lanes` scalars.
 fn zeros(text: &str, global: Option<&[usize]>, lanes: usize) -> Result<Option<Vec<u64>>> {
     let shape: Vec<usize> = match (text.strip_prefix("zeros:"), global) {
-        (Some(shape), _) => shape.split('x').map(str::parse).collect::<Result<_, _>>().context("expected a shape such as 4x256")?,
+        (Some(shape), _) => {
+            shape.split('x').map(str::parse).collect::<Result<_, _>>().context("expected a shape such as 4x256")?
+        }
         // The range's first axis varies fastest, like an array's last.
-        (None, Some(global)) if text == "zeros" => global.iter().rev().copied().chain((lanes > 1).then_some(lanes)).collect(),
+        (None, Some(global)) if text == "zeros" => {
+            global.iter().rev().copied().chain((lanes > 1).then_some(lanes)).collect()
+        }
         (None, None) if text == "zeros" => bail!("its size is not known; give --global, or a shape as in zeros:256"),
         _ => return Ok(None),
     };

@@ -47,7 +47,8 @@ impl Translate {
 
         let to_json = |with_wgsl| json!({ "kernels": kernels.iter().map(|kernel| describe(kernel, with_wgsl)).collect::<Vec<_>>() });
         if let Some(file) = &self.bindings {
-            std::fs::write(file, format!("{:#}\n", to_json(false))).with_context(|| format!("cannot write {}", file.display()))?;
+            std::fs::write(file, format!("{:#}\n", to_json(false)))
+                .with_context(|| format!("cannot write {}", file.display()))?;
         }
         if self.json {
             return Ok(writeln!(out, "{:#}", to_json(true))?);

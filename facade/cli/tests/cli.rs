@@ -24,7 +24,8 @@ impl Folder {
 
     fn run(&self, line: &str, variables: &[(&str, &str)]) -> Result<String, String> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wgcl"));
-        let output = command.args(line.split(' ')).current_dir(&self.0).envs(variables.iter().copied()).output().unwrap();
+        let output =
+            command.args(line.split(' ')).current_dir(&self.0).envs(variables.iter().copied()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr) + &text(output.stdout)) }
     }

@@ -108,6 +108,9 @@ impl Device {
                 (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
                     .into()
             }
+            CL_DEVICE_MAX_NUM_SUB_GROUPS => {
+                self.sub_group_size().map_or(0, |size| info.max_work_group_size / size as u32).into()
+            }
             CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => true.into(),
             _ => return None,
         })
@@ -148,6 +151,11 @@ impl Device {
         })
     }
 
+    pub fn sub_group_size(&self) -> Option<usize> {
+        let info = self.0.info();
+        info.extensions.contains(&"cl_khr_subgroups").then_some(info.preferred_work_group_multiple as usize)
+    }
+
     pub fn has_read_write_images(&self) -> bool {
         self.0.target().features().contains(&"__opencl_c_read_write_images")
     }
@@ -174,8 +182,7 @@ fn absent(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_PIPE_MAX_PACKET_SIZE
         | CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
         | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT
-        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT
-        | CL_DEVICE_MAX_NUM_SUB_GROUPS => 0u32.into(),
+        | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => 0u32.into(),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
         | CL_DEVICE_SVM_CAPABILITIES

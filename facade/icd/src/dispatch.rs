@@ -48,6 +48,7 @@ table! {
         clCreateImageWithProperties
     }
     crate::kernel: {
+        clGetKernelSubGroupInfo clGetKernelSubGroupInfoKHR
         clCreateKernel clCreateKernelsInProgram clRetainKernel clReleaseKernel clSetKernelArg clGetKernelInfo
         clGetKernelWorkGroupInfo clGetKernelArgInfo clCloneKernel
     }
@@ -82,8 +83,6 @@ table! {
         clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR
         clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
         clGetPipeInfo clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap
-        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo clGetKernelSubGroupInfoKHR
-        clCreateProgramWithIL clEnqueueSVMMigrateMem clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo
-        clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
+        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo         clCreateProgramWithIL clEnqueueSVMMigrateMem clGetDeviceAndHostTimer clGetHostTimer         clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
     }
 }

@@ -30,6 +30,14 @@ impl Kernel {
         Object::create(Self { kernel, _attachment: program.attachments.clone(), program: program.clone() })
     }
 
+    /// The device that a query is about. Null stands for the only one.
+    fn device(&self, id: Id<Device>) -> Result<Handle<Device>> {
+        match &self.program.devices[..] {
+            [only] if id.is_null() => Ok(only.clone()),
+            _ => self.program.context.device(id),
+        }
+    }
+
     fn set_arg(&self, index: usize, size: usize, value: In<u8>) -> Result<()> {
         let set = |value: Value| self.kernel.set_value(index, value);
         let info = self.kernel.arg_info(index)?;
@@ -194,10 +202,7 @@ pub extern "system" fn clGetKernelWorkGroupInfo(
 ) -> cl_int {
     query("clGetKernelWorkGroupInfo", id, Reply(room, value, size), || {
         let kernel = id.get()?;
-        let device = match &kernel.program.devices[..] {
-            [only] if device.is_null() => only.clone(),
-            _ => kernel.program.context.device(device)?,
-        };
+        let device = kernel.device(device)?;
         let (limits, required) = (device.0.info(), kernel.kernel.info().required_local_size);
         Ok(match name {
             CL_KERNEL_WORK_GROUP_SIZE => (limits.max_work_group_size as usize).into(),
@@ -206,6 +211,43 @@ pub extern "system" fn clGetKernelWorkGroupInfo(
             CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => (limits.preferred_work_group_multiple as usize).into(),
             // The driver under wgpu allocates registers, and does not say how many.
             CL_KERNEL_PRIVATE_MEM_SIZE => 0u64.into(),
+            _ => return Err(unknown_query(name)),
+        })
+    })
+}
+
+pub use self::clGetKernelSubGroupInfo as clGetKernelSubGroupInfoKHR;
+
+#[unsafe(no_mangle)]
+pub extern "system" fn clGetKernelSubGroupInfo(
+    id: Id<Kernel>,
+    device: Id<Device>,
+    name: cl_kernel_sub_group_info,
+    input_size: usize,
+    input: In<usize>,
+    room: usize,
+    value: Out<u8>,
+    size: Out<usize>,
+) -> cl_int {
+    query("clGetKernelSubGroupInfo", id, Reply(room, value, size), || {
+        let device = id.get()?.device(device)?;
+        let width = device.sub_group_size().ok_or_else(|| error!(INVALID_OPERATION, "the device has no sub-groups"))?;
+        let (most, word) = (device.0.info().max_work_group_size as usize, size_of::<usize>());
+        let product = || {
+            let sizes = input.items(input_size / word).filter(|sizes| (1..=3).contains(&sizes.len()));
+            let sizes = sizes.ok_or_else(|| error!(INVALID_VALUE, "the input is not from one to three sizes"))?;
+            Result::<_>::Ok(sizes.iter().copied().fold(1, usize::saturating_mul))
+        };
+        Ok(match name {
+            CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product()?.min(width).into(),
+            CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(width).into(),
+            CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
+                let items = product()?.saturating_mul(width);
+                let local = if items <= most { [items, 1, 1] } else { [0; 3] };
+                Answer::list(&local[..(room / word).clamp(1, 3)])
+            }
+            CL_KERNEL_MAX_NUM_SUB_GROUPS => (most / width).into(),
+            CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0usize.into(),
             _ => return Err(unknown_query(name)),
         })
     })

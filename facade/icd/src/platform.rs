@@ -166,6 +166,7 @@ pub extern "system" fn clGetExtensionFunctionAddress(name: Text) -> *const c_voi
         Some("clIcdGetPlatformIDsKHR") => clIcdGetPlatformIDsKHR as _,
         Some("clGetPlatformInfo") => clGetPlatformInfo as _,
         Some("clCreateCommandQueueWithPropertiesKHR") => queue::clCreateCommandQueueWithProperties as _,
+        Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
         Some("clGetKernelSuggestedLocalWorkSizeKHR") => kernel::clGetKernelSuggestedLocalWorkSizeKHR as _,
         _ => std::ptr::null(),
     }

@@ -75,11 +75,6 @@ refusals! { "programs in an intermediate language", INVALID_OPERATION:
     clSetProgramReleaseCallback(Program, Word, Word);
 }
 
-refusals! { "sub-groups", INVALID_OPERATION:
-    clGetKernelSubGroupInfo(Kernel, Word, cl_uint, Word, Word, Word, Word, Word);
-    clGetKernelSubGroupInfoKHR(Kernel, Word, cl_uint, Word, Word, Word, Word, Word);
-}
-
 refusals! { "queues on the device", INVALID_OPERATION:
     clSetDefaultDeviceCommandQueue(Context, Word, Word);
 }

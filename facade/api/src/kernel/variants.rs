@@ -1,5 +1,6 @@
 //! The pipelines of one kernel on one device: one for each variant of launch.
 
+use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
@@ -30,9 +31,11 @@ pub(crate) struct Variants {
 #[derive(Default)]
 struct Cache {
     launches: u64,
-    /// With the launch that last used each.
-    entries: FxHashMap<Variant, (Specialized, u64)>,
+    entries: Entries,
 }
+
+/// Each with the launch that last used it.
+type Entries = FxHashMap<Variant, (Specialized, u64)>;
 
 #[derive(Clone)]
 pub(crate) enum Specialized {
@@ -73,7 +76,7 @@ impl Variants {
             *last_use = *launches;
             return Ok(found.clone());
         }
-        let specialized = self.specialize(&variant, launch.grid.local_size.iter().product())?;
+        let specialized = self.specialize(&variant, launch.grid.local_size.iter().product(), entries)?;
         if entries.len() >= MOST_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
@@ -82,19 +85,39 @@ impl Variants {
         Ok(specialized)
     }
 
-    fn specialize(&self, variant: &Variant, invocations: u32) -> Result<Specialized> {
-        let (open, config, name) = (self.device.opened(), self.device.config(), &self.kernel.name);
-        let start = now();
-        let mut shader = match self.program.specialize(self.index, variant, &open.target) {
+    fn specialize(&self, variant: &Variant, invocations: u32, known: &Entries) -> Result<Specialized> {
+        let (name, start) = (&self.kernel.name, now());
+        let refusal = |cause: &dyn Display| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {cause}");
+        let shader = match self.program.specialize(self.index, variant, &self.device.opened().target) {
             Ok(shader) => shader,
             Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::Crowded(room as usize)),
-            Err(error) => return Err(error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}")),
+            Err(error) => return Err(refusal(&error)),
         };
-        let wgsl = std::mem::take(&mut shader.wgsl);
-        if let Some(Err(error)) = config.options.dump.as_deref().map(|folder| dump(folder, name, &wgsl)) {
+        // Small arguments take a word each, so the block can be a few times the size of the arguments.
+        if shader.params.len() > MOST_PARAMETER_BYTES {
+            return Err(refusal(&format_args!("its arguments take more than {MOST_PARAMETER_BYTES} bytes")));
+        }
+        // Variants often differ in nothing that the kernel depends on.
+        let twin = known.values().find_map(|(specialized, _)| match specialized {
+            Specialized::Ready(other) if other.shader.wgsl == shader.wgsl => Some(other.pipeline.clone()),
+            _ => None,
+        });
+        let pipeline = twin.map_or_else(|| self.pipeline(&shader, invocations), Ok).map_err(|error| refusal(&error))?;
+
+        let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
+        let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));
+        if let Some(trace) = &self.device.config().trace {
+            trace.call(&format!("compile {name}"), start);
+        }
+        let reports = shader.bindings.contains(&Binding::Report);
+        Ok(Specialized::Ready(Arc::new(Prepared { kernel: self.kernel.clone(), shader, pipeline, constants, reports })))
+    }
+
+    fn pipeline(&self, shader: &Shader, invocations: u32) -> Result<Arc<Pipeline>, wgcl_bridge::Error> {
+        let (gpu, config, name) = (&self.device.opened().gpu, self.device.config(), &self.kernel.name);
+        if let Some(Err(error)) = config.options.dump.as_deref().map(|folder| dump(folder, name, &shader.wgsl)) {
             config.log(&format!("the WGSL of kernel {name} was not saved: {error}"));
         }
-
         let report_bytes = REPORT_HEADER_BYTES as u32 + if shader.prints { PRINTF_BYTES } else { FAULT_BYTES };
         let slot = |(binding, what): (u32, &Binding)| {
             let kind = match what {
@@ -107,25 +130,12 @@ impl Variants {
         };
         let slots: Vec<Slot> = (0..).zip(&shader.bindings).map(slot).collect();
         let parameter_bytes = 4 * shader.params.len() as u32;
-        // Small arguments take a word each, so the block can be a few times the size of the arguments.
-        let fits = parameter_bytes as usize <= 4 * MOST_PARAMETER_BYTES;
-        ensure!(fits, OUT_OF_RESOURCES, "the arguments of kernel {name} take more than {MOST_PARAMETER_BYTES} bytes");
-        let source = PipelineSource { label: name, wgsl: &wgsl, slots: &slots, parameter_bytes, invocations };
-        let pipeline = match config.options.untrusted_kernels {
-            true => open.gpu.checked_pipeline(&source),
+        let source = PipelineSource { label: name, wgsl: &shader.wgsl, slots: &slots, parameter_bytes, invocations };
+        match config.options.untrusted_kernels {
+            true => gpu.checked_pipeline(&source),
             // SAFETY: the compiler guards every access that it cannot prove to be in bounds.
-            false => unsafe { open.gpu.trusted_pipeline(&source) },
-        };
-        let pipeline =
-            pipeline.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {error}"))?;
-
-        let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
-        let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));
-        if let Some(trace) = &config.trace {
-            trace.call(&format!("compile {name}"), start);
+            false => unsafe { gpu.trusted_pipeline(&source) },
         }
-        let reports = shader.bindings.contains(&Binding::Report);
-        Ok(Specialized::Ready(Arc::new(Prepared { kernel: self.kernel.clone(), shader, pipeline, constants, reports })))
     }
 }
 
