@@ -31,7 +31,7 @@ $(TOOLS)/bin/ruff:
 bench:
 	@scripts/setup vulkan build-essential $(OPENCL)
 	cargo build --release -p wgcl-icd -p wgcl-benches
-	scripts/with-wgcl target/release/wgcl-compare $(ARGS)
+	scripts/with-wgcl target/release/wgcl-bench $(ARGS)
 
 bench-parts:
 	@scripts/setup vulkan build-essential
