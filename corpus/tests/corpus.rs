@@ -1,5 +1,3 @@
-mod writers;
-
 use wgcl::Options;
 use wgcl_corpus::{CASES, Runner};
 

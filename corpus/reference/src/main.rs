@@ -77,7 +77,7 @@ fn compare(native: &Native, seeds: Range<u64>) -> Result<()> {
             }
         }
     }
-    ensure!(failures == 0, "{failures} launches disagree; `wgcl-compare show N` prints the kernel kN");
+    ensure!(failures == 0, "{failures} launches disagree; `wgcl-reference show N` prints the kernel kN");
     Ok(())
 }
 

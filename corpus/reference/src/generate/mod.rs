@@ -210,6 +210,7 @@ impl Generator {
     }
 
     fn header(&mut self) -> String {
+        let (n, shared) = (self.rng.i32(1..4), self.scalar_type());
         let input: Vec<String> = (0..16).map(|_| (self.interesting() as u32).to_string()).collect();
         format!(
             "//! run k{seed} global {ITEMS} local {GROUP}\n//!   ulong[{ITEMS}] -> ?\n//!   uint[{own}] 0..{own} -> ?\n\
@@ -220,8 +221,6 @@ impl Generator {
             own = 8 * ITEMS,
             bytes = 2 * ITEMS,
             input = input.join(" "),
-            n = self.rng.i32(1..4),
-            shared = self.scalar_type(),
         )
     }
 }

@@ -1,0 +1,89 @@
+//! `wgcl-writers CASE.cl...` translates each kernel for Vulkan, DX12 and Metal, and passes it through naga's writer for
+//! that back end, with only the capabilities that the back end has.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use wgcl_shaders::{NoIncludes, Source, Target, Variant, compile, link};
+
+struct Backend {
+    name: &'static str,
+    target: Target,
+    capabilities: fn() -> Capabilities,
+    write: fn(&naga::Module, &ModuleInfo) -> Result<()>,
+}
+
+/// The runtime packs buffers that exceed the bindings; here each gets its own.
+const PLAIN: Target = Target { browser: false, immediate_bytes: 128, storage_buffers: 64, ..Target::WEB };
+const RICH: Target = Target { int64: true, float16: true, subgroups: true, ..PLAIN };
+
+const BACKENDS: [Backend; 4] = [
+    Backend {
+        name: "SPIR-V",
+        target: Target { float64: true, atomics64: true, ..RICH },
+        capabilities: spv::supported_capabilities,
+        write: |module, info| Ok(spv::write_vec(module, info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None).map(drop)?),
+    },
+    Backend {
+        name: "HLSL for FXC",
+        target: PLAIN,
+        capabilities: || Capabilities::IMMEDIATES | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        write: |module, info| write_hlsl(module, info, hlsl::ShaderModel::V5_1),
+    },
+    Backend {
+        name: "HLSL for DXC",
+        target: Target { atomics64: true, ..RICH },
+        capabilities: hlsl::supported_capabilities,
+        write: |module, info| write_hlsl(module, info, hlsl::ShaderModel::V6_6),
+    },
+    Backend {
+        name: "MSL",
+        target: Target { robust_buffers: false, ..RICH },
+        capabilities: msl::supported_capabilities,
+        write: |module, info| {
+            let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+            let (_, written) = msl::write_string(module, info, &options, &Default::default())?;
+            Ok(written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+        },
+    },
+];
+
+fn write_hlsl(module: &naga::Module, info: &ModuleInfo, shader_model: hlsl::ShaderModel) -> Result<()> {
+    let options = hlsl::Options { shader_model, immediates_target: Some(Default::default()), ..Default::default() };
+    let written = hlsl::Writer::new(String::new(), &options, &Default::default()).write(module, info, None)?;
+    Ok(written.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+}
+
+/// Gives the number of kernels that were written.
+fn write_case(name: &str, text: &str, backend: &Backend) -> Result<usize> {
+    let directives = |word: &'static str| text.lines().filter_map(move |line| line.strip_prefix("//! ")?.strip_prefix(word));
+    let extensions = backend.target.extensions();
+    if directives("error ").count() > 0 || directives("needs ").any(|need| !extensions.contains(&need)) {
+        return Ok(0);
+    }
+    let source = Source { name, text: text.as_bytes(), options: directives("options ").next().unwrap_or_default() };
+    let program = link(&[compile(source, &mut NoIncludes, &backend.target)?], "")?;
+    for (index, kernel) in program.kernels().iter().enumerate() {
+        let variant = Variant::typical(kernel, kernel.required_local_size.unwrap_or([64, 1, 1]), 1024);
+        let write = || {
+            let wgsl = program.specialize(index, &variant, &backend.target)?.wgsl;
+            let module = naga::front::wgsl::parse_str(&wgsl).map_err(|error| anyhow!(error.emit_to_string(&wgsl)))?;
+            let info = Validator::new(ValidationFlags::all(), (backend.capabilities)()).validate(&module);
+            (backend.write)(&module, &info.map_err(|error| anyhow!(error.emit_to_string(&wgsl)))?)
+        };
+        write().context(kernel.name.clone())?;
+    }
+    Ok(program.kernels().len())
+}
+
+fn main() -> Result<()> {
+    for backend in &BACKENDS {
+        let mut kernels = 0;
+        for file in std::env::args().skip(1) {
+            kernels += write_case(&file, &std::fs::read_to_string(&file)?, backend).context(format!("{file}, as {}", backend.name))?;
+        }
+        ensure!(kernels > 0, "expected the files of the corpus");
+        println!("{kernels} kernels written as {}", backend.name);
+    }
+    Ok(())
+}
