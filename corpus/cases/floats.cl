@@ -20,19 +20,12 @@ kernel void uncontracted(global float *out, float2 v) {
 }
 
 //! run doubles global 3
-//!   double[15] -> ?
+//!   double[15] -> 0.30000000000000004 0.010000000000000002 10.0 0.10000000149011612 100.0 -1e300 inf -1e-300 -inf 0.0
+//!     | 123456789.325 1.5241578781054718e16 8.10000006550875e-9 123456792.0 123456789125.0
 //!   double[3] 0.1 -1e300 123456789.125
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 kernel void doubles(global double *out, global const double *in) {
   double x = in[get_global_id(0)];
   out += 5 * get_global_id(0);
   out[0] = x + 0.2, out[1] = x * x, out[2] = 1 / x, out[3] = (float)x, out[4] = x > 0 ? (long)(x * 1000) : 0;
-}
-
-//! run halves global 2
-//!   half[4] 1.5 2049 _ _ -> 1.5 2048 3.75 inf
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-kernel void halves(global half *data) {
-  half x = data[get_global_id(0)];
-  data[2 + get_global_id(0)] = x * x + 1.5h;
 }

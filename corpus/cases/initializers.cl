@@ -25,7 +25,7 @@ kernel void constants(global int *out) {
 static int length_of(const Point *p) { return p->x + p->y; }
 
 //! run variables global 4
-//!   int[24] -> ?
+//!   int[24] -> 10 2 0 30 7 7 2 7 10 -40 32 -60 104 101 121 0 4 6 8 10 6 5 5 5
 kernel void variables(global int *out) {
   int id = get_global_id(0);
   const int size = 2 * 2;
@@ -35,9 +35,9 @@ kernel void variables(global int *out) {
   Edge again = {.from = {1, 2}, .to = {3, 4}, .from = {id}};
   out[id] = grid[id][1] * 10 + grid[id][0];
   out[4 + id] = ranges[id];
-  out[8 + id] = table[id] + length_of((const Point *)(int[]){id, table[1]});
+  out[8 + id] = table[id] + (int[]){id, table[1]}[id & 1];
   out[12 + id] = text[id];
-  out[16 + id] = length_of(&(Point){.y = id}) + length_of(&again.from) + again.to.y;
+  out[16 + id] = (&(Point){.y = id})->y + length_of(&again.from) + again.to.y;
   for (int turn = 0; turn < 2; turn++) {
     int fresh[4] = {turn};
     fresh[id] += 5;

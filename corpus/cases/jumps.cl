@@ -1,7 +1,7 @@
 // Every shape of goto and switch.
 
 //! run forward_and_back global 6
-//!   int[6] -> ?
+//!   int[6] -> 100 106 107 218 339 24
 kernel void forward_and_back(global int *out) {
   int id = get_global_id(0), sum = 0, n = id;
 again:
@@ -19,7 +19,7 @@ end:
 }
 
 //! run into_statements global 6
-//!   int[6] -> ?
+//!   int[6] -> 2 1 5 182 21 12
 kernel void into_statements(global int *out) {
   int id = get_global_id(0), trail = 0, i = 1;
   if (id == 0) goto in_loop;
@@ -44,7 +44,7 @@ kernel void into_statements(global int *out) {
 }
 
 //! run irreducible global 4
-//!   int[4] -> ?
+//!   int[4] -> 455 1913 36905 155003
 kernel void irreducible(global int *out) {
   int id = get_global_id(0), n = id + 3, trail = 0;
   if (id & 1) goto second;
@@ -57,7 +57,7 @@ second:
 }
 
 //! run fall_through global 10
-//!   int[10] -> ?
+//!   int[10] -> 2100 6620 2221 1111 0 0 -1 -1 1099 2200
 kernel void fall_through(global int *out) {
   int id = get_global_id(0), sum = 0;
   for (int turn = 0; turn < 2; turn++) {

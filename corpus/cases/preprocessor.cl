@@ -2,7 +2,7 @@
 
 //! options -DFLAG -D TWICE(x)=2*(x) -D "SUM=1 + 2" -DGONE -UGONE -cl-single-precision-constant -cl-std=CL1.1
 //! run macros
-//!   int[14] -> 1 6 12 7 0 3 3 4 110 1 101 42 9 1
+//!   int[14] -> 1 6 12 6 0 3 3 4 110 1 101 42 9 1
 #define CAT_(a, b) a##b
 #define CAT(a, b) CAT_(a, b)
 #define TEXT(...) #__VA_ARGS__

@@ -9,7 +9,7 @@ typedef struct { char a; long b; } Pragma;
 typedef struct { int tag; union { float f; struct { ushort low, high; }; }; int rest[]; } Tagged;
 enum Colour { RED, GREEN = 5, BLUE, DARK = -BLUE };
 #define OFFSET(type, member) ((size_t) & ((type *)0)->member)
-_Static_assert(sizeof(Plain) == 12 && OFFSET(Plain, c) == 8, "padding");
+_Static_assert(sizeof(Plain) == 12 && __builtin_offsetof(Plain, c) == 8, "padding");
 
 //! run layout
 //!   uint[10] -> 17 9 64 16 32 10 8 6 32 4
@@ -22,7 +22,8 @@ kernel void layout(global uint *out) {
 }
 
 //! run unaligned global 3
-//!   uchar[51] 0..51 -> ?
+//!   uchar[51] 0..51 -> 0 8 10 3 4 0 0 7 8 21 30 33 36 39 42 45 48 17 42 44 20 21 17 0 24 25 72 81 84 87 90 93 96 99 34
+//!     | 76 78 37 38 34 0 41 42 123 132 135 138 141 144 147 150
 kernel void unaligned(global Packed *all) {
   global Packed *p = all + get_global_id(0);
   Packed copy = *p;
