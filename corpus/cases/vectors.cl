@@ -1,7 +1,8 @@
 // Vector literals, swizzles on both sides, comparisons and selection.
 
 //! run swizzles
-//!   int[48] -> ?
+//!   int[48] -> 15 10 3 1 9 11 13 15 0 1 3 2 3 3 7 1 10 111 8 214 9 -1515870811 -1515870811 9 5 111 4 4 10 111 -1 214 4
+//!     | 5 9 -1515870811 1 2 3 4 4*3 8 0 0 0
 //!   int 0..16
 kernel void swizzles(global int4 *out, int16 v) {
   out[0] = v.sFa31;
@@ -22,12 +23,12 @@ kernel void swizzles(global int4 *out, int16 v) {
   out[8].xyz = three;
   out[9] = (int4){v.s1, v.s23, 4};
   out[10] = (int4)(true) + (int4)(2.9f);
-  int4 partial = {v.s8};
+  int4 partial = {v.s8, 0, 0, 0};
   out[11] = partial;
 }
 
 //! run comparisons
-//!   int[24] -> ?
+//!   int[24] -> -1 0 0 -1 0 0 -1 0 0 -1 4*0 -1 0 -1 2 -1 -1 255 2 255 254
 //!   float 1 -0 nan 4
 //!   uchar 0 1 128 255
 kernel void comparisons(global int4 *out, float4 f, uchar4 c) {

@@ -91,7 +91,11 @@ const CHANNEL_TYPES: (u32, &str) = (
 );
 
 fn constant((first, names): (u32, &str), name: &str) -> Result<u32> {
-    (first..).zip(names.split(' ')).find(|entry| entry.1 == name).map(|entry| entry.0).context(format!("unknown word '{name}'"))
+    (first..)
+        .zip(names.split(' '))
+        .find(|entry| entry.1 == name)
+        .map(|entry| entry.0)
+        .context(format!("unknown word '{name}'"))
 }
 
 fn sizes(text: &str) -> Result<Vec<usize>> {

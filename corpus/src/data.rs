@@ -62,7 +62,8 @@ impl Element {
     /// Reads values, `COUNT*VALUE`, `FIRST..END` and `_`.
     pub(crate) fn values(self, words: &[&str]) -> Result<Vec<Option<u64>>> {
         let mut values = Vec::new();
-        let one = |word: &str| (word != "_").then(|| self.bits(word).context(format!("'{word}' is not a value"))).transpose();
+        let one =
+            |word: &str| (word != "_").then(|| self.bits(word).context(format!("'{word}' is not a value"))).transpose();
         for word in words {
             if let Some((first, end)) = word.split_once("..") {
                 values.extend((first.parse::<i64>()?..end.parse()?).map(|value| self.bits(&value.to_string())));

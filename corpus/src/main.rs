@@ -14,7 +14,8 @@ fn main() -> Result<ExitCode> {
             let text = std::fs::read(&word).context(word.clone())?;
             cases.push((word.clone(), String::from_utf8_lossy(&text).into_owned()));
         }
-        cases.extend(CASES.iter().filter(|case| case.0.contains(&word)).map(|&(name, text)| (name.into(), text.into())));
+        cases
+            .extend(CASES.iter().filter(|case| case.0.contains(&word)).map(|&(name, text)| (name.into(), text.into())));
         ensure!(cases.len() > before, "no case has '{word}' in its name");
     }
     let runner = pollster::block_on(Runner::new(wgcl::Options::from_env()?))?;

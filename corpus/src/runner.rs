@@ -104,7 +104,8 @@ impl Runner {
         let Some(ImageShape { kind, order, channel_type, size: [x, y, z] }) = memory.image else {
             return Ok(Object::Buffer(Buffer::from_slice(&self.context, &memory.initial)?));
         };
-        let (order, channel_type) = ChannelOrder::from_code(order).zip(ChannelType::from_code(channel_type)).context("no such format")?;
+        let (order, channel_type) =
+            ChannelOrder::from_code(order).zip(ChannelType::from_code(channel_type)).context("no such format")?;
         let shapes = [Shape::D2(x, y), Shape::D3(x, y, z), Shape::D2Array(x, y, z), Shape::D1(x), Shape::D1Array(x, y)];
         let shape = shapes[(kind - ImageShape::FIRST_KIND) as usize];
         Ok(Object::Image(Image::from_slice(&self.context, Format::new(order, channel_type)?, shape, &memory.initial)?))
@@ -147,7 +148,8 @@ impl Runner {
             expected.check(memory.element, &bytes).context(format!("argument {index}"))?;
         }
         let printed = String::from_utf8_lossy(&printed);
-        let (mut lines, mut wanted) = (Vec::from_iter(printed.lines()), Vec::from_iter(run.prints.iter().map(String::as_str)));
+        let (mut lines, mut wanted) =
+            (Vec::from_iter(printed.lines()), Vec::from_iter(run.prints.iter().map(String::as_str)));
         lines.sort_unstable();
         wanted.sort_unstable();
         ensure!(lines == wanted, "it printed {lines:?}, not {wanted:?}");

@@ -34,7 +34,8 @@ impl Native {
     pub fn record(&self, text: &str) -> Result<String> {
         let case = Case::parse(text)?;
         let options = format!("-w {}", case.options);
-        let program = Program::create_and_build_from_source(&self.context, text, &options).map_err(|log| anyhow!(log))?;
+        let program =
+            Program::create_and_build_from_source(&self.context, text, &options).map_err(|log| anyhow!(log))?;
         let mut pieces = text.split("-> ?");
         let mut recorded = pieces.next().unwrap_or_default().to_owned();
         let is_open = |arg: &Arg| matches!(arg, Arg::Memory(memory) if memory.expected.is_none());

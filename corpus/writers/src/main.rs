@@ -22,7 +22,10 @@ const BACKENDS: [Backend; 4] = [
         name: "SPIR-V",
         target: Target { float64: true, atomics64: true, ..RICH },
         capabilities: spv::supported_capabilities,
-        write: |module, info| Ok(spv::write_vec(module, info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None).map(drop)?),
+        write: |module, info| {
+            Ok(spv::write_vec(module, info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)
+                .map(drop)?)
+        },
     },
     Backend {
         name: "HLSL for FXC",
@@ -56,7 +59,8 @@ fn write_hlsl(module: &naga::Module, info: &ModuleInfo, shader_model: hlsl::Shad
 
 /// Gives the number of kernels that were written.
 fn write_case(name: &str, text: &str, backend: &Backend) -> Result<usize> {
-    let directives = |word: &'static str| text.lines().filter_map(move |line| line.strip_prefix("//! ")?.strip_prefix(word));
+    let directives =
+        |word: &'static str| text.lines().filter_map(move |line| line.strip_prefix("//! ")?.strip_prefix(word));
     let extensions = backend.target.extensions();
     if directives("error ").count() > 0 || directives("needs ").any(|need| !extensions.contains(&need)) {
         return Ok(0);
@@ -80,7 +84,8 @@ fn main() -> Result<()> {
     for backend in &BACKENDS {
         let mut kernels = 0;
         for file in std::env::args().skip(1) {
-            kernels += write_case(&file, &std::fs::read_to_string(&file)?, backend).context(format!("{file}, as {}", backend.name))?;
+            kernels += write_case(&file, &std::fs::read_to_string(&file)?, backend)
+                .context(format!("{file}, as {}", backend.name))?;
         }
         ensure!(kernels > 0, "expected the files of the corpus");
         println!("{kernels} kernels written as {}", backend.name);

@@ -9,7 +9,8 @@ use wgcl_corpus::{CASES, Runner};
 #[wasm_bindgen]
 pub async fn run(check: bool) -> Result<String, JsError> {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-    let runner = Runner::new(wgcl::Options::new().check(check)).await.map_err(|error| JsError::new(&error.to_string()))?;
+    let runner =
+        Runner::new(wgcl::Options::new().check(check)).await.map_err(|error| JsError::new(&error.to_string()))?;
     let summary = runner.run_all(CASES.iter().copied()).await;
     if summary.failures.is_empty() { Ok(summary.to_string()) } else { Err(JsError::new(&summary.to_string())) }
 }

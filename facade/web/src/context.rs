@@ -12,7 +12,12 @@ pub struct Context(pub(crate) wgcl::Context);
 #[wasm_bindgen]
 impl Context {
     /// Opens the adapter.
-    pub async fn open(memory_budget: Option<f64>, check: bool, on_print: Function, on_message: Function) -> Result<Context> {
+    pub async fn open(
+        memory_budget: Option<f64>,
+        check: bool,
+        on_print: Function,
+        on_message: Function,
+    ) -> Result<Context> {
         let mut options = wgcl::Options::new().check(check);
         if let Some(bytes) = memory_budget {
             options = options.memory_budget(bytes as u64);
@@ -40,7 +45,15 @@ impl Context {
     /// The pool's accounts.
     pub fn accounts(&self) -> JsValue {
         let wgcl::Accounts { live, pooled, in_flight, peak, hits, misses, spills, .. } = self.0.devices()[0].accounts();
-        let counts = [("live", live), ("pooled", pooled), ("inFlight", in_flight), ("peak", peak), ("hits", hits), ("misses", misses), ("spills", spills)];
+        let counts = [
+            ("live", live),
+            ("pooled", pooled),
+            ("inFlight", in_flight),
+            ("peak", peak),
+            ("hits", hits),
+            ("misses", misses),
+            ("spills", spills),
+        ];
         object(counts.map(|(name, count)| (name, (count as f64).into())))
     }
 }

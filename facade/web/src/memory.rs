@@ -26,7 +26,9 @@ impl Memory {
 
 fn size(bytes: f64) -> Result<usize> {
     let is_whole = bytes as usize as f64 == bytes;
-    is_whole.then_some(bytes as usize).ok_or_else(|| invalid(Code::INVALID_BUFFER_SIZE, &format!("{bytes} is not a size")))
+    is_whole
+        .then_some(bytes as usize)
+        .ok_or_else(|| invalid(Code::INVALID_BUFFER_SIZE, &format!("{bytes} is not a size")))
 }
 
 #[wasm_bindgen]
@@ -40,9 +42,16 @@ impl Memory {
     }
 
     /// An image of one to three dimensions, whose format is given as OpenCL's constants.
-    pub fn image(context: &Context, order: u32, channel_type: u32, extent: &[usize], contents: Option<Vec<u8>>) -> Result<Memory> {
+    pub fn image(
+        context: &Context,
+        order: u32,
+        channel_type: u32,
+        extent: &[usize],
+        contents: Option<Vec<u8>>,
+    ) -> Result<Memory> {
         let format = ChannelOrder::from_code(order).zip(ChannelType::from_code(channel_type));
-        let (order, channel_type) = format.ok_or_else(|| invalid(Code::IMAGE_FORMAT_NOT_SUPPORTED, "no such format"))?;
+        let (order, channel_type) =
+            format.ok_or_else(|| invalid(Code::IMAGE_FORMAT_NOT_SUPPORTED, "no such format"))?;
         let shape = match *extent {
             [x] => Shape::D1(x),
             [x, y] => Shape::D2(x, y),
@@ -58,7 +67,9 @@ impl Memory {
 
     /// A part of a buffer, which shares its memory.
     pub fn slice(&self, start: f64, end: f64) -> Result<Memory> {
-        let Object::Buffer(buffer) = &self.0 else { return Err(invalid(Code::INVALID_MEM_OBJECT, "only a buffer has slices")) };
+        let Object::Buffer(buffer) = &self.0 else {
+            return Err(invalid(Code::INVALID_MEM_OBJECT, "only a buffer has slices"));
+        };
         Ok(Memory(Object::Buffer(buffer.slice(size(start)?..size(end)?)?)))
     }
 }

@@ -36,7 +36,11 @@ impl Source {
 
 fn describe(translation: Translation) -> JsValue {
     let binding = |BindingInfo { role, buffer_type, argument, .. }| {
-        object([("role", role.into()), ("type", buffer_type.into()), ("argument", argument.map(|(_, name)| name).into())])
+        object([
+            ("role", role.into()),
+            ("type", buffer_type.into()),
+            ("argument", argument.map(|(_, name)| name).into()),
+        ])
     };
     object([
         ("kernel", translation.kernel.into()),
@@ -102,7 +106,10 @@ impl Kernel {
 
     /// Sets a `half` or a vector of them, which JavaScript may have no array for.
     pub fn set_halves(&self, index: usize, values: &[f64]) -> Result<()> {
-        self.set_bytes(index, &values.iter().flat_map(|&value| half::f16::from_f64(value).to_le_bytes()).collect::<Vec<_>>())
+        self.set_bytes(
+            index,
+            &values.iter().flat_map(|&value| half::f16::from_f64(value).to_le_bytes()).collect::<Vec<_>>(),
+        )
     }
 
     /// Sets a buffer or an image.
@@ -127,7 +134,11 @@ impl Kernel {
     pub fn set_sampler(&self, index: usize, normalized: bool, addressing: usize, linear: bool) -> Result<()> {
         use Addressing::{Clamp, ClampToEdge, MirroredRepeat, Repeat};
         let modes = [Addressing::None, ClampToEdge, Clamp, Repeat, MirroredRepeat];
-        let mode = *modes.get(addressing).ok_or_else(|| crate::invalid(wgcl::Code::INVALID_VALUE, "no such addressing mode"))?;
-        Ok(self.0.set_arg(index, Sampler::new(normalized, mode, if linear { Filter::Linear } else { Filter::Nearest }))?)
+        let mode = *modes
+            .get(addressing)
+            .ok_or_else(|| crate::invalid(wgcl::Code::INVALID_VALUE, "no such addressing mode"))?;
+        Ok(self
+            .0
+            .set_arg(index, Sampler::new(normalized, mode, if linear { Filter::Linear } else { Filter::Nearest }))?)
     }
 }

@@ -34,7 +34,8 @@ impl Generator {
         if count * 2 == lanes && self.one_in(2) {
             return self.pick(&[".lo", ".hi", ".even", ".odd"]).into();
         }
-        let mut picks: Vec<usize> = if distinct { (0..lanes).collect() } else { (0..count).map(|_| self.rng.usize(..lanes)).collect() };
+        let mut picks: Vec<usize> =
+            if distinct { (0..lanes).collect() } else { (0..count).map(|_| self.rng.usize(..lanes)).collect() };
         self.rng.shuffle(&mut picks);
         picks.iter().take(count).fold(".s".into(), |text, pick| format!("{text}{pick:x}"))
     }
@@ -47,7 +48,9 @@ impl Generator {
     pub(super) fn condition(&mut self, depth: usize) -> String {
         let inner = depth.saturating_sub(1);
         match self.rng.usize(..8) {
-            0 if depth > 0 => format!("({} {} {})", self.condition(inner), self.pick(&["&&", "||"]), self.condition(inner)),
+            0 if depth > 0 => {
+                format!("({} {} {})", self.condition(inner), self.pick(&["&&", "||"]), self.condition(inner))
+            }
             1 | 2 => format!("({} & {})", self.any_scalar(depth), 1 << self.rng.usize(..4)),
             3 => format!("(!({} % 3))", self.any_scalar(inner)),
             4 if depth > 0 => {
@@ -86,7 +89,9 @@ impl Generator {
         let other = Ty { lanes: ty.lanes, ..self.scalar_type() };
         let (is_vector, of) = (ty.lanes > 1, |value: i32| format!("({ty})({value})"));
         let text = match self.rng.usize(..17) {
-            0..=3 if is_vector => format!("as_{ty}(as_{unsigned}({a}) {} as_{unsigned}({b}))", self.pick(&["+", "-", "*"])),
+            0..=3 if is_vector => {
+                format!("as_{ty}(as_{unsigned}({a}) {} as_{unsigned}({b}))", self.pick(&["+", "-", "*"]))
+            }
             0..=3 => {
                 let wide = Ty { bytes: self.pick(&[ty.bytes.max(4), ty.bytes.max(4), 8]), ..unsigned };
                 format!("({wide}){a} {} ({wide}){b}", self.pick(&["+", "-", "*"]))
@@ -102,18 +107,27 @@ impl Generator {
             9 if is_vector && self.one_in(2) => format!("{} ? {a} : {b}", self.expression(ty, depth - 1)),
             9 => format!("{} ? {a} : {b}", self.condition(depth - 1)),
             10 | 11 => {
-                let function = self.pick(&["min", "max", "min", "max", "rotate", "mul_hi", "add_sat", "sub_sat", "hadd"]);
+                let function =
+                    self.pick(&["min", "max", "min", "max", "rotate", "mul_hi", "add_sat", "sub_sat", "hadd"]);
                 format!("{function}({a}, {b})")
             }
             12 => format!("{}({a})", self.pick(&["~", "clz", "popcount"])),
             13 => format!("convert_{ty}{}({})", self.pick(&["", "_sat"]), self.expression(other, depth - 1)),
-            14 if !is_vector => format!("({a} & {}) {} ({b} & 63)", self.pick(&[7, 255, 65535]), self.pick(&["+", "-", "*"])),
+            14 if !is_vector => {
+                format!("({a} & {}) {} ({b} & 63)", self.pick(&[7, 255, 65535]), self.pick(&["+", "-", "*"]))
+            }
             14 if ty.lanes <= 4 => {
                 let parts: Vec<String> = (0..ty.lanes).map(|_| self.expression(ty.scalar(), depth - 1)).collect();
                 format!("({ty})({})", parts.join(", "))
             }
-            15 if ty.lanes != 3 && (ty.bytes * ty.lanes / other.bytes).count_ones() == 1 && ty.bytes * ty.lanes / other.bytes <= 16 => {
-                format!("as_{ty}({})", self.expression(Ty { lanes: ty.bytes * ty.lanes / other.bytes, ..other }, depth - 1))
+            15 if ty.lanes != 3
+                && (ty.bytes * ty.lanes / other.bytes).count_ones() == 1
+                && ty.bytes * ty.lanes / other.bytes <= 16 =>
+            {
+                format!(
+                    "as_{ty}({})",
+                    self.expression(Ty { lanes: ty.bytes * ty.lanes / other.bytes, ..other }, depth - 1)
+                )
             }
             _ => format!("{}({a}, {b}, {})", self.pick(&["select", "bitselect"]), self.expression(ty, depth - 1)),
         };

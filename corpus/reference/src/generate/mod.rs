@@ -91,7 +91,9 @@ pub fn case(seeds: Range<u64>) -> String {
     }
     for seed in seeds {
         let (rng, places, actions) = (Rng::with_seed(seed), Vec::new(), Vec::new());
-        text += &Generator { rng, seed, places, actions, labels: 0, promised: Vec::new(), placed: Vec::new(), budget: 0 }.program();
+        text +=
+            &Generator { rng, seed, places, actions, labels: 0, promised: Vec::new(), placed: Vec::new(), budget: 0 }
+                .program();
     }
     text
 }
@@ -164,7 +166,8 @@ impl Generator {
         add_struct(self, "s.");
         self.actions = vec!["if ($ & 1) return s;".into()];
         let counters = self.counters();
-        text += &format!("S{seed} f{seed}(S{seed} s, uint *p, uint x) {{\n{counters}{}  return s;\n}}\n", self.region(3));
+        text +=
+            &format!("S{seed} f{seed}(S{seed} s, uint *p, uint x) {{\n{counters}{}  return s;\n}}\n", self.region(3));
 
         self.places.clear();
         self.add("in[@]", UINT, 16, false);
@@ -181,8 +184,13 @@ impl Generator {
         text += &self.declare("v", ty);
         let values = [UINT, UINT, a, b].map(|ty| self.expression(ty, 1));
         let [first, second, member, element] = &values;
-        text += &format!("  uint x[8] __attribute__((aligned(16))) = {{{first}, 2, [5] = {second}}}, y[4] = {{id}}, *p = y;\n");
-        text += &format!("  S{seed} s = {{.a = {member}, .b = {{1, {element}}}}}, t = {{3}}, *q = &s;\n{}", self.counters());
+        text += &format!(
+            "  uint x[8] __attribute__((aligned(16))) = {{{first}, 2, [5] = {second}}}, y[4] = {{id}}, *p = y;\n"
+        );
+        text += &format!(
+            "  S{seed} s = {{.a = {member}, .b = {{1, {element}}}}}, t = {{3}}, *q = &s;\n{}",
+            self.counters()
+        );
         for (name, length) in [("x[@]", 8), ("p[@]", 4), ("own[@]", 8)] {
             self.add(name, UINT, length, true);
         }
@@ -204,8 +212,13 @@ impl Generator {
         text += &self.kernel_body();
         let lanes = |name: &str, ty: Ty| (0..ty.lanes).map(|lane| format!("{name}.s{lane:x}")).collect::<Vec<_>>();
         let scalars = "a b c s.a t.a s.u.w t.u.w s.b[0] s.b[1] s.b[2] s.b[3] t.b[1] y[0] y[1] y[2] y[3]".split(' ');
-        let all = scalars.map(String::from).chain(lanes("v", ty)).chain(lanes("s.v", v)).chain((0..8).map(|i| format!("x[{i}]")));
-        let terms: Vec<String> = all.enumerate().map(|(index, name)| format!("{} * (ulong){name}", 2 * index + 1)).collect();
+        let all = scalars
+            .map(String::from)
+            .chain(lanes("v", ty))
+            .chain(lanes("s.v", v))
+            .chain((0..8).map(|i| format!("x[{i}]")));
+        let terms: Vec<String> =
+            all.enumerate().map(|(index, name)| format!("{} * (ulong){name}", 2 * index + 1)).collect();
         text + &format!("  out[id] = {};\n}}\n", terms.join(" + "))
     }
 
@@ -215,8 +228,8 @@ impl Generator {
         format!(
             "//! run k{seed} global {ITEMS} local {GROUP}\n//!   ulong[{ITEMS}] -> ?\n//!   uint[{own}] 0..{own} -> ?\n\
              //!   uchar[{bytes}] 0..{bytes} -> ?\n//!   uint[16] {input}\n//!   int {n}\n\
-             kernel void k{seed}(global ulong *out, global uint *all, global uchar *bytes, global const uint *in, int n) {{\n  \
-             local {shared} tile[{GROUP}];\n  uint id = get_global_id(0);\n  global uint *own = all + 8 * id;\n",
+             kernel void k{seed}(global ulong *out, global uint *slices, global uchar *bytes, global const uint *in, int n) {{\n  \
+             local {shared} tile[{GROUP}];\n  uint id = get_global_id(0);\n  global uint *own = slices + 8 * id;\n",
             seed = self.seed,
             own = 8 * ITEMS,
             bytes = 2 * ITEMS,

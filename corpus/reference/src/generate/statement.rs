@@ -68,7 +68,9 @@ impl Generator {
             5 | 6 => nest.line(&self.jump(nest)),
             7 | 8 => {
                 let (action, value) = (self.pick(&self.actions.clone()), self.expression(UINT, 1));
-                nest.line(&action.replacen('@', &self.index(4, 2), 1).replace('@', &self.index(4, 1)).replace('$', &value))
+                nest.line(
+                    &action.replacen('@', &self.index(4, 2), 1).replace('@', &self.index(4, 1)).replace('$', &value),
+                )
             }
             _ => nest.line(&self.assignment()),
         }
@@ -79,7 +81,9 @@ impl Generator {
         match self.rng.usize(..4) {
             0 if nest.can_break => format!("if ({condition}) break;"),
             1 if nest.loops > 0 => format!("if ({condition}) continue;"),
-            0 | 2 if !self.placed.is_empty() => format!("if ({condition} && fuel-- > 0) goto L{};", self.pick(&self.placed.clone())),
+            0 | 2 if !self.placed.is_empty() => {
+                format!("if ({condition} && fuel-- > 0) goto L{};", self.pick(&self.placed.clone()))
+            }
             _ => {
                 let label = self.new_label();
                 self.promised.push(label);

@@ -4,7 +4,9 @@
 use anyhow::{Result, bail};
 
 fn main() -> Result<()> {
-    let [_, module, folder] = &std::env::args().collect::<Vec<_>>()[..] else { bail!("expected MODULE.wasm and FOLDER") };
+    let [_, module, folder] = &std::env::args().collect::<Vec<_>>()[..] else {
+        bail!("expected MODULE.wasm and FOLDER")
+    };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).web(true)?.typescript(true).omit_default_module_path(false).generate(folder)
 }
