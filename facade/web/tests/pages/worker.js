@@ -1,0 +1,3 @@
+import { inversion } from "./workloads.js";
+
+postMessage(await inversion().catch(String));
