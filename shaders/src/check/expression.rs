@@ -199,7 +199,7 @@ impl Checker<'_> {
         };
         let mut parts = self.each(parts, Self::value)?;
         let vector = match parts.len() {
-            1 => self.cast(Expr { span, ..parts.remove(0) }, ty)?,
+            1 => self.assignable(Expr { span, ..parts.remove(0) }, ty)?,
             _ => self.compose(ty, parts, false, span)?,
         };
         self.suffixes(vector, suffixes)

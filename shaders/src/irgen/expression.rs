@@ -1,6 +1,5 @@
 //! Expressions.
 
-use super::statement::MOST_NESTED_BRANCHES;
 use super::{Generator, lane_type, lane_types, result_types};
 use crate::builtins;
 use crate::check::fold::{conversion, operation};
@@ -160,7 +159,7 @@ impl Generator<'_> {
         (0..mask.len()).map(choose).collect()
     }
 
-    /// A chain of `?:`. A long one becomes a row of `if`s in one block, since WGSL limits nesting.
+    /// A chain of `?:`.
     fn conditional(&mut self, expr: &Expr) -> Values {
         let (mut branches, mut last) = (Vec::new(), expr);
         while let ExprKind::Conditional(parts) = &last.kind {
@@ -170,32 +169,13 @@ impl Generator<'_> {
         // Aggregates meet in one temporary, so that no pointer has to be chosen at run time.
         let shared = expr.ty.is_aggregate().then(|| self.temporary(expr.ty));
         let types = if shared.is_some() { Vec::new() } else { lane_types(expr.ty) };
-        let arm = |this: &mut Self, value: &Expr| match shared {
-            Some(place) => {
-                this.evaluate_into(place, value);
-                Values::new()
-            }
-            None => this.value(value),
-        };
-        let block = (branches.len() > MOST_NESTED_BRANCHES).then(|| self.b.open_block(&types));
-        let mut open = Vec::from_iter(block);
-        for (condition, value) in branches {
-            let condition = self.scalar(condition);
-            let label = self.b.open_if(condition, if block.is_some() { &[] } else { &types });
-            let lanes = arm(self, value);
-            self.b.break_to(block.unwrap_or(label), &lanes);
-            if block.is_some() {
-                self.b.close();
-            } else {
-                self.b.next_arm();
-                open.push(label);
-            }
-        }
-        let mut lanes = arm(self, last);
-        for label in open.into_iter().rev() {
-            self.b.break_to(label, &lanes);
-            lanes = self.b.close();
-        }
+        let test = |this: &mut Self, index: usize| this.scalar(branches[index].0);
+        let lanes = self.chain(branches.len(), &types, test, |this, index| {
+            let value = branches.get(index).map_or(last, |branch| branch.1);
+            let Some(place) = shared else { return this.value(value) };
+            this.evaluate_into(place, value);
+            Values::new()
+        });
         shared.map_or(lanes, |place| one(place.address))
     }
 

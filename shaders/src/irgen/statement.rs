@@ -4,8 +4,8 @@ use super::Generator;
 use crate::check::tree::{Block, Expr, Loop, Statement, StatementKind};
 use crate::ir::{Function, Op, Ty, Value, Values};
 
-/// A longer chain of `else if` or `?:` is laid out flat.
-pub(super) const MOST_NESTED_BRANCHES: usize = 4;
+/// How many branches of an `else if` or `?:` chain lie inside one another. WGSL and drivers limit nesting.
+const MOST_NESTED_BRANCHES: usize = 8;
 
 impl Generator<'_> {
     pub(super) fn block(&mut self, block: &Block) {
@@ -54,26 +54,52 @@ impl Generator<'_> {
     fn if_chain(&mut self, branches: &[(Expr, Block)], otherwise: Option<&Block>) {
         let mut bodies = branches.iter().map(|branch| &branch.1).chain(otherwise);
         let may_be_seeking = bodies.any(|body| self.is_entered(&body.positions));
-        let block = (branches.len() > MOST_NESTED_BRANCHES).then(|| self.b.open_block(&[]));
-        for (condition, body) in branches {
-            self.at(condition.span);
-            let condition = self.admits(condition, body, may_be_seeking);
-            self.b.open_if(condition, &[]);
-            self.block(body);
-            match block {
-                Some(block) => {
-                    self.b.break_to(block, &[]);
-                    self.b.close();
-                }
-                None => self.b.next_arm(),
+        let test = |this: &mut Self, index: usize| {
+            let (condition, body) = &branches[index];
+            this.at(condition.span);
+            this.admits(condition, body, may_be_seeking)
+        };
+        self.chain(branches.len(), &[], test, |this, index| {
+            if let Some(body) = branches.get(index).map(|branch| &branch.1).or(otherwise) {
+                this.block(body);
+            }
+            Values::new()
+        });
+    }
+
+    /// Builds the `arm` of the first of `count` tests that holds, or else the arm numbered `count`. A long chain is a
+    /// row of short ones, each of which runs if those before it chose nothing.
+    pub(super) fn chain(
+        &mut self,
+        count: usize,
+        results: &[Ty],
+        test: impl Fn(&mut Self, usize) -> Value,
+        arm: impl Fn(&mut Self, usize) -> Values,
+    ) -> Values {
+        let chosen = (count > MOST_NESTED_BRANCHES).then(|| self.b.bool(true));
+        let types: Vec<Ty> = results.iter().copied().chain(chosen.map(|_| Ty::Bool)).collect();
+        let arm = |this: &mut Self, index| arm(this, index).into_iter().chain(chosen).collect::<Values>();
+        let mut lanes = Values::new();
+        for first in (0..count).step_by(MOST_NESTED_BRANCHES) {
+            let (end, mut open) = (count.min(first + MOST_NESTED_BRANCHES), Vec::new());
+            // `None` stands for the earlier rows, whose last result says whether they chose.
+            for index in (first > 0).then_some(None).into_iter().chain((first..end).map(Some)) {
+                let condition = index.map_or_else(|| lanes[results.len()], |index| test(self, index));
+                let label = self.b.open_if(condition, &types);
+                let values = index.map_or_else(|| lanes.clone(), |index| arm(self, index));
+                self.b.break_to(label, &values);
+                self.b.next_arm();
+                open.push(label);
+            }
+            lanes =
+                if end == count { arm(self, count) } else { types.iter().map(|&ty| self.b.constant(ty, 0)).collect() };
+            for label in open.into_iter().rev() {
+                self.b.break_to(label, &lanes);
+                lanes = self.b.close();
             }
         }
-        if let Some(body) = otherwise {
-            self.block(body);
-        }
-        for _ in 0..if block.is_some() { 1 } else { branches.len() } {
-            self.b.close();
-        }
+        lanes.truncate(results.len());
+        lanes
     }
 
     fn any_loop(&mut self, Loop { condition, step, body, tests_first, unroll }: &Loop) {

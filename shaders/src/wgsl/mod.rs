@@ -34,6 +34,7 @@ struct Globals<'a> {
     inputs: BTreeMap<Input, String>,
     /// Each function's name, and that of the struct for its results.
     functions: FxHashMap<Symbol, (String, String)>,
+    target: &'a Target,
 }
 
 fn type_name(ty: Ty) -> &'static str {
@@ -114,7 +115,8 @@ fn group_or(vote: u32) -> u32 {
 
 pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, SpecializeError> {
     let (array_names, inputs, functions) = Default::default();
-    let mut globals = Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, functions };
+    let mut globals =
+        Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, functions, target };
     let entry_point = globals.names.claim(&lowered.kernel.name);
     let mut votes = false;
     for function in &lowered.functions {
