@@ -1,0 +1,67 @@
+use std::thread;
+
+use wgcl::{Access, Buffer, Command, Kernel, Local};
+
+use crate::{ADD_ONE, context_with, kernel, listen};
+
+/// What a checking context says about one launch over four items, after `prepare` has set the arguments.
+fn diagnoses<T>(source: &str, prepare: impl FnOnce(&Kernel) -> T) -> String {
+    let context = context_with(|options| options.check(true));
+    let (heard, queue, kernel) = (listen(&context), context.queue(), kernel(&context, source));
+    let _kept = prepare(&kernel);
+    queue.launch(&kernel, 4).unwrap();
+    queue.finish().unwrap();
+    heard.lock().unwrap().clone()
+}
+
+fn bind<T: wgcl::Pod>(kernel: &Kernel, len: usize, access: Access) -> Buffer<u8> {
+    let buffer = Buffer::<T>::new(kernel.context(), len).unwrap().with_access(access).cast().unwrap();
+    kernel.set_arg(0, &buffer).unwrap();
+    buffer
+}
+
+#[test]
+fn a_buffer_of_half_the_size_is_out_of_bounds() {
+    let source = "kernel void widen(global long *values) {\n  if (get_global_id(0) == 3) values[3] = 1;\n}";
+    let said = diagnoses(source, |kernel| bind::<i32>(kernel, 4, Access::ReadWrite));
+    for words in ["out of bounds write", "kernel widen", ":2", "(3, 0, 0)", "argument 0 (`values`)", "offset 24", "16 bytes"] {
+        assert!(said.contains(words), "{words:?} is not in {said:?}");
+    }
+    assert_eq!(diagnoses(source, |kernel| bind::<i64>(kernel, 4, Access::ReadWrite)), "");
+}
+
+#[test]
+fn local_memory_has_bounds_too() {
+    let source = "kernel void k(global uint *x, local uint *tile) { tile[get_local_id(0)] = 1; x[0] = tile[x[1]]; }";
+    let with_tile = |len| diagnoses(source, |k| (bind::<u32>(k, 2, Access::ReadWrite), k.set_arg(1, Local::<u32>::new(len))));
+    assert!(with_tile(3).contains("`tile`), whose size is 12 bytes"));
+    assert_eq!(with_tile(4), "");
+}
+
+#[test]
+fn a_write_to_a_read_only_buffer() {
+    assert!(diagnoses(ADD_ONE, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)).contains("writes to a read-only buffer"));
+    let reader = r#"kernel void k(global uint *x) { if (x[0]) printf("set"); }"#;
+    assert_eq!(diagnoses(reader, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)), "");
+}
+
+#[test]
+fn a_fill_pattern_of_the_wrong_size() {
+    fn filled(pattern: impl wgcl::Pod) -> String {
+        diagnoses("kernel void k(global double *x) { x[0] += 1; }", |kernel| {
+            let buffer = bind::<f64>(kernel, 4, Access::ReadWrite);
+            kernel.context().queue().enqueue(Command::fill(&buffer, pattern)).unwrap();
+            buffer
+        })
+    }
+    assert!(filled(1.0f32).contains("pattern of 4 bytes, but its elements (double*) have 8"));
+    assert_eq!((filled(1.0f64), filled(0u8)), (String::new(), String::new()));
+}
+
+#[test]
+fn threads_racing_on_arguments() {
+    let elsewhere = |kernel: &Kernel| thread::scope(|it| it.spawn(|| bind::<u32>(kernel, 4, Access::ReadWrite)).join().unwrap());
+    let raced = diagnoses(ADD_ONE, |kernel| (bind::<u32>(kernel, 4, Access::ReadWrite), elsewhere(kernel)));
+    assert!(raced.contains("threads race on its arguments"), "{raced}");
+    assert_eq!(diagnoses(ADD_ONE, elsewhere), "");
+}

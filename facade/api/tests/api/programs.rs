@@ -1,0 +1,62 @@
+use std::fs;
+use std::path::Path;
+
+use wgcl::{Buffer, Code, Program, ProgramKind, Source};
+
+use crate::{assert_fails, context, context_with};
+
+fn answer(program: &Program) -> i32 {
+    let (queue, kernel) = (program.context().queue(), program.kernel("answer").unwrap());
+    let out = Buffer::<i32>::new(program.context(), 1).unwrap();
+    kernel.set_args((&out,)).unwrap();
+    queue.launch(&kernel, 1).unwrap();
+    queue.read(&out).unwrap()[0]
+}
+
+#[test]
+fn objects_and_libraries_link_and_survive_as_binaries() {
+    let context = context();
+    let twice = Source::new("#include \"factor.h\"\nint scaled(int x) { return FACTOR * x; }").header("factor.h", "#define FACTOR 2");
+    let twice = Program::compile(&context, twice).unwrap();
+    let library = Program::link(&context, &[&twice], "-create-library").unwrap();
+    let library = Program::from_binary(&context, &library.binary()).unwrap();
+    assert_eq!(library.kind(), ProgramKind::Library);
+    let main = Source::new("int scaled(int); kernel void answer(global int *x) { *x = scaled(N); }").options("-DN=21");
+    let main = Program::compile(&context, main).unwrap();
+    assert_fails(Program::link(&context, &[&main], ""), Code::LINK_PROGRAM_FAILURE, "scaled");
+    assert_fails(main.kernel("answer"), Code::INVALID_PROGRAM_EXECUTABLE, "not linked");
+    assert_eq!(answer(&Program::link(&context, &[&main, &library], "").unwrap()), 42);
+}
+
+#[test]
+fn a_binary_needs_neither_its_files_nor_its_adapter() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("includes");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("value.h"), "#define VALUE 7").unwrap();
+    let source = Source::new("#include <value.h>\nkernel void answer(global int *x) { *x = VALUE; }");
+    let binary = Program::build(&context(), source.options(format!("-I \"{}\"", folder.display()))).unwrap().binary();
+    fs::write(folder.join("value.h"), "#error changed").unwrap();
+    assert_eq!(answer(&Program::from_binary(&context_with(|options| options.web_limits(true)), &binary).unwrap()), 7);
+}
+
+/// Users have binaries like this one. It must load for ever.
+#[test]
+fn a_binary_of_the_first_format_loads_and_any_damage_is_noticed() {
+    let (context, binary) = (context(), include_bytes!("format-1.bin"));
+    assert_eq!(answer(&Program::from_binary(&context, binary).unwrap()), 42);
+    for at in 0..binary.len() {
+        let mut flipped = binary.to_vec();
+        flipped[at] ^= 0x10;
+        assert_fails(Program::from_binary(&context, &flipped), Code::INVALID_BINARY, "binary");
+        assert_fails(Program::from_binary(&context, &binary[..at]), Code::INVALID_BINARY, "binary");
+    }
+}
+
+#[test]
+fn a_failed_build_carries_its_log() {
+    let context = context();
+    let source = Source::new("kernel void k() {\n  oops = 1;\n}").name("k.cl");
+    assert_fails(Program::build(&context, source), Code::BUILD_PROGRAM_FAILURE, "k.cl:2:3");
+    assert_fails(Program::build(&context, Source::new("").options("-nonsense")), Code::INVALID_BUILD_OPTIONS, "nonsense");
+    assert_fails(Program::build(&context, "kernel void k() {}").unwrap().kernel("j"), Code::INVALID_KERNEL_NAME, "[k]");
+}

@@ -1,0 +1,106 @@
+//! C and C++ programs that load the driver through the system's OpenCL loader.
+
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+const CHECK: &[(&str, &str)] = &[("WGCL_CHECK", "1")];
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
+}
+
+fn compile(compiler: &str, source: &str, name: &str) -> PathBuf {
+    let status = Command::new(compiler).args([source, "-lOpenCL", "-o"]).arg(scratch(name)).status().unwrap();
+    assert!(status.success());
+    scratch(name)
+}
+
+/// Whether it succeeded, its output, and the driver's lines of its standard error.
+fn attempt(program: &Path, args: &[&str], variables: &[(&str, &str)]) -> (bool, String, String) {
+    let driver = std::env::current_exe().unwrap().with_file_name("libwgcl_icd.so");
+    let mut command = Command::new(program);
+    command.args(args).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);
+    let output = command.envs(variables.iter().copied()).output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.success(), stdout, stderr.split_inclusive('\n').filter(|line| line.starts_with("wgcl:")).collect())
+}
+
+fn run(program: &Path, args: &[&str], variables: &[(&str, &str)]) -> (String, String) {
+    let (succeeded, stdout, said) = attempt(program, args, variables);
+    assert!(succeeded, "{args:?}: {stdout}{said}");
+    (stdout, said)
+}
+
+static SCENARIOS: LazyLock<PathBuf> = LazyLock::new(|| compile("cc", "tests/scenarios.c", "scenarios"));
+
+fn scenario(name: &str, variables: &[(&str, &str)]) -> (String, String) {
+    run(&SCENARIOS, &[name], variables)
+}
+
+#[test]
+fn clinfo_meets_no_error() {
+    let (listing, _) = run(Path::new("clinfo"), &[], &[]);
+    assert!(listing.contains("OpenCL 3.0 wgcl") && !listing.contains(": error ") && !listing.contains("size mismatch"), "{listing}");
+}
+
+#[test]
+fn bad_handles_get_codes_and_sentences() {
+    assert_eq!(scenario("handles", &[]).1, "");
+    assert!(scenario("handles", &[("WGCL_LOG", "1")]).1.contains("wgcl: clFinish: CL_INVALID_COMMAND_QUEUE"));
+}
+
+#[test]
+fn correct_programs_pass_and_checking_is_silent() {
+    for name in ["relay", "pitched_image", "callbacks"] {
+        assert_eq!(scenario(name, CHECK).1, "");
+    }
+    assert_eq!(scenario("maps", CHECK).1.lines().filter(|line| !line.contains("not a map")).count(), 0);
+}
+
+#[test]
+fn kernels_print_in_order_with_the_host() {
+    assert_eq!(scenario("printing", &[]).0, "host 0\nkernel 0\nhost 1\nkernel 1\n");
+}
+
+#[test]
+fn exit_with_work_in_flight() {
+    for _ in 0..3 {
+        scenario("abrupt_exit", &[]);
+    }
+}
+
+#[test]
+fn leaks_and_a_launch_on_a_mapped_buffer_are_diagnosed() {
+    let (heard, said) = scenario("careless", CHECK);
+    assert!(heard.contains("still mapped") && said.matches("still mapped").count() == 1, "{heard}{said}");
+    assert!(said.contains("9 cl_event never released, made by clEnqueueNDRangeKernel"), "{said}");
+    assert!(said.contains("1 cl_mem never released, made by clCreateBuffer"), "{said}");
+    assert_eq!(scenario("careless", &[]), ("\n".into(), String::new()));
+}
+
+#[test]
+fn the_trace_has_calls_batches_kernels_and_the_pool() {
+    let file = scratch("trace.json");
+    scenario("relay", &[("WGCL_TRACE", file.to_str().unwrap())]);
+    let events: Vec<serde_json::Value> = serde_json::from_slice(&std::fs::read(file).unwrap()).unwrap();
+    for name in ["clEnqueueNDRangeKernel", "batch", "add", "pool bytes", "clReleaseKernel"] {
+        assert!(events.iter().any(|event| event["name"] == name && event["ts"].is_number()), "{name}");
+    }
+}
+
+#[test]
+fn without_an_adapter_the_user_is_told_what_to_install() {
+    let hidden = [("VK_ICD_FILENAMES", "absent.json"), ("VK_DRIVER_FILES", "absent.json")];
+    let (succeeded, _, said) = attempt(&SCENARIOS, &["relay"], &hidden);
+    assert!(!succeeded && said.contains("mesa-vulkan-drivers"), "{said}");
+}
+
+#[test]
+fn the_relaxation_demo_is_right_after_its_last_event() {
+    let relaxation = compile("c++", "../../demos/relaxation.cpp", "relaxation");
+    let (stdout, said) = run(&relaxation, &["../../demos/kernels/relaxation.cl"], CHECK);
+    assert_eq!((stdout.matches(" 0 cells wrong").count(), said.as_str()), (2, ""), "{stdout}");
+}

@@ -1,0 +1,164 @@
+// Ordinary OpenCL programs, each a function. Usage: scenarios NAME
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\nlast message: %s\n", __LINE__, #condition, heard), exit(1)))
+#define OK(call) CHECK((call) == CL_SUCCESS)
+#define SAYS(call, code, words) (CHECK((call) == (code)), CHECK(strstr(heard, words)))
+#define MAKE(call) ({ __auto_type made = (call); OK(status); made; })
+
+static const char *source =
+    "kernel void add(global int *x, int by) { x[get_global_id(0)] += by; }\n"
+    "kernel void say(int n) { printf(\"kernel %d\\n\", n); }\n";
+static char heard[1024];
+static cl_int status;
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+static cl_program program;
+static cl_kernel add;
+
+static void listen(const char *message, const void *detail, size_t size, void *data) { snprintf(heard, sizeof heard, "%s", message); }
+static cl_mem buffer(cl_mem_flags flags, size_t size, void *host) { return MAKE(clCreateBuffer(context, flags, size, host, &status)); }
+
+static cl_int launch(cl_mem x, cl_int by, size_t items, cl_event *event) {
+    OK(clSetKernelArg(add, 0, sizeof x, &x));
+    OK(clSetKernelArg(add, 1, sizeof by, &by));
+    return clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, NULL, 0, NULL, event);
+}
+
+static void handles(void) {
+    cl_mem x = buffer(0, 64, NULL), gone = buffer(0, 64, NULL), wild = (cl_mem)0x1230;
+    OK(clReleaseMemObject(gone));
+    CHECK(clReleaseMemObject(gone) == CL_INVALID_MEM_OBJECT);
+    SAYS(clSetKernelArg(add, 0, sizeof gone, &gone), CL_INVALID_MEM_OBJECT, "has been released");
+    SAYS(clSetKernelArg(add, 0, sizeof wild, &wild), CL_INVALID_MEM_OBJECT, "0x1230 is not a cl_mem");
+    SAYS(clEnqueueCopyBuffer(queue, x, NULL, 0, 0, 4, 0, NULL, NULL), CL_INVALID_MEM_OBJECT, "null");
+    SAYS(clFinish((cl_command_queue)x), CL_INVALID_COMMAND_QUEUE, "not a cl_command_queue");
+    SAYS(clEnqueueMarkerWithWaitList(queue, 1, (cl_event *)&x, NULL), CL_INVALID_EVENT_WAIT_LIST, "not a cl_event");
+    SAYS(clEnqueueReadBuffer(queue, x, CL_TRUE, 60, 8, heard, 0, NULL, NULL), CL_INVALID_VALUE, "8 bytes at offset 60");
+    SAYS(clBuildProgram(program, 0, NULL, "", NULL, NULL), CL_INVALID_OPERATION, "kernel objects");
+    SAYS(clEnqueueSVMUnmap(queue, heard, 0, NULL, NULL), CL_INVALID_OPERATION, "shared virtual memory");
+    CHECK(!clCreatePipe(context, 0, 4, 4, NULL, &status) && status == CL_INVALID_OPERATION);
+    size_t global = 10, local = 4;
+    OK(launch(x, 1, 16, NULL));
+    SAYS(clEnqueueNDRangeKernel(queue, add, 1, NULL, &global, &local, 0, NULL, NULL), CL_INVALID_WORK_GROUP_SIZE,
+         "local size 4 does not divide the global size 10");
+    OK(clReleaseMemObject(x));
+}
+
+// A write must see what an earlier read puts in the same host memory, though neither blocks.
+static void relay(void) {
+    cl_int first = 5, between = 0, last = 0;
+    cl_mem a = buffer(CL_MEM_COPY_HOST_PTR, 4, &first), b = buffer(0, 4, NULL);
+    OK(launch(a, 2, 1, NULL));
+    OK(clEnqueueReadBuffer(queue, a, CL_FALSE, 0, 4, &between, 0, NULL, NULL));
+    OK(clEnqueueWriteBuffer(queue, b, CL_FALSE, 0, 4, &between, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, b, CL_TRUE, 0, 4, &last, 0, NULL, NULL));
+    CHECK(last == 7);
+    OK(clReleaseMemObject(a) | clReleaseMemObject(b));
+}
+
+static void maps(void) {
+    cl_int host[64] = {[33] = 1};
+    cl_mem whole = buffer(CL_MEM_USE_HOST_PTR, sizeof host, host);
+    cl_mem part = MAKE(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 16}, &status));
+    OK(launch(part, 10, 4, NULL));
+    cl_int *mapped = MAKE(clEnqueueMapBuffer(queue, part, CL_TRUE, CL_MAP_WRITE, 4, 8, 0, NULL, NULL, &status));
+    CHECK(mapped == host + 33 && mapped[0] == 11);
+    mapped[1] = 20;
+    SAYS(clEnqueueUnmapMemObject(queue, whole, mapped, 0, NULL, NULL), CL_INVALID_VALUE, "not a map of this object");
+    OK(clEnqueueUnmapMemObject(queue, part, mapped, 0, NULL, NULL));
+    OK(launch(whole, 1, 64, NULL));
+    mapped = MAKE(clEnqueueMapBuffer(queue, whole, CL_TRUE, CL_MAP_READ, 0, sizeof host, 0, NULL, NULL, &status));
+    CHECK(!memcmp(host + 31, (cl_int[]){1, 11, 12, 21, 11, 1}, 24));
+    OK(clEnqueueUnmapMemObject(queue, whole, mapped, 0, NULL, NULL));
+    OK(clReleaseMemObject(whole) | clReleaseMemObject(part) | clFinish(queue));
+}
+
+static void pitched_image(void) {
+    cl_uchar host[2][5] = {{1, 2, 3, 99, 99}, {4, 5, 6, 99, 99}}, packed[6];
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 3, 2, .image_row_pitch = 5};
+    cl_mem image = MAKE(clCreateImage(context, CL_MEM_USE_HOST_PTR, &(cl_image_format){CL_R, CL_UNSIGNED_INT8}, &shape, host, &status));
+    size_t zero[3] = {0}, corner[3] = {1, 0, 0}, all[3] = {3, 2, 1}, column[3] = {1, 2, 1}, pitch;
+    OK(clEnqueueFillImage(queue, image, (cl_uint[4]){300}, corner, column, 0, NULL, NULL));
+    cl_uchar *mapped = MAKE(clEnqueueMapImage(queue, image, CL_TRUE, CL_MAP_WRITE, corner, column, &pitch, NULL, 0, NULL, NULL, &status));
+    CHECK(mapped == &host[0][1] && pitch == 5 && host[1][1] == 255 && host[0][3] == 99);
+    mapped[pitch] = 7;
+    OK(clEnqueueUnmapMemObject(queue, image, mapped, 0, NULL, NULL));
+    OK(clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, packed, 0, NULL, NULL));
+    CHECK(!memcmp(packed, (cl_uchar[]){1, 255, 3, 4, 7, 6}, 6));
+    OK(clReleaseMemObject(image));
+}
+
+static atomic_int stage;
+static void destroyed(cl_mem x, void *data) { stage += 1; }
+static void completed(cl_event event, cl_int outcome, void *x) {
+    cl_int value;
+    OK(outcome | clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 4, &value, 0, NULL, NULL));
+    OK(clReleaseEvent(event) | clReleaseMemObject(x));
+    stage += value;
+}
+
+// Nothing here flushes or waits, and the callback releases what it is given.
+static void callbacks(void) {
+    cl_mem x = buffer(0, 4, NULL);
+    cl_event gate = MAKE(clCreateUserEvent(context, &status)), done;
+    OK(clSetMemObjectDestructorCallback(x, destroyed, NULL));
+    OK(clEnqueueBarrierWithWaitList(queue, 1, &gate, NULL) | launch(x, 100, 1, &done));
+    OK(clSetEventCallback(done, CL_COMPLETE, completed, x));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE) | clReleaseEvent(gate));
+    while (stage != 101) usleep(1000);
+}
+
+static void printing(void) {
+    cl_kernel say = MAKE(clCreateKernel(program, "say", &status));
+    for (cl_int n = 0; n < 2; n++) {
+        printf("host %d\n", n);
+        OK(clSetKernelArg(say, 0, sizeof n, &n) | clEnqueueTask(queue, say, 0, NULL, NULL) | clFinish(queue));
+    }
+    OK(clReleaseKernel(say));
+}
+
+static void abrupt_exit(void) {
+    cl_mem x = buffer(0, 1 << 20, NULL);
+    for (int i = 0; i < 50; i++) OK(launch(x, 1, 1 << 18, NULL) | clFlush(queue));
+    exit(0);
+}
+
+static void careless(void) {
+    cl_mem x = buffer(0, 64, NULL);
+    cl_event event;
+    MAKE(clEnqueueMapBuffer(queue, x, CL_TRUE, CL_MAP_READ, 0, 64, 0, NULL, NULL, &status));
+    for (int i = 0; i < 10; i++) OK(launch(x, 1, 16, &event));
+    OK(clWaitForEvents(1, &event) | clReleaseEvent(event));
+    printf("%s\n", heard);
+}
+
+int main(int argc, char **argv) {
+    alarm(120);
+    cl_platform_id platform;
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL));
+    context = MAKE(clCreateContext(NULL, 1, &device, listen, NULL, &status));
+    queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
+    program = MAKE(clCreateProgramWithSource(context, 1, &source, NULL, &status));
+    OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    add = MAKE(clCreateKernel(program, "add", &status));
+
+#define SCENARIO(name) !strcmp(argv[1], #name) ? name:
+    (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
+     SCENARIO(abrupt_exit) SCENARIO(careless) abort)();
+
+    // Parents go first: their children keep them alive.
+    OK(clReleaseContext(context));
+    OK(clReleaseProgram(program));
+    OK(clReleaseCommandQueue(queue));
+    return clReleaseKernel(add);
+}
