@@ -1,8 +1,8 @@
 //! An open device, shared between threads.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -10,7 +10,7 @@ use crate::engine::{Engine, Spent};
 use crate::job::Handover;
 use crate::pipeline::Compiler;
 use crate::signals::Signals;
-use crate::{Accounts, Capabilities, Error, Job, Op, Pipeline, PipelineSource, Settings, Storage, progress};
+use crate::{Accounts, Capabilities, Error, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress};
 
 /// A job's place in its device's line. The default ticket precedes every job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -219,10 +219,22 @@ impl Gpu {
         self.engine.lock().failure_period = period;
     }
 
-    /// For tests: behaves from now on as if the driver had lost the device.
-    pub fn lose(&self, cause: &str) {
-        self.signals.lose(cause.into());
-        self.advance();
+    /// For tests: destroys the device under us, as a driver reset does.
+    pub fn destroy(&self) {
+        self.device.destroy();
+        self.poll();
+    }
+
+    /// An error if the device is lost.
+    pub fn health(&self) -> Result<(), Error> {
+        self.signals.check()
+    }
+
+    /// Has the observer notified if the device is lost.
+    pub fn on_loss(&self, observer: Weak<dyn Observer>) {
+        let mourners = &mut self.engine.lock().mourners;
+        mourners.retain(|known| known.strong_count() > 0);
+        mourners.push(observer);
     }
 
     pub(crate) fn forget(&self, storage: u64) {

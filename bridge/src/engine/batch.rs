@@ -102,10 +102,14 @@ impl Engine {
         }
         batch.uploads.iter().for_each(Chunk::unmap);
         let (signals, serial) = (self.signals.clone(), batch.serial);
+        let has_work = !self.recorder.is_empty();
         batch.submission = self.recorder.submit(move || {
             signals.fence.fetch_max(serial, Ordering::Release);
             signals.announce();
         });
+        if has_work && batch.submission.is_none() {
+            self.signals.lose("it refused a submission".into());
+        }
         self.uploads.map(&batch.uploads, &self.signals);
         self.downloads.map(&batch.downloads, &self.signals);
         batch.last_ticket = self.marks.recorded;

@@ -12,8 +12,8 @@ mod transfer;
 use std::collections::VecDeque;
 use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
@@ -104,6 +104,8 @@ pub(crate) struct Engine {
     ahead: Vec<u64>,
     bindings: dispatch::Bindings,
     blitters: blit::Blitters,
+    /// Notified if the device is lost.
+    pub mourners: Vec<Weak<dyn Observer>>,
     allocations: u64,
     pub failure_period: u64,
 }
@@ -146,6 +148,7 @@ impl Engine {
             ahead: Vec::new(),
             bindings: Default::default(),
             blitters: Default::default(),
+            mourners: Vec::new(),
             allocations: 0,
             failure_period: 0,
         }
@@ -303,6 +306,7 @@ impl Engine {
             }
             self.spent.push(Spent::Job(job));
         }
+        self.spent.extend(self.mourners.drain(..).filter_map(|observer| observer.upgrade()).map(Spent::Observer));
         let last = self.marks.issued;
         self.marks = Marks { recorded: last, flushed: last, submitted: last, retired: last, ..self.marks };
         self.retired_serial = u64::MAX;

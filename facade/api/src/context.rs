@@ -2,8 +2,8 @@
 
 use std::fmt;
 use std::io::Write;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, ReentrantMutex};
 use rustc_hash::FxHashSet;
@@ -22,9 +22,10 @@ type Handler<T> = Mutex<Option<Arc<dyn Fn(&T) + Send + Sync>>>;
 pub struct Context(pub(crate) Arc<Inner>);
 
 pub(crate) struct Inner {
+    this: Weak<Inner>,
     devices: Vec<Device>,
     pub scheduler: Mutex<Scheduler>,
-    pub networks: Mutex<Vec<std::sync::Weak<crate::network::Network>>>,
+    pub networks: Mutex<Vec<Weak<crate::network::Network>>>,
     on_message: Handler<str>,
     on_print: Handler<[u8]>,
     diagnosed: Mutex<FxHashSet<String>>,
@@ -63,7 +64,8 @@ impl Context {
                 distinct.push(device.clone());
             }
         }
-        Ok(Self(Arc::new(Inner {
+        let inner = Arc::new_cyclic(|this| Inner {
+            this: this.clone(),
             devices: distinct,
             scheduler: Mutex::default(),
             networks: Mutex::default(),
@@ -73,7 +75,9 @@ impl Context {
             unspoken: Mutex::default(),
             unspoken_count: AtomicUsize::new(0),
             speaking: ReentrantMutex::new(()),
-        })))
+        });
+        inner.devices.iter().for_each(|device| device.gpu().on_loss(inner.this.clone()));
+        Ok(Self(inner))
     }
 
     /// Its devices.
@@ -154,6 +158,17 @@ impl Context {
     pub(crate) fn ensure_is(&self, other: &Context, what: &str) -> Result<()> {
         ensure!(self == other, INVALID_CONTEXT, "the {what} belongs to another context");
         Ok(())
+    }
+}
+
+/// When a device is lost, the commands that are held back for it fail too.
+impl wgcl_bridge::Observer for Inner {
+    fn finished(&self, _: Result<(), wgcl_bridge::Error>) {}
+
+    fn notify(&self) {
+        if let Some(this) = self.this.upgrade() {
+            Context(this).schedule();
+        }
     }
 }
 

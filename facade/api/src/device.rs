@@ -215,8 +215,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         compute_units: hardware.compute_units.unwrap_or(likely_units),
         memory_bytes,
         max_buffer_bytes: capabilities.max_storage_bytes.min(memory_bytes),
-        // The compiler may add a word of its own.
-        local_memory_bytes: capabilities.max_workgroup_bytes - 16,
+        local_memory_bytes: capabilities.max_workgroup_bytes,
         max_work_group_size: capabilities.max_invocations,
         max_work_item_sizes: capabilities.max_workgroup_size,
         preferred_work_group_multiple: capabilities.subgroup_size.max(1),

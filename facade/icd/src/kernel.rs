@@ -164,13 +164,17 @@ pub extern "system" fn clGetKernelArgInfo(
     query("clGetKernelArgInfo", id, Reply(room, value, size), || {
         let kernel = id.get()?;
         let info = kernel.kernel.arg_info(index as usize)?;
+        let asked = kernel.kernel.program().was_built_with("-cl-kernel-arg-info");
+        ensure!(asked, KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was not built with -cl-kernel-arg-info");
         let flag = |is_set: bool, flag: cl_kernel_arg_type_qualifier| if is_set { flag } else { 0 };
         Ok(match name {
             CL_KERNEL_ARG_NAME => info.name.as_str().into(),
             CL_KERNEL_ARG_TYPE_NAME => info.type_name.as_str().into(),
-            CL_KERNEL_ARG_TYPE_QUALIFIER => (flag(info.is_const, CL_KERNEL_ARG_TYPE_CONST)
-                | flag(info.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT)
-                | flag(info.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE))
+            CL_KERNEL_ARG_TYPE_QUALIFIER => cl_bitfield::from(
+                flag(info.is_const, CL_KERNEL_ARG_TYPE_CONST)
+                    | flag(info.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT)
+                    | flag(info.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE),
+            )
             .into(),
             CL_KERNEL_ARG_ADDRESS_QUALIFIER => match info.kind {
                 ArgKind::Pointer { space: Space::Local, .. } => CL_KERNEL_ARG_ADDRESS_LOCAL,

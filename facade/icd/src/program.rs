@@ -74,7 +74,14 @@ impl Program {
 
     /// The program on all the devices where it is linked.
     pub fn executable(&self) -> Result<wgcl::Program> {
-        let builds = self.builds.lock();
+        let mut builds = self.builds.lock();
+        // The binary of an executable is one, whether or not it is built again.
+        for (index, build) in builds.iter_mut().enumerate() {
+            if let Some(binary) = self.given_binary(index, &build.state).filter(|it| it.kind == ProgramKind::Executable)
+            {
+                build.state = self.load(index, binary).into();
+            }
+        }
         let linked = builds.iter().filter_map(|build| match &build.state {
             State::Built(program) if program.kind() == ProgramKind::Executable => Some(program),
             _ => None,

@@ -43,7 +43,10 @@ fn scenario(name: &str, variables: &[(&str, &str)]) -> (String, String) {
 #[test]
 fn clinfo_meets_no_error() {
     let (listing, _) = run(Path::new("clinfo"), &[], &[]);
-    assert!(listing.contains("OpenCL 3.0 wgcl") && !listing.contains(": error ") && !listing.contains("size mismatch"), "{listing}");
+    assert!(
+        listing.contains("OpenCL 3.0 wgcl") && !listing.contains(": error ") && !listing.contains("size mismatch"),
+        "{listing}"
+    );
 }
 
 #[test]

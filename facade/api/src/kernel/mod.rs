@@ -83,6 +83,11 @@ impl Kernel {
         self.0.info.args.iter().map(|arg| Parameter { name: &arg.name, type_name: &arg.type_name })
     }
 
+    /// Its program.
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
     /// Its context.
     pub fn context(&self) -> &Context {
         self.0.program.context()

@@ -109,12 +109,16 @@ impl NdRange {
 fn choose(global: [u64; 3], device: &DeviceInfo) -> [u64; 3] {
     let most = u64::from(device.max_work_group_size);
     let fit = |d: usize, room: u64| divisor(global[d], room.min(device.max_work_item_sizes[d].into()));
+    let shape = |width: u64, room: u64| {
+        let x = fit(0, width);
+        let y = fit(1, room / x);
+        let z = fit(2, room / (x * y));
+        [fit(0, room / (y * z)), y, z]
+    };
     let goal = GOOD_GROUP.min(most);
-    let y = fit(1, goal / fit(0, 64));
-    let z = fit(2, goal / (fit(0, 64) * y));
-    let x = fit(0, goal / (y * z));
-    // Sizes with only large factors are better served by a large group than by a tiny one.
-    [if x * y * z < 32 { fit(0, most / (y * z)) } else { x }, y, z]
+    // Sizes with only large factors are better served by a long or large group than by a tiny one.
+    let shapes = [shape(64, goal), shape(goal, goal), shape(most, most)];
+    shapes.into_iter().find(|shape| shape.iter().product::<u64>() >= 32).unwrap_or(shapes[2])
 }
 
 /// A large divisor up to `room`. Each local size compiles a shader, so one of a few powers of two is preferred.

@@ -143,6 +143,12 @@ impl Program {
         Ok(Self { context: context.clone(), builds: devices.iter().map(link).collect::<Result<_>>()? })
     }
 
+    pub fn was_built_with(&self, option: &str) -> bool {
+        let Binary { link_options, sources, .. } = &self.builds[0].binary;
+        let mut all = sources.iter().map(|source| &source.options).chain([link_options]);
+        all.any(|options| options.split_whitespace().any(|given| given == option))
+    }
+
     /// One program with the builds of all of these.
     pub fn union<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Option<Self> {
         let mut programs = programs.into_iter();

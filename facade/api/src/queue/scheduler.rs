@@ -191,6 +191,9 @@ impl Backlog {
 }
 
 fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
+    if let Err(lost) = queue.gpu().health() {
+        return Readiness::Doomed(lost.into());
+    }
     let mut state = Readiness::Ready;
     for event in after {
         let is_ahead = event.place().is_some_and(|(other, _)| other.device() == queue.device());

@@ -24,7 +24,9 @@ fn bind<T: wgcl::Pod>(kernel: &Kernel, len: usize, access: Access) -> Buffer<u8>
 fn a_buffer_of_half_the_size_is_out_of_bounds() {
     let source = "kernel void widen(global long *values) {\n  if (get_global_id(0) == 3) values[3] = 1;\n}";
     let said = diagnoses(source, |kernel| bind::<i32>(kernel, 4, Access::ReadWrite));
-    for words in ["out of bounds write", "kernel widen", ":2", "(3, 0, 0)", "argument 0 (`values`)", "offset 24", "16 bytes"] {
+    for words in
+        ["out of bounds write", "kernel widen", ":2", "(3, 0, 0)", "argument 0 (`values`)", "offset 24", "16 bytes"]
+    {
         assert!(said.contains(words), "{words:?} is not in {said:?}");
     }
     assert_eq!(diagnoses(source, |kernel| bind::<i64>(kernel, 4, Access::ReadWrite)), "");
@@ -33,14 +35,17 @@ fn a_buffer_of_half_the_size_is_out_of_bounds() {
 #[test]
 fn local_memory_has_bounds_too() {
     let source = "kernel void k(global uint *x, local uint *tile) { tile[get_local_id(0)] = 1; x[0] = tile[x[1]]; }";
-    let with_tile = |len| diagnoses(source, |k| (bind::<u32>(k, 2, Access::ReadWrite), k.set_arg(1, Local::<u32>::new(len))));
-    assert!(with_tile(3).contains("`tile`), whose size is 12 bytes"));
+    let with_tile =
+        |len| diagnoses(source, |k| (bind::<u32>(k, 2, Access::ReadWrite), k.set_arg(1, Local::<u32>::new(len))));
+    assert!(with_tile(3).contains("`tile`, whose size is 12 bytes"));
     assert_eq!(with_tile(4), "");
 }
 
 #[test]
 fn a_write_to_a_read_only_buffer() {
-    assert!(diagnoses(ADD_ONE, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)).contains("writes to a read-only buffer"));
+    assert!(
+        diagnoses(ADD_ONE, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)).contains("writes to a read-only buffer")
+    );
     let reader = r#"kernel void k(global uint *x) { if (x[0]) printf("set"); }"#;
     assert_eq!(diagnoses(reader, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)), "");
 }
@@ -60,7 +65,8 @@ fn a_fill_pattern_of_the_wrong_size() {
 
 #[test]
 fn threads_racing_on_arguments() {
-    let elsewhere = |kernel: &Kernel| thread::scope(|it| it.spawn(|| bind::<u32>(kernel, 4, Access::ReadWrite)).join().unwrap());
+    let elsewhere =
+        |kernel: &Kernel| thread::scope(|it| it.spawn(|| bind::<u32>(kernel, 4, Access::ReadWrite)).join().unwrap());
     let raced = diagnoses(ADD_ONE, |kernel| (bind::<u32>(kernel, 4, Access::ReadWrite), elsewhere(kernel)));
     assert!(raced.contains("threads race on its arguments"), "{raced}");
     assert_eq!(diagnoses(ADD_ONE, elsewhere), "");

@@ -101,10 +101,9 @@ fn a_lost_device_fails_its_events_and_wakes_every_waiter() {
         let (held, sender) = (held.clone(), sender.clone());
         thread::spawn(move || sender.send(held.wait()));
     }
-    context.devices()[0].gpu().lose("unplugged");
-    gate.complete().unwrap();
+    context.devices()[0].gpu().destroy();
     for _ in 0..3 {
-        assert_fails(receiver.recv_timeout(PATIENCE).unwrap(), Code::OUT_OF_RESOURCES, "unplugged");
+        assert_fails(receiver.recv_timeout(PATIENCE).unwrap(), Code::OUT_OF_RESOURCES, "lost");
     }
     assert_fails(queue.read(&x), Code::OUT_OF_RESOURCES, "lost");
     assert_fails(queue.finish(), Code::OUT_OF_RESOURCES, "lost");

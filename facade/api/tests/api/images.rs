@@ -1,4 +1,6 @@
-use wgcl::{Access, Addressing, Buffer, ChannelOrder, ChannelType, Code, Command, Filter, Format, Image, Sampler, Shape};
+use wgcl::{
+    Access, Addressing, Buffer, ChannelOrder, ChannelType, Code, Command, Filter, Format, Image, Sampler, Shape,
+};
 
 use crate::{assert_fails, context, kernel};
 
@@ -11,7 +13,8 @@ fn a_kernel_samples_one_image_into_another() {
     }";
     let (queue, widen) = (context.queue(), kernel(&context, source));
     let grey = Format::new(ChannelOrder::R, ChannelType::Float).unwrap();
-    let from = Image::from_slice(&context, grey, Shape::D2(2, 1), &[0.2f32, 1.0]).unwrap().with_access(Access::ReadOnly);
+    let from =
+        Image::from_slice(&context, grey, Shape::D2(2, 1), &[0.2f32, 1.0]).unwrap().with_access(Access::ReadOnly);
     let to = Image::new(&context, Format::RGBA8, Shape::D2(4, 1)).unwrap();
     assert_fails(widen.set_arg(2, &from), Code::INVALID_ARG_VALUE, "ReadOnly");
     widen.set_args((&from, Sampler::new(false, Addressing::ClampToEdge, Filter::Linear), &to)).unwrap();

@@ -43,7 +43,11 @@ fn any_number_of_groups_runs_from_any_offset() {
     queue.launch(&add_one, NdRange::new([140_001]).local([1]).offset([5])).unwrap();
     queue.launch(&add_one, 0).unwrap();
     assert!(queue.read(&x).unwrap().into_iter().eq((0..140_010).map(|i| u32::from((5..140_006).contains(&i)))));
-    assert_fails(queue.launch(&add_one, NdRange::new([10]).local([4])), Code::INVALID_WORK_GROUP_SIZE, "size 4 does not");
+    assert_fails(
+        queue.launch(&add_one, NdRange::new([10]).local([4])),
+        Code::INVALID_WORK_GROUP_SIZE,
+        "size 4 does not",
+    );
     assert_fails(queue.launch(&add_one, [1; 4]), Code::INVALID_WORK_DIMENSION, "not 4");
 }
 
@@ -64,7 +68,8 @@ fn more_buffers_than_bindings_are_packed() {
     let context = context_with(|options| options.web_limits(true));
     let parameters: Vec<String> = (0..25).map(|n| format!("global uchar *b{n}")).collect();
     let body: String = (1..25).map(|n| format!("b{n}[i] += b{}[i];", n - 1)).collect();
-    let k = kernel(&context, &format!("kernel void k({}) {{ size_t i = get_global_id(0); {body} }}", parameters.join(",")));
+    let k =
+        kernel(&context, &format!("kernel void k({}) {{ size_t i = get_global_id(0); {body} }}", parameters.join(",")));
     let buffers: Vec<_> = (0..25).map(|n| Buffer::from_slice(&context, &vec![1u8; 21 + n * 7 % 10]).unwrap()).collect();
     for (index, buffer) in buffers.iter().enumerate() {
         k.set_arg(index, &buffer.slice(if index % 2 == 0 { 16.. } else { 0.. }).unwrap()).unwrap();

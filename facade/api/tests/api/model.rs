@@ -85,7 +85,8 @@ impl Actor {
 
     fn rect(&mut self, buffer: usize, size: [usize; 3]) -> Rect {
         let len = self.buffers[buffer].bytes.len();
-        let grid = if size[1..] == [1, 1] { [len, 1] } else { [size[0] + self.rng.usize(..9), size[1] + self.rng.usize(..3)] };
+        let grid =
+            if size[1..] == [1, 1] { [len, 1] } else { [size[0] + self.rng.usize(..9), size[1] + self.rng.usize(..3)] };
         let room = [grid[0], grid[1], len / (grid[0] * grid[1])];
         (grid, std::array::from_fn(|axis| self.rng.usize(..=room[axis] - size[axis])), size)
     }
@@ -189,7 +190,8 @@ impl Actor {
             3 => {
                 // A command behind a failed event must leave no trace.
                 let (gate, side) = (UserEvent::new(&self.context), self.context.queue());
-                let fill = Command::fill(&self.buffers[buffer].buffer, 0xEEu8).after(std::slice::from_ref(gate.event()));
+                let fill =
+                    Command::fill(&self.buffers[buffer].buffer, 0xEEu8).after(std::slice::from_ref(gate.event()));
                 let fill = side.submit(fill).unwrap();
                 gate.fail(Code(-99)).unwrap();
                 assert!(matches!(fill.status(), Status::Failed(_)));
@@ -251,7 +253,11 @@ fn random_commands_agree_with_the_host() {
     let tight = crate::open(|options| options.memory_budget(BUDGET));
     let roomy = crate::open(|options| options.web_limits(true));
     let program = |devices: &[_]| Program::build(&Context::new(devices).unwrap(), SOURCE).unwrap();
-    let programs = [program(std::slice::from_ref(&tight)), program(std::slice::from_ref(&roomy)), program(&[tight.clone(), roomy])];
+    let programs = [
+        program(std::slice::from_ref(&tight)),
+        program(std::slice::from_ref(&roomy)),
+        program(&[tight.clone(), roomy]),
+    ];
     let seconds = std::env::var("WGCL_MODEL_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
     let end = Instant::now() + Duration::from_secs(seconds);
     let seeds = (0..).take_while(|&seed| seed < 9 || Instant::now() < end);

@@ -16,7 +16,8 @@ fn answer(program: &Program) -> i32 {
 #[test]
 fn objects_and_libraries_link_and_survive_as_binaries() {
     let context = context();
-    let twice = Source::new("#include \"factor.h\"\nint scaled(int x) { return FACTOR * x; }").header("factor.h", "#define FACTOR 2");
+    let twice = Source::new("#include \"factor.h\"\nint scaled(int x) { return FACTOR * x; }")
+        .header("factor.h", "#define FACTOR 2");
     let twice = Program::compile(&context, twice).unwrap();
     let library = Program::link(&context, &[&twice], "-create-library").unwrap();
     let library = Program::from_binary(&context, &library.binary()).unwrap();
@@ -57,6 +58,10 @@ fn a_failed_build_carries_its_log() {
     let context = context();
     let source = Source::new("kernel void k() {\n  oops = 1;\n}").name("k.cl");
     assert_fails(Program::build(&context, source), Code::BUILD_PROGRAM_FAILURE, "k.cl:2:3");
-    assert_fails(Program::build(&context, Source::new("").options("-nonsense")), Code::INVALID_BUILD_OPTIONS, "nonsense");
+    assert_fails(
+        Program::build(&context, Source::new("").options("-nonsense")),
+        Code::INVALID_BUILD_OPTIONS,
+        "nonsense",
+    );
     assert_fails(Program::build(&context, "kernel void k() {}").unwrap().kernel("j"), Code::INVALID_KERNEL_NAME, "[k]");
 }
