@@ -175,6 +175,7 @@ impl fmt::Debug for Device {
 }
 
 fn target_of(capabilities: &Capabilities) -> Target {
+    let nvidia = capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan";
     Target {
         int64: capabilities.int64,
         float16: capabilities.float16,
@@ -182,7 +183,9 @@ fn target_of(capabilities: &Capabilities) -> Target {
         atomics64: capabilities.int64_atomics,
         subgroups: capabilities.subgroups,
         robust_buffers: capabilities.backend != "metal",
-        lenient_barriers: capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan",
+        lenient_barriers: nvidia,
+        accurate_exp2: nvidia,
+        min_skips_nan: nvidia,
         browser: cfg!(target_family = "wasm"),
         immediate_bytes: capabilities.max_immediate_bytes,
         storage_buffers: capabilities.max_storage_bindings,

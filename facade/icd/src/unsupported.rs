@@ -66,6 +66,9 @@ refusals! { "shared virtual memory", INVALID_OPERATION:
 
 refusals! { "pipes", INVALID_OPERATION:
     clCreatePipe(Context, cl_bitfield, cl_uint, cl_uint, Word) -> code;
+}
+
+refusals! { "pipes", INVALID_MEM_OBJECT:
     clGetPipeInfo(Mem, cl_uint, Word, Word, Word);
 }
 
