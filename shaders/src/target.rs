@@ -17,6 +17,8 @@ pub struct Target {
     pub fused_fma: bool,
     /// `fma` on `f64` rounds once.
     pub fused_fma64: bool,
+    /// The driver never takes an `fma` apart to regroup it.
+    pub firm_fma: bool,
     /// `exp2` is within 2 ulp everywhere, infinities and NaN included.
     pub accurate_exp2: bool,
     /// `min` and `max` give the other operand when one is NaN.
@@ -51,6 +53,7 @@ impl Target {
         subgroups: false,
         fused_fma: false,
         fused_fma64: false,
+        firm_fma: false,
         accurate_exp2: false,
         min_skips_nan: false,
         loop_cap: false,

@@ -8,7 +8,7 @@ use super::{Format, Function};
 pub(super) fn error(function: &Function, args: Args, result: f64) -> f64 {
     let direct = distance(function, args, result);
     let limit = function.limits[args.format as usize];
-    if direct <= limit || args.format != Format::Float {
+    if args.format != Format::Float || (direct <= limit && result != 0.0) {
         return direct;
     }
     // Denormal floats may count as zeros of either sign, in arguments and in results.
@@ -20,7 +20,7 @@ pub(super) fn error(function: &Function, args: Args, result: f64) -> f64 {
             for z in readings(args.z) {
                 let flushed = Args { x, y, z, ..args };
                 let reference = (function.plain)(flushed).abs();
-                let vanishes = result == 0.0 && reference != 0.0 && reference < args.format.step(least, limit as i64);
+                let vanishes = result == 0.0 && reference != 0.0 && reference <= args.format.step(least, limit as i64);
                 best = best.min(if vanishes { 0.0 } else { distance(function, flushed, result) });
             }
         }

@@ -3,9 +3,9 @@
 // erfc a, for a positive a: e^(-a^2) / (1 + 2a), times a smooth function.
 static inline real complement(real a) {
     a = min(a, PICK(10.2, 27.5));
-    real t = (a - 3.0) / (a + 3.0);
+    real t = OVER(a - 3.0, a + 3.0);
     real2 square = wide_product(a, a);
-    return POLY_ERFC(t) / mad(a, 2.0, 1.0) * USE(exp_wide)(-square.x, -square.y, 0);
+    return OVER(POLY_ERFC(t), mad(a, 2.0, 1.0)) * USE(exp_wide)(-square.x, -square.y, 0);
 }
 
 real DEFINE(erf)(real x) {

@@ -6,8 +6,14 @@ static inline real scaled(real p, int n) {
     return as_real(as_bits(p) + ((bits)part << MANTISSA)) * POWER_OF_TWO(n - part);
 }
 
+// The same, as the exponential of x. The result is normal while |x| is below `safe`, and zero or infinite from `wild`.
+#define FINISHED(p, n, x, safe, wild)                                                  \
+    if (BELOW(x, safe))                                                                \
+        return as_real(as_bits(p) + ((bits)(n) << MANTISSA));                          \
+    return BELOW(x, wild) ? scaled(p, n) : isnan(x) ? x : NEGATIVE(x) ? 0.0 : INF
+
 static inline real reduced(real x, real n) {
-    return mad(n, -LN_2_1, KEEP(mad(n, -LN_2_0, x)));
+    return mad(n, -LN_2_1, step_of(mad(n, -LN_2_0, x)));
 }
 
 static inline real exp_near_zero(real r) {
@@ -28,10 +34,9 @@ real DEFINE(exp)(real x) {
     if (__wgcl_has_accurate_exp2() && FUSED)
         return hardware_exp(x, -87.3f, 88.0f, LOG2_E_0, LOG2_E_1);
 #endif
-    real bounded = BOUNDED(x, PICK(-105.0, -746.0), PICK(89.0, 710.0));
-    real sum = KEEP(mad(bounded, LOG2_E, ROUNDER));
-    real result = scaled(exp_near_zero(reduced(bounded, KEEP(sum - ROUNDER))), ROUNDED_INTEGER(sum));
-    return isnan(x) ? x : result;
+    real sum = KEEP(mad(x, LOG2_E, ROUNDER));
+    real p = exp_near_zero(reduced(x, step_of(sum - ROUNDER)));
+    FINISHED(p, ROUNDED_INTEGER(sum), x, PICK(86.0, 707.0), PICK(105.0, 746.0));
 }
 
 real DEFINE(exp2)(real x) {
@@ -39,11 +44,9 @@ real DEFINE(exp2)(real x) {
     if (__wgcl_has_accurate_exp2())
         return __wgcl_exp2(x);
 #endif
-    real bounded = BOUNDED(x, PICK(-152.0, -1077.0), PICK(129.0, 1025.0));
-    real sum = KEEP(bounded + ROUNDER);
-    real r = KEEP(bounded - KEEP(sum - ROUNDER));
-    real result = scaled(mad(POLY_EXP2(r), r, 1.0), ROUNDED_INTEGER(sum));
-    return isnan(x) ? x : result;
+    real sum = KEEP(x + ROUNDER);
+    real r = step_of(x - KEEP(sum - ROUNDER)), p = mad(POLY_EXP2(r), r, 1.0);
+    FINISHED(p, ROUNDED_INTEGER(sum), x, PICK(125.0, 1021.0), PICK(152.0, 1077.0));
 }
 
 real DEFINE(exp10)(real x) {
@@ -51,12 +54,9 @@ real DEFINE(exp10)(real x) {
     if (__wgcl_has_accurate_exp2() && FUSED)
         return hardware_exp(x, -37.9f, 38.2f, LOG2_10_0, LOG2_10_1);
 #endif
-    real bounded = BOUNDED(x, PICK(-46.0, -325.0), PICK(39.0, 309.0));
-    real sum = KEEP(mad(bounded, LOG2_10, ROUNDER));
-    real n = KEEP(sum - ROUNDER);
-    real r = mad(n, -LOG10_2_1, KEEP(mad(n, -LOG10_2_0, bounded)));
-    real result = scaled(mad(POLY_EXP10(r), r, 1.0), ROUNDED_INTEGER(sum));
-    return isnan(x) ? x : result;
+    real sum = KEEP(mad(x, LOG2_10, ROUNDER)), n = step_of(sum - ROUNDER);
+    real r = mad(n, -LOG10_2_1, step_of(mad(n, -LOG10_2_0, x))), p = mad(POLY_EXP10(r), r, 1.0);
+    FINISHED(p, ROUNDED_INTEGER(sum), x, PICK(37.0, 307.0), PICK(46.0, 325.0));
 }
 
 real DEFINE(expm1)(real x) {
@@ -70,12 +70,9 @@ real DEFINE(expm1)(real x) {
     return fabs(x) > 0x1p-60 ? result : x;
 }
 
-// e^(high + low) 2^scale, for a `high` that is no NaN and a small scale.
+// e^(high + low) 2^scale, for a scale of at most 50.
 real DEFINE(exp_wide)(real high, real low, int scale) {
-    real limit = PICK(150.0, 820.0);
-    real bounded = BOUNDED(high, -limit, limit);
-    real sum = KEEP(mad(bounded, LOG2_E, ROUNDER));
-    real n = KEEP(sum - ROUNDER);
-    real r = KEEP(mad(n, -LN_2_0, bounded)) + KEEP(mad(n, -LN_2_1, fabs(high) < limit ? low : 0.0));
-    return scaled(exp_near_zero(r), ROUNDED_INTEGER(sum) + scale);
+    real sum = KEEP(mad(high, LOG2_E, ROUNDER)), n = step_of(sum - ROUNDER);
+    real p = exp_near_zero(step_of(mad(n, -LN_2_0, high)) + step_of(mad(n, -LN_2_1, low)));
+    FINISHED(p, ROUNDED_INTEGER(sum) + scale, high, PICK(50.0, 670.0), PICK(150.0, 820.0));
 }

@@ -11,20 +11,21 @@ real DEFINE(sinh)(real x) {
 
 real DEFINE(cosh)(real x) {
     real half_exp = USE(exp_wide)(fabs(x), 0.0, -1);
-    return isnan(x) ? x : half_exp + 0.25 / half_exp;
+    return half_exp + 0.25 / half_exp;
 }
 
 real DEFINE(tanh)(real x) {
     real a = fabs(x), z = a * a;
-    real bounded = min(a, 20.0);
+    if (!(a >= 0.625))
+        return FLIP(mad(POLY_TANH(z), z * a, a), as_bits(x));
     // The rounding of the float's exponent matters less the larger it is.
-    real growth = PICK(exp2(bounded * (2.0 * LOG2_E)), exp(2.0 * bounded));
-    return FLIP(a >= 0.625 ? mad(1.0 / (growth + 1.0), -2.0, 1.0) : mad(POLY_TANH(z), z * a, a), as_bits(x));
+    real growth = PICK(exp2(a * (2.0 * LOG2_E)), exp(2.0 * a));
+    return FLIP(mad(1.0 / (growth + 1.0), -2.0, 1.0), as_bits(x));
 }
 
 real DEFINE(asinh)(real x) {
     real a = fabs(x);
-    real excess = a * a / (1.0 + sqrt(mad(a, a, 1.0)));
+    real excess = OVER(a * a, 1.0 + sqrt(mad(a, a, 1.0)));
     real logarithm = log1p(a > LARGE ? a : a + excess);
     return FLIP(a > LARGE ? logarithm + LN_2 : logarithm, as_bits(x));
 }
@@ -37,6 +38,6 @@ real DEFINE(acosh)(real x) {
 
 real DEFINE(atanh)(real x) {
     real a = fabs(x);
-    real result = a > 0x1p-30 ? 0.5 * log1p(2.0 * a / KEEP(1.0 - a)) : a;
+    real result = a > 0x1p-30 ? 0.5 * log1p(OVER(2.0 * a, KEEP(1.0 - a))) : a;
     return FLIP(a < 1.0 ? result : a == 1.0 ? INF : NOT_A_NUMBER, as_bits(x));
 }

@@ -50,10 +50,10 @@ real DEFINE(log1p)(real x) {
     int e = (int)(((sbits)as_bits(sum) - SQRT_HALF_BITS) >> MANTISSA);
     // (1 + x) 2^-e - 1, without the rounding of 1 + x.
     real f = KEEP(as_real(as_bits(x) - ((bits)e << MANTISSA)) + KEEP(POWER_OF_TWO(-min(e, 100)) - 1.0));
-    real result = mad((real)e, LN_2_0, KEEP(KEEP(mad((real)e, LN_2_1, tail(f))) + f));
+    real result = mad((real)e, LN_2_0, step_of(step_of(mad((real)e, LN_2_1, tail(f))) + f));
     if (!POSITIVE_NORMAL(sum))
         return MAGNITUDE(sum) == 0 ? -INF : as_bits(x) == INF_BITS ? INF : NOT_A_NUMBER;
-    return fabs(x) > 0x1p-60 ? result : x;
+    return copysign(result, x);
 }
 
 // log(x) with enough further bits that its product with any exponent of a finite power is still good.

@@ -15,7 +15,7 @@ static inline real at_limits(real power, real x, real y) {
         return NOT_A_NUMBER;
     if (base == ONE_BITS)
         return 1.0;
-    if (base == 0 || base == INF_BITS || exponent == INF_BITS)
+    if (x == 0.0 || base == INF_BITS || exponent == INF_BITS)
         return (base > ONE_BITS) != NEGATIVE(y) ? INF : 0.0;
     return power;
 }

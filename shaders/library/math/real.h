@@ -51,6 +51,16 @@
 // Rounds here: the driver cannot merge what made the value with what uses it.
 #define KEEP(x) __wgcl_opaque(x)
 
+// The same for a value that only multiply-adds use.
+static inline real step_of(real x) {
+    return __wgcl_has_firm_fma() ? x : KEEP(x);
+}
+
+// For a divisor that is known not to be huge.
+#define OVER(x, y) PICK(native_divide((float)(x), (float)(y)), (x) / (y))
+// Whether |x| is below a limit whose low bits are zero. It is false for NaN.
+#define BELOW(x, limit) PICK(fabs(x) < limit, (uint)(MAGNITUDE(x) >> (WIDTH - 32)) < (uint)(as_ulong((double)limit) >> 32))
+
 // Cheaper than clamp, which has to turn NaN into `low`.
 #define BOUNDED(x, low, high) min(max(x, low), high)
 

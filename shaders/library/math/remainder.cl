@@ -34,7 +34,7 @@ real DEFINE(fmod)(real x, real y) {
     real a = fabs(x), b = fabs(y);
     if (FUSED && ((a < b * 0x1p20) & (b > 0x1p-100) & (b < 0x1p100))) {
         // The quotient is off by one at most, and with the right one the remainder is exact.
-        real quotient = trunc(a / b), trial = fma(-quotient, b, a);
+        real quotient = trunc(OVER(a, b)), trial = fma(-quotient, b, a);
         quotient += trial < 0.0 ? -1.0 : trial >= b ? 1.0 : 0.0;
         return copysign(fma(-KEEP(quotient), b, a), x);
     }

@@ -53,12 +53,16 @@ real4 DEFINE(normalize)(real squares, real4 v) {
     if (!safe(squares)) {
         if (isnan(squares))
             return (real4)(squares);
-        real4 rescaled = scaled(v, squares > 1.0 ? SHRINK : GROW);
-        if (any(isinf(v)))
+        bool infinite = any(isinf(v)), shrinks = squares > 1.0 && !infinite;
+        real4 rescaled = scaled(v, shrinks ? SHRINK : GROW);
+        if (infinite)
             rescaled = copysign(select((real4)(0.0), (real4)(1.0), isinf(v)), v);
         squares = dot(rescaled, rescaled);
         if (squares == 0.0)
             return v;
+        // Shrinking last keeps the bits of lanes that are tiny beside the others.
+        if (shrinks)
+            return scaled(v, rsqrt(squares)) * SHRINK;
         v = rescaled;
     }
     return v * rsqrt(squares);

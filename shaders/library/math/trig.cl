@@ -9,12 +9,12 @@ real2 USE(reduce_huge)(real x);
 
 static inline Angle reduced(real x) {
     real a = fabs(x);
-    real sum = KEEP(mad(a, 2.0 * INV_PI, ROUNDER)), n = KEEP(sum - ROUNDER), limit;
+    real sum = KEEP(mad(a, 2.0 * INV_PI, ROUNDER)), n = step_of(sum - ROUNDER), limit;
     Angle angle;
     angle.quadrant = (uint)as_bits(sum);
     if (FUSED) {
         limit = PICK(0x1p16, 0x1p30);
-        angle.r = fma(n, -QUARTER_TURN_2, KEEP(fma(n, -QUARTER_TURN_1, KEEP(fma(n, -QUARTER_TURN_0, a)))));
+        angle.r = fma(n, -QUARTER_TURN_2, step_of(fma(n, -QUARTER_TURN_1, step_of(fma(n, -QUARTER_TURN_0, a)))));
     } else {
         // Each piece is short enough for an exact product with n.
         limit = PICK(0x1p13, 0x1p20);

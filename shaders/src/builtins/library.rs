@@ -60,6 +60,7 @@ const GROUPS: &[Group] = &[
         options: "-DWIDTH=64",
         suffix: "_f64",
     },
+    Group { files: files!["double/sqrt.cl"], prelude: &["#define DEFINE(name) __##name\n"], options: "", suffix: "" },
     Group { files: SOFT, prelude: &[text!("soft/soft.h")], options: "", suffix: "" },
     Group { files: IMAGE, prelude: &[text!("image/image.h")], options: "", suffix: "" },
 ];

@@ -33,21 +33,28 @@ pub(super) fn call_library(b: &mut Builder, name: &str, args: &[Value], results:
 
 /// The operator `/` on floating-point values.
 pub fn divide(b: &mut Builder, x: Value, y: Value, flags: Flags) -> Value {
-    match b.ty(x) {
-        Ty::F32 if flags.exact_divide_sqrt => call_library(b, "exact_divide", &[x, y], &[Ty::F32])[0],
-        _ => b.binary(Op::FDiv, x, y),
+    if b.ty(x) == Ty::F32 && flags.exact_divide_sqrt {
+        return call_library(b, "exact_divide", &[x, y], &[Ty::F32])[0];
     }
+    let at_most_one = b.as_constant(x).is_some_and(|bits| f32::from_bits(bits as u32).abs() <= 1.0);
+    if b.ty(x) != Ty::F32 || flags.fast_math || at_most_one {
+        return b.binary(Op::FDiv, x, y);
+    }
+    // GPUs multiply by the reciprocal, which for a huge divisor is denormal and flushes to zero.
+    let (size, limit) = (b.unary(Op::FAbs, y), b.float(Ty::F32, 2f64.powi(126)));
+    let huge = b.binary(Op::FLt, limit, size);
+    let [x, y] = [x, y].map(|operand| {
+        let quarter = times(b, operand, 0.25);
+        b.select(huge, quarter, operand)
+    });
+    b.binary(Op::FDiv, x, y)
 }
 
 pub(super) fn rsqrt(b: &mut Builder, x: Value) -> Value {
     if b.ty(x) == Ty::F32 {
         return b.unary(Op::Rsqrt, x);
     }
-    let root = b.unary(Op::Sqrt, x);
-    // Drivers turn 1 / sqrt(x) into a coarser instruction.
-    let root = b.unary(Op::Opaque, root);
-    let unit = b.float(b.ty(x), 1.0);
-    b.binary(Op::FDiv, unit, root)
+    call_library(b, "rsqrt", &[x], &[Ty::F64])[0]
 }
 
 fn times(b: &mut Builder, x: Value, factor: f64) -> Value {
@@ -105,6 +112,7 @@ fn scalar(b: &mut Builder, name: &str, args: &[Value], flags: Flags) -> Value {
     let (name, coarse) = match name.split_once('_') {
         Some(("native", name)) => (name, true),
         // The hardware's errors in these are absolute, so even 8192 ulp are beyond it.
+        Some(("half", "divide")) => return divide(b, args[0], args[1], flags),
         Some(("half", name)) => (name, !matches!(name, "sin" | "cos" | "tan" | "log" | "log2" | "log10" | "powr")),
         _ => (name, flags.fast_math),
     };
@@ -121,7 +129,7 @@ fn scalar(b: &mut Builder, name: &str, args: &[Value], flags: Flags) -> Value {
         ("trunc", &[x]) => b.unary(Op::FTrunc, x),
         ("rint", &[x]) => b.unary(Op::Rint, x),
         ("sqrt", _) if flags.exact_divide_sqrt && ty == Ty::F32 => call_library(b, "exact_sqrt", args, &[ty])[0],
-        ("sqrt", &[x]) => b.unary(Op::Sqrt, x),
+        ("sqrt", &[x]) if ty == Ty::F32 => b.unary(Op::Sqrt, x),
         ("rsqrt", &[x]) => rsqrt(b, x),
         ("degrees", &[x]) => times(b, x, 180.0 / PI),
         ("radians", &[x]) => times(b, x, PI / 180.0),

@@ -107,6 +107,8 @@ fn intrinsic(b: &mut Builder, call: &Call) -> Value {
         "__wgcl_has_fused_fma64" => b.has(Feature::FusedFma64),
         "__wgcl_has_float64" => b.has(Feature::Float64),
         "__wgcl_has_accurate_exp2" => b.has(Feature::AccurateExp2),
+        "__wgcl_has_firm_fma" => b.has(Feature::FirmFma),
+        "__wgcl_sqrt" => b.unary(Op::Sqrt, call.arg(0)),
         "__wgcl_exp2" => b.unary(Op::Exp2, call.arg(0)),
         "__wgcl_log2" => b.unary(Op::Log2, call.arg(0)),
         _ => b.unary(Op::Opaque, call.arg(0)),

@@ -240,8 +240,15 @@ const IMAGE_QUERY: &[Entry] = &[
 
 /// How the library reaches operations of the IR that OpenCL C has no word for.
 const INTRINSIC: &[Entry] = &[
-    ("__wgcl_has_fused_fma __wgcl_has_fused_fma64 __wgcl_has_float64 __wgcl_has_accurate_exp2", ONCE, ONE, "bool"),
+    (
+        "__wgcl_has_fused_fma __wgcl_has_fused_fma64 __wgcl_has_float64 __wgcl_has_accurate_exp2 \
+         __wgcl_has_firm_fma",
+        ONCE,
+        ONE,
+        "bool",
+    ),
     ("__wgcl_opaque", EVERY, ONE, "T T"),
+    ("__wgcl_sqrt", &[Double], ONE, "T T"),
     ("__wgcl_exp2 __wgcl_log2", &[Float], ONE, "T T"),
 ];
 

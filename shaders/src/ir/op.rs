@@ -141,6 +141,8 @@ pub enum Feature {
     FusedFma,
     /// `Fma` on `F64` is one instruction.
     FusedFma64,
+    /// The driver never takes a fused operation apart to regroup it.
+    FirmFma,
     /// `Exp2` is within 2 ulp everywhere, infinities and NaN included.
     AccurateExp2,
     /// `FMin` and `FMax` give the other operand when one is NaN.

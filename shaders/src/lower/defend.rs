@@ -74,6 +74,13 @@ fn is_sum(b: &Builder, value: Value) -> bool {
     matches!(b.def(value), Def::Op(FAdd | FSub, _))
 }
 
+/// Whether a selection chooses between the two values that it compares, and the one for false may be NaN.
+fn is_extremum(function: &Function, operands: &[Value]) -> bool {
+    let compares = |x, y| [x, y] == operands[1..] || [y, x] == operands[1..];
+    matches!(function.def(operands[0]), Def::Op(FLt | FLe, [x, y, _]) if compares(x, y))
+        && function.constant(operands[2]).is_none()
+}
+
 impl Defend {
     /// Hides a constant zero, which a driver would fold without regard to signs, infinities and NaN.
     fn operands(cx: &mut Copier, operands: &[Value]) -> Values {
@@ -117,6 +124,11 @@ impl Pass for Defend {
             SToF | UToF if !cx.from.relaxed_math && matches!(cx.from.def(operands[0]), Def::Op(FToS | FToU, _)) => {
                 let hidden = hide(cx.b, cx.get(operands[0]));
                 cx.b.cast(op, ty, hidden)
+            }
+            // A driver turns `a < b ? a : b` into a minimum, which loses a NaN in `b`.
+            Select if !cx.from.relaxed_math && is_extremum(cx.from, operands) => {
+                let hidden = hide(cx.b, cx.get(operands[1]));
+                cx.b.select(cx.get(operands[0]), hidden, cx.get(operands[2]))
             }
             FAdd | FSub | FMul | FDiv | Fma | Mad => {
                 let (mut args, b) = (Self::operands(cx, operands), &mut *cx.b);

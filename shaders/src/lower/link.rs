@@ -213,6 +213,7 @@ impl Pass for Import<'_, '_> {
             Op::Has(Feature::FusedFma64) => cx.b.bool(target.fused_fma64 && target.native_double()),
             Op::Has(Feature::AccurateExp2) => cx.b.bool(target.accurate_exp2),
             Op::Has(Feature::MinSkipsNan) => cx.b.bool(target.min_skips_nan),
+            Op::Has(Feature::FirmFma) => cx.b.bool(target.firm_fma),
             Op::Has(Feature::Int64) => cx.b.bool(target.int64),
             Op::Has(Feature::Float64) => cx.b.bool(target.native_double()),
             _ => cx.copy_op(value, op),
