@@ -37,7 +37,10 @@ impl Scale {
 struct Options {
     /// Run only the workloads whose names contain one of these.
     only: Vec<String>,
-    /// The workloads' size [default: small if any device is a CPU].
+    /// Compare only with the platforms whose names contain this.
+    #[arg(long, default_value = "")]
+    against: String,
+    /// The workloads' size [default: small if wgcl's device is a CPU].
     #[arg(long)]
     scale: Option<Scale>,
     /// The number of samples of each workload on each platform.
@@ -50,13 +53,13 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let rigs = Rig::all()?;
+    let rigs = Rig::all(&options.against)?;
     ensure!(
         rigs.first().is_some_and(|rig| rig.platform == "wgcl"),
         "the loader does not list wgcl; `make bench` adds it"
     );
     rigs.iter().for_each(|rig| eprintln!("{}: {}", rig.platform, rig.device));
-    let scale = options.scale.unwrap_or(if rigs.iter().any(|rig| rig.is_cpu) { Scale::Small } else { Scale::Full });
+    let scale = options.scale.unwrap_or(if rigs[0].is_cpu { Scale::Small } else { Scale::Full });
 
     let wanted = |name: &str| options.only.is_empty() || options.only.iter().any(|part| name.contains(part));
     let hosts: Vec<_> = host::ALL.into_iter().filter(|(name, _)| wanted(name)).collect();

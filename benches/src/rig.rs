@@ -30,12 +30,13 @@ pub enum Arg {
 }
 
 impl Rig {
-    /// A rig for each platform that has a device, wgcl's first.
-    pub fn all() -> Result<Vec<Rig>> {
-        let platforms = get_platforms().context("the OpenCL loader found no platform")?;
+    /// A rig for wgcl, then for each other platform that has a device and `part` in its name, GPUs first.
+    pub fn all(part: &str) -> Result<Vec<Rig>> {
+        let mut platforms = get_platforms().context("the OpenCL loader found no platform")?;
+        platforms.retain(|platform| platform.name().is_ok_and(|name| name == "wgcl" || name.contains(part)));
         let mut rigs =
             platforms.iter().filter_map(|platform| Rig::new(platform).transpose()).collect::<Result<Vec<_>>>()?;
-        rigs.sort_by_key(|rig| rig.platform != "wgcl");
+        rigs.sort_by_key(|rig| (rig.platform != "wgcl", rig.is_cpu));
         Ok(rigs)
     }
 

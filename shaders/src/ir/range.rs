@@ -56,6 +56,13 @@ impl Range {
         readings.into_iter().filter(|range| range.low <= range.high).fold(self.narrower(other), Range::narrower)
     }
 
+    /// The bounds, moved inward to numbers with so many low zeros.
+    fn in_steps(self, zeros: u32) -> Range {
+        let mask = (1i128 << zeros) - 1;
+        let tight = Range::new((self.low + mask) & !mask, self.high & !mask);
+        if tight.low <= tight.high { tight } else { self }
+    }
+
     fn narrower(self, other: Range) -> Range {
         if other.high - other.low < self.high - self.low { other } else { self }
     }
@@ -118,7 +125,7 @@ impl Builder {
         if ty.is_float() || ty == Ty::Ptr || range.low > range.high || !self.reachable() {
             return;
         }
-        let after = before.intersect(range, ty);
+        let after = before.intersect(range, ty).in_steps(self.zeros(value));
         if after != before && before.single().is_none() {
             self.undo.push(Undo::Fact(value, self.facts.insert(value, after)));
             // Extension keeps the number, so the operand lies there too.
@@ -133,6 +140,7 @@ impl Builder {
         let data = &mut self.function.values[value.index()];
         data.range = data.range.intersect(range.wrapped(data.ty), data.ty);
         data.zeros = data.zeros.max(zeros as u8);
+        data.range = data.range.in_steps(data.zeros.into());
     }
 
     /// Draws what follows from a condition, from here to the end of the arm.

@@ -3,9 +3,11 @@
 //! Drivers cancel and regroup terms, fold products with zero and assume that no NaN exists. Hiding costs an integer
 //! operation, so it is done only where such a rewrite could apply.
 
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::entry::param;
+use super::layout::{Array, Home};
 use crate::Param;
 use crate::ir::*;
 use Op::*;
@@ -13,12 +15,26 @@ use Op::*;
 /// How far terms are followed through a sum or a product.
 const DEPTH: u32 = 3;
 
-pub(super) fn defend(function: Function) -> Function {
+pub(super) fn defend(function: Function, arrays: &[Array]) -> Function {
     let hides = function.all_values().any(|value| matches!(function.def(value), Def::Op(Opaque, _)));
-    if hides || function.uses(Ty::is_float) { transform(&function, &mut Defend) } else { function }
+    if !hides && !function.uses(Ty::is_float) {
+        return function;
+    }
+    let (mut written, mut read_after_write) = (FxHashSet::default(), FxHashSet::default());
+    function.body.effects(&mut |effect| match effect.action {
+        Action::Cell(CellAccess { array, op: CellOp::Store }) => drop(written.insert(array)),
+        Action::Cell(CellAccess { array, .. }) if written.contains(&array) => drop(read_after_write.insert(array)),
+        // Another work-item may have written meanwhile, so the driver must load again.
+        Action::Barrier(_) => written.retain(|&array| arrays[array as usize].home == Home::Function),
+        _ => {}
+    });
+    transform(&function, &mut Defend { read_after_write })
 }
 
-struct Defend;
+struct Defend {
+    /// The arrays from which a driver may forward a stored value to a load.
+    read_after_write: FxHashSet<u32>,
+}
 
 fn bits_type(ty: Ty) -> Ty {
     Ty::int(ty.bytes().max(4))
@@ -82,9 +98,14 @@ fn is_extremum(function: &Function, operands: &[Value]) -> bool {
 }
 
 impl Defend {
+    /// Hides sums that go where we cannot follow them but a driver may: into memory, or across a call.
+    fn leaving(cx: &mut Copier, values: &[Value]) -> Values {
+        let hides = |cx: &mut Copier, value: Value| !cx.from.relaxed_math && is_sum(cx.b, value);
+        cx.all(values).into_iter().map(|value| if hides(cx, value) { hide(cx.b, value) } else { value }).collect()
+    }
+
     /// Hides a constant zero, which a driver would fold without regard to signs, infinities and NaN.
-    fn operands(cx: &mut Copier, operands: &[Value]) -> Values {
-        let mut args = cx.all(operands);
+    fn without_zeros(cx: &mut Copier, mut args: Values) -> Values {
         for arg in args.iter_mut().filter(|_| !cx.from.relaxed_math) {
             if cx.b.ty(*arg).is_float() && cx.b.as_constant(*arg) == Some(0) {
                 *arg = hide(cx.b, *arg);
@@ -130,8 +151,13 @@ impl Pass for Defend {
                 let hidden = hide(cx.b, cx.get(operands[1]));
                 cx.b.select(cx.get(operands[0]), hidden, cx.get(operands[2]))
             }
+            // A driver turns `-(a - b)` into `b - a`, whose zero has the other sign.
+            FNeg => {
+                let operand = Self::leaving(cx, operands)[0];
+                cx.b.unary(FNeg, operand)
+            }
             FAdd | FSub | FMul | FDiv | Fma | Mad => {
-                let (mut args, b) = (Self::operands(cx, operands), &mut *cx.b);
+                let (mut args, b) = (Self::without_zeros(cx, cx.all(operands)), &mut *cx.b);
                 if !cx.from.relaxed_math && args.len() == 2 {
                     // The driver may know two values to be equal when we do not, so no sum is subtracted from in view.
                     let regroups = may_regroup(b, op, args[0], args[1]);
@@ -151,8 +177,20 @@ impl Pass for Defend {
     }
 
     fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
-        let Action::Call(callee) = &effect.action else { return cx.copy_effect(self, effect) };
-        let args = Self::operands(cx, &effect.args);
-        cx.b.call(callee.clone(), &args, &cx.from.types(&effect.results))
+        let args = match effect.action {
+            Action::Call(_) => {
+                let args = Self::leaving(cx, &effect.args);
+                Self::without_zeros(cx, args)
+            }
+            Action::Cell(cell) if self.read_after_write.contains(&cell.array) => Self::leaving(cx, &effect.args),
+            _ => cx.all(&effect.args),
+        };
+        cx.b.act(effect.action.clone(), &args, &cx.from.types(&effect.results))
+    }
+
+    fn exit(&mut self, cx: &mut Copier, exit: &Exit) {
+        let Exit::Break(Function::RETURN, values) = exit else { return cx.copy_exit(self, exit) };
+        let results = Self::leaving(cx, values);
+        cx.b.break_to(Function::RETURN, &results);
     }
 }

@@ -2,6 +2,7 @@
 
 mod access;
 mod barriers;
+mod batch;
 mod bulk;
 mod defend;
 mod entry;
@@ -123,9 +124,10 @@ impl Lowering<'_> {
         // Each copy bounds the counters of one more level of loops, which removes guards.
         let function = narrow(&transform(&bulk::expand(function), &mut Plain));
         let function = memory::lower(function, &mut self.layout, &self.linker.constants);
+        let function = batch::batch(&function, &self.layout.arrays).unwrap_or(function);
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
-        let function = defend::defend(wide::lower(function, self.target));
+        let function = defend::defend(wide::lower(function, self.target), &self.layout.arrays);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {
             Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),

@@ -10,7 +10,7 @@ const MOST_TURNS: usize = 256;
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
-const LOCAL_BUDGET: usize = 1500;
+const LOCAL_BUDGET: usize = 4000;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.

@@ -199,7 +199,13 @@ struct Node {
 /// Nodes in an order that channels follow: the first is the source and the last the sink.
 fn random_network(random: &mut fastrand::Rng) -> (Vec<Node>, Vec<u32>) {
     let count = random.usize(3..8);
-    let node = |_| Node { inputs: vec![], outputs: vec![], factor: random.u32(..) | 1, polls: random.bool(), restarts: random.bool() };
+    let node = |_| Node {
+        inputs: vec![],
+        outputs: vec![],
+        factor: random.u32(..) | 1,
+        polls: random.bool(),
+        restarts: random.bool(),
+    };
     let (mut nodes, mut depths): (Vec<Node>, _) = ((0..count).map(node).collect(), Vec::new());
     for at in 0..count - 1 {
         for (from, to) in [(random.usize(..=at), at + 1), (at, random.usize(at + 1..count))] {
@@ -236,7 +242,9 @@ fn source_of(nodes: &[Node], depths: &[u32]) -> String {
             (0, _) => format!("kernel void source{host} uint x = data[i]; {turn} }} }}\n"),
             _ if at == nodes.len() - 1 => format!("kernel void sink{host} uint x = 0; {turn} data[i] = x; }} }}\n"),
             (_, true) => format!("__attribute__((autorun)) kernel void n{at}() {{ uint x = 0; {turn} }}\n"),
-            (_, false) => format!("__attribute__((autorun)) kernel void n{at}() {{ uint x = 0; for (;;) {{ {turn} }} }}\n"),
+            (_, false) => {
+                format!("__attribute__((autorun)) kernel void n{at}() {{ uint x = 0; for (;;) {{ {turn} }} }}\n")
+            }
         };
     }
     source
@@ -252,7 +260,13 @@ fn random_acyclic_networks_agree_with_a_host_model() {
         let (mut states, mut wires) = (vec![0u32; nodes.len()], vec![0u32; depths.len()]);
         let mut model = |&given: &u32| {
             for (at, (node, x)) in nodes.iter().zip(&mut states).enumerate() {
-                let start = if at == 0 { given } else if node.restarts || at == nodes.len() - 1 { 0 } else { *x };
+                let start = if at == 0 {
+                    given
+                } else if node.restarts || at == nodes.len() - 1 {
+                    0
+                } else {
+                    *x
+                };
                 *x = node.inputs.iter().fold(start, |x, &input| x.wrapping_mul(node.factor).wrapping_add(wires[input]));
                 node.outputs.iter().for_each(|&output| wires[output] = x.wrapping_add(output as u32));
             }
@@ -260,7 +274,8 @@ fn random_acyclic_networks_agree_with_a_host_model() {
         };
         for _ in 0..3 {
             let given: Vec<u32> = (0..random.usize(1..80)).map(|_| random.u32(..)).collect();
-            let mut ends = ["source", "sink"].map(|name| (name, context.queue(), Buffer::from_slice(context, &given).unwrap()));
+            let mut ends =
+                ["source", "sink"].map(|name| (name, context.queue(), Buffer::from_slice(context, &given).unwrap()));
             random.shuffle(&mut ends);
             for (name, queue, buffer) in &ends {
                 let kernel = program.kernel(name).unwrap();

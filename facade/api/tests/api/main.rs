@@ -1,5 +1,6 @@
 //! The Rust API, on a real adapter.
 
+mod channels;
 mod diagnosis;
 mod events;
 mod images;
