@@ -155,7 +155,8 @@ pub(super) fn watch_for_loop_cap(functions: &mut [Function], layout: &mut Layout
     let mut b = Builder::new(entry.name.clone(), &[], &[]);
     inline(&mut b, entry, &[], &mut Plain);
     let (zero, first) = (param(&mut b, Param::Zero), b.word(0));
-    let wanted = b.binary_with(Op::Add, zero, 2);
+    // A loop that is cut still takes one turn, and the driver may compute the counter a turn ahead.
+    let wanted = b.binary_with(Op::Add, zero, 5);
     let (label, counter) = b.open_loop(&[first], &[Ty::I32], Unroll::Never);
     let next = b.binary_with(Op::Add, counter[0], 1);
     let done = b.binary(Op::ULe, wanted, next);
