@@ -10,7 +10,9 @@ use crate::engine::{Engine, Spent};
 use crate::job::Handover;
 use crate::pipeline::Compiler;
 use crate::signals::Signals;
-use crate::{Accounts, Capabilities, Error, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress};
+use crate::{
+    Accounts, Capabilities, Error, HostSpan, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress,
+};
 
 /// A job's place in its device's line. The default ticket precedes every job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,6 +118,22 @@ impl Gpu {
             job.ops.insert_many(0, handovers);
         }
         self.line_up(job)
+    }
+
+    /// Gives a new storage its contents. They go straight to the device if that costs nothing but the copy, which
+    /// saves a second one; under a budget, or without room, they wait on the host for the storage's first use.
+    pub fn preload(self: &Arc<Self>, storage: &Storage, contents: &[u8]) -> Result<(), Error> {
+        // SAFETY: an upload only reads, and it is recorded or given up before this call returns.
+        let span = unsafe { HostSpan::from_raw(contents.as_ptr().cast_mut(), contents.len()) };
+        let may_try = self.budget.is_none() && self.signals.check().is_ok();
+        let is_loaded = may_try && self.with_engine(self.engine.lock(), |engine| engine.preload(storage, &span));
+        self.signals.alarm.on_work();
+        self.deliver();
+        if !is_loaded {
+            return storage.hold(contents);
+        }
+        *storage.home.lock() = Some(self.clone());
+        Ok(())
     }
 
     fn line_up(&self, job: &mut Job) -> Ticket {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 
-use crate::{Gpu, HostSpan, Shareable};
+use crate::{Error, Gpu, HostSpan, Shareable};
 
 /// The contents of a storage that no device holds. `None` stands for all zeros, or for "see the device".
 pub(crate) type Backing = Arc<Mutex<Option<HostSpan>>>;
@@ -34,6 +34,12 @@ impl Storage {
             home: Mutex::new(None),
             _keepsake: keepsake,
         })
+    }
+
+    /// Gives a new storage a copy of `contents`, on the host.
+    pub fn hold(&self, contents: &[u8]) -> Result<(), Error> {
+        *self.backing.lock() = Some(HostSpan::copy_of(contents)?);
+        Ok(())
     }
 
     /// The size in bytes.

@@ -4,6 +4,7 @@ mod ahead;
 mod batch;
 mod blit;
 mod dispatch;
+mod pinned;
 mod recorder;
 mod residency;
 mod staging;

@@ -12,7 +12,7 @@ use super::{Engine, Halt, Step};
 use crate::pool::{Block, Pool};
 use crate::signals::{free_buffer, try_create_buffer};
 use crate::storage::Backing;
-use crate::{Error, HostSpan, Op, Storage};
+use crate::{Error, HostSpan, Job, Op, Storage};
 
 pub(super) const STORAGE_USAGE: BufferUsages =
     BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
@@ -74,18 +74,35 @@ impl Engine {
         op.storages().try_for_each(|storage| self.bring_in(storage, overwritten))
     }
 
+    /// Uploads a new storage's contents straight from `contents`, if that takes no waiting and moves nothing out.
+    pub fn preload(&mut self, storage: &Storage, contents: &HostSpan) -> bool {
+        if !self.line.is_empty() || !self.uploads.has_room_for(contents.size()) || self.begin_step().is_err() {
+            return false;
+        }
+        let size = storage.padded_size();
+        let block = self.reuse(size, storage.size()).or_else(|| self.allocate(size));
+        let Some(block) = block else { return false };
+        self.settle(storage, block, None);
+        let route = Route::linear(self.view(storage.id), 0, contents);
+        let uploaded = self.upload_pieces(&route, &mut 0).is_ok();
+        if !uploaded {
+            self.forget([storage.id]);
+        }
+        self.enqueue(&mut Job::default());
+        uploaded
+    }
+
+    fn settle(&mut self, storage: &Storage, block: Block<wgpu::Buffer>, restored: Option<u64>) {
+        let (size, padded_size, backing) = (storage.size(), storage.padded_size(), storage.backing.clone());
+        let (habit, last_step) = (Habit::default(), self.use_count);
+        self.residents.insert(storage.id, Resident { block, padded_size, habit, size, backing, last_step, restored });
+    }
+
     fn bring_in(&mut self, storage: &Storage, overwritten: bool) -> Step {
         if !self.residents.contains_key(&storage.id) {
-            let resident = Resident {
-                block: self.zeroed_block(storage.padded_size())?,
-                padded_size: storage.padded_size(),
-                habit: Habit::default(),
-                size: storage.size(),
-                backing: storage.backing.clone(),
-                last_step: self.use_count,
-                restored: Some(0),
-            };
-            self.residents.insert(storage.id, resident);
+            let replaced = if overwritten || storage.backing.lock().is_some() { storage.size() } else { 0 };
+            let block = self.make_room(storage.padded_size(), replaced)?;
+            self.settle(storage, block, Some(0));
         }
         let Some(mut done) = self.resident(storage.id).restored else { return Ok(()) };
         let contents = storage.backing.lock().clone();
@@ -100,17 +117,25 @@ impl Engine {
         Ok(())
     }
 
-    fn zeroed_block(&mut self, size: u64) -> Step<Block<wgpu::Buffer>> {
+    /// An idle block, zeroed but for the first `replaced` bytes, which are about to be written.
+    fn reuse(&mut self, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
+        let (block, kept) = (self.pool.reuse(size)?, replaced & !3);
+        if kept < size {
+            self.recorder.encoder().clear_buffer(&block.buffer, kept, Some(size - kept));
+        }
+        Some(Block { last_use: self.open.serial, ..block })
+    }
+
+    fn make_room(&mut self, size: u64, replaced: u64) -> Step<Block<wgpu::Buffer>> {
         let mut last_chance = true;
         loop {
-            if let Some(block) = self.pool.reuse(size) {
-                self.recorder.encoder().clear_buffer(&block.buffer, 0, Some(size));
-                return Ok(Block { last_use: self.open.serial, ..block });
+            if let Some(block) = self.reuse(size, replaced) {
+                return Ok(block);
             }
             self.free_idle_while(|pool| !pool.has_room_for(size));
             if self.pool.has_room_for(size) {
-                if let Some(buffer) = self.allocate(size) {
-                    return Ok(self.pool.adopt(buffer, size));
+                if let Some(block) = self.allocate(size) {
+                    return Ok(block);
                 }
                 if self.free_idle_while(|_| true) {
                     continue;
@@ -128,12 +153,12 @@ impl Engine {
         }
     }
 
-    fn allocate(&mut self, size: u64) -> Option<wgpu::Buffer> {
+    fn allocate(&mut self, size: u64) -> Option<Block<wgpu::Buffer>> {
         self.allocations += 1;
         if self.allocations.is_multiple_of(self.failure_period) {
             return None;
         }
-        try_create_buffer(&self.device, size, STORAGE_USAGE)
+        try_create_buffer(&self.device, size, STORAGE_USAGE).map(|buffer| self.pool.adopt(buffer, size))
     }
 
     /// Frees idle blocks that no batch uses, oldest first, and says whether there were any.

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use wgpu::{BufferUsages, MapMode};
 
+use super::pinned::{self, Pinned};
 use super::{Engine, Halt, Step};
 use crate::Error;
 use crate::signals::{Signals, free_buffer, try_create_buffer};
@@ -22,6 +23,8 @@ pub(super) struct Chunk {
     buffer: wgpu::Buffer,
     used: u64,
     mapped: Arc<AtomicBool>,
+    /// Set for a chunk that needs no mapping.
+    pinned: Option<Pinned>,
 }
 
 /// Bytes in one of a batch's download chunks.
@@ -32,12 +35,14 @@ pub(super) struct Staged {
 
 impl Chunk {
     pub fn is_mapped(&self) -> bool {
-        self.mapped.load(Ordering::Acquire)
+        self.pinned.is_some() || self.mapped.load(Ordering::Acquire)
     }
 
     pub fn unmap(&self) {
-        self.mapped.store(false, Ordering::Relaxed);
-        self.buffer.unmap();
+        if self.pinned.is_none() {
+            self.mapped.store(false, Ordering::Relaxed);
+            self.buffer.unmap();
+        }
     }
 
     pub fn read(&self) -> Result<wgpu::BufferView, wgpu::MapRangeError> {
@@ -79,7 +84,7 @@ impl Staging {
         if self.bytes + size > RING_BYTES {
             self.trim();
         }
-        let busy = self.bytes > self.idle.iter().map(|chunk| chunk.buffer.size()).sum();
+        let busy = self.busy_bytes() > 0;
         if busy && !urgent && self.bytes + size > RING_BYTES {
             return Err(Halt::Stalled);
         }
@@ -88,14 +93,25 @@ impl Staging {
             MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
         let no_memory = if busy { Halt::Stalled } else { Error::OutOfDeviceMemory(size).into() };
-        let buffer = try_create_buffer(device, size, usage).ok_or(no_memory)?;
+        let is_small_upload = self.mode == MapMode::Write && size == SMALL_CHUNK;
+        let (buffer, pinned) = is_small_upload.then(|| pinned::create(device, size)).flatten().unzip();
+        let buffer = buffer.or_else(|| try_create_buffer(device, size, usage)).ok_or(no_memory)?;
         self.bytes += size;
-        Ok(Chunk { buffer, used: 0, mapped: Arc::default() })
+        Ok(Chunk { buffer, used: 0, mapped: Arc::default(), pinned })
+    }
+
+    fn busy_bytes(&self) -> u64 {
+        self.bytes - self.idle.iter().map(|chunk| chunk.buffer.size()).sum::<u64>()
+    }
+
+    /// Whether a transfer of this size can be staged without waiting.
+    pub fn has_room_for(&self, len: u64) -> bool {
+        self.busy_bytes() + len + LARGE_CHUNK <= RING_BYTES
     }
 
     /// Maps the chunks of a batch that was just submitted.
     pub fn map(&self, chunks: &[Chunk], signals: &Arc<Signals>) {
-        for chunk in chunks {
+        for chunk in chunks.iter().filter(|chunk| chunk.pinned.is_none()) {
             let len = if self.mode == MapMode::Read { chunk.used } else { chunk.buffer.size() };
             let (mapped, signals) = (chunk.mapped.clone(), signals.clone());
             chunk.buffer.map_async(self.mode, ..len, move |result| match result {
@@ -135,9 +151,15 @@ impl Engine {
         write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
     ) -> Step {
         let at = self.uploads.reserve(&self.device, &mut self.open.uploads, len, false)?;
-        let chunk = &self.open.uploads[self.open.uploads.len() - 1].buffer;
-        self.recorder.encoder().copy_buffer_to_buffer(chunk, at, target, offset, len);
-        write(chunk.get_mapped_range_mut(at..at + len).map_err(|error| Error::Lost(error.to_string()))?.slice(..));
+        let Chunk { buffer, pinned, .. } = self.open.uploads.last_mut().expect("room was just reserved");
+        self.recorder.encoder().copy_buffer_to_buffer(buffer, at, target, offset, len);
+        match pinned {
+            // SAFETY: the chunk holds its buffer, and belongs to the open batch.
+            Some(pinned) => write(unsafe { pinned.bytes() }.into_slice(at as usize..(at + len) as usize)),
+            None => write(
+                buffer.get_mapped_range_mut(at..at + len).map_err(|error| Error::Lost(error.to_string()))?.slice(..),
+            ),
+        }
         Ok(())
     }
 

@@ -36,6 +36,10 @@ impl Engine {
         let mut done = self.cursor.bytes;
         let step = self.upload_pieces(&route, &mut done);
         self.cursor.bytes = done;
+        if matches!(step, Err(Halt::Failed(_))) && transfer.covers_storage() {
+            // The block may have been left uncleared for this upload, and hold another buffer's bytes.
+            self.recorder.encoder().clear_buffer(&route.device.buffer, 0, None);
+        }
         step
     }
 

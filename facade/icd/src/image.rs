@@ -1,7 +1,7 @@
 //! Making and describing images.
 
 use opencl_sys::*;
-use wgcl::internal::{Contents, Extent, HostSpan, Layout};
+use wgcl::internal::{Contents, Extent, Layout};
 use wgcl::{ChannelOrder, ChannelType, Code, Error, Format, Region, Result, Shape, ensure, error};
 
 use crate::call::{Answer, Reply, create, query, status, unknown_query};
@@ -130,14 +130,15 @@ fn create_image(
         if own_flags.has(CL_MEM_USE_HOST_PTR) {
             contents.map_into = Some(host.span(host_size)?);
         }
-        if host.address() != 0 {
-            let pixels = host.bytes(host_size);
-            let rows =
-                || layout.rows(extent).map(|at| &pixels[at as usize..][..extent[0] as usize]).collect::<Vec<_>>();
-            contents.initial = Some(match layout.is_packed(extent) {
-                true => contents.map_into.clone().map_or_else(|| HostSpan::copy_of(pixels), Ok)?,
-                false => HostSpan::copy_of(&rows().concat())?,
-            });
+        let repacked: Vec<u8>;
+        if !layout.is_packed(extent) {
+            let row = |at: u64| &host.bytes(host_size)[at as usize..][..extent[0] as usize];
+            repacked = layout.rows(extent).map(row).collect::<Vec<_>>().concat();
+            contents.copied = Some(&repacked);
+        } else if own_flags.has(CL_MEM_COPY_HOST_PTR) {
+            contents.copied = Some(host.bytes(size));
+        } else {
+            contents.initial = contents.map_into.clone();
         }
         let mapped_layout = if contents.map_into.is_some() { layout } else { packed };
         (Mem::new(context, own_flags, size, contents, properties)?, mapped_layout)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use opencl_sys::*;
-use wgcl::internal::{Contents, HostAccess, HostSpan, Memory, Permissions};
+use wgcl::internal::{Contents, HostAccess, Memory, Permissions};
 use wgcl::{Access, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
@@ -154,7 +154,7 @@ fn create_buffer(
         contents.map_into = Some(host.span(size)?);
         contents.initial = contents.map_into.clone();
     } else if flags.has(CL_MEM_COPY_HOST_PTR) {
-        contents.initial = Some(HostSpan::copy_of(host.bytes(size))?);
+        contents.copied = Some(host.bytes(size));
     }
     Mem::new(context, flags, size, contents, properties).map(Object::create)
 }

@@ -5,7 +5,6 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 
 use bytemuck::Pod;
-use wgcl_bridge::HostSpan;
 
 use super::{Access, Contents, Memory, Permissions, Region};
 use crate::{Context, Result};
@@ -26,9 +25,7 @@ impl<T: Pod> Buffer<T> {
     /// A buffer that holds a copy of `data`.
     pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
         let size = bytes_of::<T>(data.len());
-        Memory::check_size(context, size)?;
-        let contents =
-            Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(data))?), ..Contents::default() };
+        let contents = Contents { copied: Some(bytemuck::cast_slice(data)), ..Contents::default() };
         Memory::new(context, size, Permissions::default(), contents).map(Self::over)
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bytemuck::Pod;
-use wgcl_bridge::{Extent, HostSpan, Layout};
+use wgcl_bridge::{Extent, Layout};
 use wgcl_shaders::{ImageKind, ImageLayout};
 
 use super::{Access, Contents, Format, Memory, Permissions, Region};
@@ -89,8 +89,7 @@ impl Image {
         let size: u64 = shape.bytes(context, format)?.iter().product();
         let given = size_of_val(pixels) as u64;
         ensure!(given == size, INVALID_VALUE, "the image has {size} bytes, but {given} were given");
-        let contents =
-            Contents { initial: Some(HostSpan::copy_of(bytemuck::cast_slice(pixels))?), ..Contents::default() };
+        let contents = Contents { copied: Some(bytemuck::cast_slice(pixels)), ..Contents::default() };
         Self::over(Memory::new(context, size, Permissions::default(), contents)?, format, shape)
     }
 

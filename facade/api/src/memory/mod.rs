@@ -62,8 +62,10 @@ impl Default for Permissions {
 
 /// What new memory starts with.
 #[derive(Default)]
-pub struct Contents {
-    /// The first bytes, read at first use; or else zeros.
+pub struct Contents<'a> {
+    /// The first bytes, copied now.
+    pub copied: Option<&'a [u8]>,
+    /// The first bytes, read at first use. With neither, it starts as zeros.
     pub initial: Option<HostSpan>,
     /// Where maps appear, if the user provides the place.
     pub map_into: Option<HostSpan>,
@@ -112,7 +114,7 @@ impl Memory {
         Ok(())
     }
 
-    /// New memory, which takes none on a device until a command uses it.
+    /// New memory.
     pub fn new(context: &Context, size: u64, permissions: Permissions, contents: Contents) -> Result<Self> {
         Self::check_size(context, size)?;
         let root = Root {
@@ -122,6 +124,11 @@ impl Memory {
             mappings: Mutex::default(),
             fill: AtomicU32::new(0),
         };
+        match (contents.copied, context.devices()) {
+            (Some(bytes), [only]) => only.gpu().preload(&root.storage, bytes)?,
+            (Some(bytes), _) => root.storage.hold(bytes)?,
+            (None, _) => {}
+        }
         Ok(Self { root: Arc::new(root), offset: 0, size, permissions })
     }
 
