@@ -3,13 +3,13 @@
 TOOLS := target/tools
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test lint test-rust bench bench-parts
+.PHONY: demo test lint test-rust web playground test-web test-writers test-dx12 check-macos fuzz bench bench-parts
 
 demo:
 	@scripts/setup vulkan build-essential
 	cargo run --release -p wgcl-demos --bin inversion
 
-test: test-rust lint
+test: test-rust test-writers test-web lint
 
 test-rust:
 	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd
@@ -36,3 +36,48 @@ bench:
 bench-parts:
 	@scripts/setup vulkan build-essential
 	cargo bench -p wgcl-benches
+
+WASM := target/wasm32-unknown-unknown/web
+BINDGEN ?= cargo run -q -p wgcl-bindgen --
+PLAYGROUND := demos/playground
+
+node_modules: package-lock.json
+	@command -v npm >/dev/null || scripts/setup npm
+	npm ci --no-audit --no-fund
+	@touch $@
+
+# The npm package in facade/web, and the playground's static files in demos/playground/dist.
+web: node_modules
+	@scripts/setup build-essential
+	scripts/cargo-for wasm32-unknown-unknown build --locked --profile web -p wgcl-web --lib --example corpus
+	$(BINDGEN) $(WASM)/wgcl_web.wasm facade/web/wasm
+	npx tsc -p facade/web
+	npx esbuild $(PLAYGROUND)/src/main.ts $(PLAYGROUND)/src/style.css --bundle --minify --format=esm \
+		--log-level=warning --outdir=$(PLAYGROUND)/dist
+	cp -r $(PLAYGROUND)/index.html $(PLAYGROUND)/examples facade/web/wasm/wgcl_web_bg.wasm $(PLAYGROUND)/dist
+
+playground: web
+	npx esbuild --servedir=$(PLAYGROUND)/dist --serve=localhost:8000
+
+test-web: web
+	@test -n "$$CHROMIUM" || command -v chromium google-chrome >/dev/null || scripts/setup chromium
+	$(BINDGEN) $(WASM)/examples/corpus.wasm facade/web/tests/built
+	npx tsc -p $(PLAYGROUND)
+	npx eslint .
+	node --test --test-reporter=spec facade/web/tests/web.test.js
+
+test-writers:
+	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo run --locked --target-dir target/writers -p wgcl-writers --features writers -- corpus/cases/*.cl
+
+test-dx12:
+	scripts/test-dx12
+
+check-macos:
+	scripts/cargo-for aarch64-apple-darwin check -p wgcl -p wgcl-icd -p wgcl-cli -p wgcl-demos -p wgcl-corpus
+
+fuzz:
+	@scripts/setup build-essential
+	@command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz
+	mkdir -p shaders/fuzz/corpus/source
+	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases -- \
+		-dict=fuzz/opencl.dict -max_len=4096 -timeout=20 -rss_limit_mb=4096 -max_total_time=600

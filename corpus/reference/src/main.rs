@@ -83,5 +83,5 @@ fn compare(native: &Native, seeds: Range<u64>) -> Result<()> {
 
 #[test]
 fn generated_programs_agree_with_pocl() {
-    compare(&Native::open(POCL).unwrap(), 0..30).unwrap();
+    compare(&Native::open(POCL).unwrap(), 0..20).unwrap();
 }

@@ -33,8 +33,7 @@ impl Native {
     /// The text of a case, with each `-> ?` replaced by what this driver computes.
     pub fn record(&self, text: &str) -> Result<String> {
         let case = Case::parse(text)?;
-        // The optimiser takes half the time, and can only add faults.
-        let options = format!("-w -cl-opt-disable {}", case.options);
+        let options = format!("-w {}", case.options);
         let program =
             Program::create_and_build_from_source(&self.context, text, &options).map_err(|log| anyhow!(log))?;
         let mut pieces = text.split("-> ?");

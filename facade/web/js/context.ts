@@ -10,7 +10,7 @@ import { Queue } from "./queue.js";
 export interface ContextOptions {
   /** The most bytes that buffers and images may hold on the device. Past it, the least recently used move to the host. */
   memoryBudget?: number;
-  /** Makes a launch fail, with the source line, if it reads or writes out of bounds. Slow. */
+  /** Tells `onMessage` of accesses out of bounds, with their source lines. Slow. */
   check?: boolean;
   /** Receives what kernels `printf`. By default it goes to the console. */
   onPrint?: (text: string) => void;

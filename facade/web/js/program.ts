@@ -74,6 +74,8 @@ export interface Parameter {
   kind: "value" | "struct" | "buffer" | "local" | "image" | "sampler";
   /** The scalar type of the value, or of what the pointer points to. */
   scalar?: Scalar;
+  /** How many of them make the vector; 1 for a scalar. */
+  lanes?: number;
 }
 
 const ADDRESSING = ["none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat"] as const;
@@ -136,7 +138,7 @@ export class Kernel {
     });
   }
 
-  #set(index: number, { kind, scalar }: Parameter, value: Argument | undefined): void {
+  #set(index: number, { kind, scalar, lanes }: Parameter, value: Argument | undefined): void {
     if (value instanceof Memory) {
       const suits = (type: unknown) => !scalar || [ARRAY_TYPES[scalar], Uint8Array, Uint8ClampedArray].some((t) => t === type);
       if (value instanceof Buffer && !suits(value.type)) throw new TypeError(`it cannot be a buffer of ${value.type.name}`);
@@ -147,6 +149,7 @@ export class Kernel {
       this.raw.set_bytes(index, bytesOf(value));
     } else if (kind === "value" && scalar) {
       const numbers = (ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : [value].flat()) as number[];
+      if (lanes === 3 && numbers.length === 3) numbers.push(0);
       if (scalar === "half") this.raw.set_halves(index, new Float64Array(pack(Float64Array, numbers).buffer));
       else this.raw.set_bytes(index, pack(ARRAY_TYPES[scalar], numbers));
     } else if (typeof value === "object" && "localBytes" in value) {

@@ -86,6 +86,7 @@ struct Generator {
 /// A case with a kernel for each seed. Its outputs are left as `?`.
 pub fn case(seeds: Range<u64>) -> String {
     let mut text = String::from("constant uint table[8] = {7, 0xffffffff, 0x80000000, 65536, 255, 0, 12345678, 1};\n");
+    text += "#define FOLD(x) ((uint)(x) + (sizeof(x) == 8 ? 77 * (uint)((ulong)(x) >> 32) : 0))\n";
     for ty in ALIASED {
         writeln!(text, "typedef {ty} __attribute__((may_alias)) any_{ty};").ok();
     }
@@ -218,7 +219,7 @@ impl Generator {
             .chain(lanes("s.v", v))
             .chain((0..8).map(|i| format!("x[{i}]")));
         let terms: Vec<String> =
-            all.enumerate().map(|(index, name)| format!("{} * (ulong){name}", 2 * index + 1)).collect();
+            all.enumerate().map(|(index, name)| format!("{} * FOLD({name})", 2 * index + 1)).collect();
         text + &format!("  out[id] = {};\n}}\n", terms.join(" + "))
     }
 
@@ -226,9 +227,9 @@ impl Generator {
         let (n, shared) = (self.rng.i32(1..4), self.scalar_type());
         let input: Vec<String> = (0..16).map(|_| (self.interesting() as u32).to_string()).collect();
         format!(
-            "//! run k{seed} global {ITEMS} local {GROUP}\n//!   ulong[{ITEMS}] -> ?\n//!   uint[{own}] 0..{own} -> ?\n\
+            "//! run k{seed} global {ITEMS} local {GROUP}\n//!   uint[{ITEMS}] -> ?\n//!   uint[{own}] 0..{own} -> ?\n\
              //!   uchar[{bytes}] 0..{bytes} -> ?\n//!   uint[16] {input}\n//!   int {n}\n\
-             kernel void k{seed}(global ulong *out, global uint *slices, global uchar *bytes, global const uint *in, int n) {{\n  \
+             kernel void k{seed}(global uint *out, global uint *slices, global uchar *bytes, global const uint *in, int n) {{\n  \
              local {shared} tile[{GROUP}];\n  uint id = get_global_id(0);\n  global uint *own = slices + 8 * id;\n",
             seed = self.seed,
             own = 8 * ITEMS,
