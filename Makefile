@@ -3,7 +3,7 @@
 TOOLS := target/tools
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test lint test-rust web playground test-web test-writers test-dx12 check-macos fuzz bench bench-parts
+.PHONY: demo test lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -65,6 +65,10 @@ test-web: web
 	npx tsc -p $(PLAYGROUND)
 	npx eslint .
 	node --test --test-reporter=spec facade/web/tests/web.test.js
+
+test-chrome-compiler: web
+	@scripts/setup chromium piglit
+	node facade/web/tests/chrome-compiler.js /usr/lib/*/piglit/tests/cl/program /usr/lib/*/piglit/generated_tests/cl
 
 test-writers:
 	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo run --locked --target-dir target/writers -p wgcl-writers --features writers -- corpus/cases/*.cl
