@@ -31,6 +31,7 @@ class Test:
     name: str
     command: list[str]
     verdict: Callable[[str], str]  # reads the output
+    folder: Path | None = None
 
 
 def piglit_verdict(output: str) -> str:
@@ -49,7 +50,7 @@ def piglit_tests() -> Iterator[Test]:
     for folder in (root / "tests/cl/program", root / "generated_tests/cl"):
         for case in sorted([*folder.rglob("*.cl"), *folder.rglob("*.program_test")]):
             if "amdgcn" not in case.name:
-                yield Test(f"piglit/{case.relative_to(folder)}", [str(tester), str(case)], piglit_verdict)
+                yield Test(f"piglit/{case.relative_to(folder)}", [str(tester), str(case)], piglit_verdict, root)
 
 
 def clblast_verdict(output: str) -> str:
@@ -78,7 +79,13 @@ def known_failures() -> list[str]:
 def outcome(test: Test, seconds: int) -> str:
     try:
         run = subprocess.run(
-            test.command, capture_output=True, text=True, errors="replace", timeout=seconds, check=False
+            test.command,
+            cwd=test.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+            check=False,
         )
     except subprocess.TimeoutExpired:
         return "timeout"

@@ -48,6 +48,7 @@ fn results_that_users_expect_to_be_exact() {
         "pow(2 * x, 10 * x) == 1024 && pow(-3 * x, 3 * x) == -27 && pow(10.0 * x, 15.0 * x) == 1e15",
         "exp(x - 1) == 1 && exp2(5 * x) == 32 && log(x) == 0 && log2(8 * x) == 3 && log10(1000 * x) == 3",
         "cbrt(27 * x) == 3 && cbrt(-8.0 * x) == -2 && tgamma(6 * x) == 120 && lgamma(2 * x) == 0",
+        "as_ushort(as_half((ushort)(n * 0x04ed)) / as_half((ushort)(n * 0xda10))) == 0x8006",
         "atan2pi(x, -x) == 0.75f && acospi(-x) == 1 && cospi(x) == -1",
     ]);
 }

@@ -18,7 +18,7 @@ static inline double refined(double x) {
 double DEFINE(sqrt_f64)(double x) {
     if (!refinable(x))
         return __wgcl_sqrt(x);
-    double y = __wgcl_opaque(refined(x)), root = __wgcl_opaque(x * y);
+    double y = refined(x), root = __wgcl_opaque(x * y);
     return mad(mad(-root, root, x), as_double(as_ulong(y) - (1ul << 52)), root);
 }
 

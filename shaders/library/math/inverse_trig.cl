@@ -5,38 +5,20 @@
 // asin |x| up to ASIN_REACH, and beyond it acos |x| / 2.
 static inline real arc(real x) {
     real a = fabs(x);
-    real z = a > ASIN_REACH ? KEEP(mad(a, -0.5, 0.5)) : a * a;
+    real z = a > ASIN_REACH ? step_of(mad(a, -0.5, 0.5)) : a * a;
     real s = a > ASIN_REACH ? sqrt(z) : a;
-    return KEEP(mad(POLY_ASIN(z), z * s, s));
+    return step_of(mad(POLY_ASIN(z), z * s, s));
 }
 
-// So many quarter turns less `angle`.
-static inline real turned(real quarters, real angle) {
-    return KEEP(mad(quarters, QUARTER_TURN_0, -angle)) + quarters * QUARTER_TURN_1;
+// The functions below measure angles in `unit`, of which `quarter` make a quarter turn.
+static inline real arcsine(real x, real unit, real quarter) {
+    real p = arc(x) * unit;
+    return FLIP(fabs(x) > ASIN_REACH ? mad(p, -2.0, quarter) : p, as_bits(x));
 }
 
-real DEFINE(asin)(real x) {
-    real p = arc(x);
-    return FLIP(fabs(x) > ASIN_REACH ? turned(1.0, 2.0 * p) : p, as_bits(x));
-}
-
-real DEFINE(acos)(real x) {
-    real p = arc(x);
-    if (fabs(x) > ASIN_REACH)
-        return NEGATIVE(x) ? turned(2.0, 2.0 * p) : 2.0 * p;
-    return turned(1.0, FLIP(p, as_bits(x)));
-}
-
-real DEFINE(asinpi)(real x) {
-    real p = arc(x) * INV_PI;
-    return FLIP(fabs(x) > ASIN_REACH ? mad(p, -2.0, 0.5) : p, as_bits(x));
-}
-
-real DEFINE(acospi)(real x) {
-    real p = arc(x) * INV_PI;
-    if (fabs(x) > ASIN_REACH)
-        return NEGATIVE(x) ? mad(p, -2.0, 1.0) : 2.0 * p;
-    return 0.5 - FLIP(p, as_bits(x));
+static inline real arccosine(real x, real unit, real quarter) {
+    real p = FLIP(arc(x) * unit, as_bits(x));
+    return fabs(x) > ASIN_REACH ? mad(p, 2.0, x < 0.0 ? 2.0 * quarter : 0.0) : quarter - p;
 }
 
 // atan t, for t from 0 to 1.
@@ -45,7 +27,6 @@ static inline real octant(real t) {
     return mad(POLY_ATAN(z), z * t, t);
 }
 
-// The two functions below measure angles in `unit`, of which `quarter` make a quarter turn.
 static inline real arctangent(real x, real unit, real quarter) {
     real a = fabs(x);
     real p = octant(a > 1.0 ? 1.0 / a : a) * unit;
@@ -62,6 +43,22 @@ static inline real direction(real y, real x, real unit, real quarter) {
     p = up > across ? KEEP(quarter - p) : p;
     p = NEGATIVE(x) ? 2.0 * quarter - p : p;
     return large > INF_BITS ? NOT_A_NUMBER : FLIP(p, as_bits(y));
+}
+
+real DEFINE(asin)(real x) {
+    return arcsine(x, 1.0, QUARTER_TURN);
+}
+
+real DEFINE(asinpi)(real x) {
+    return arcsine(x, INV_PI, 0.5);
+}
+
+real DEFINE(acos)(real x) {
+    return arccosine(x, 1.0, QUARTER_TURN);
+}
+
+real DEFINE(acospi)(real x) {
+    return arccosine(x, INV_PI, 0.5);
 }
 
 real DEFINE(atan)(real x) {

@@ -8,13 +8,18 @@ static inline real2 split(sbits x) {
     return (real2)(KEEP(as_real(x - exponent) - 1.0), (real)(int)(exponent >> MANTISSA));
 }
 
-// The same for any x. Where the logarithm is not finite, e is the logarithm.
+// The logarithm of zero, infinity, NaN or a negative number.
+static inline real beyond(real x) {
+    return MAGNITUDE(x) == 0 ? -INF : as_real(as_bits(x) | (bits)((sbits)as_bits(x) >> (WIDTH - 1)));
+}
+
+// `split` for any x. Where the logarithm is not finite, e is the logarithm.
 static inline real2 split_any(real x) {
     if (POSITIVE_NORMAL(x))
         return split(as_bits(x));
     if (as_bits(x) - 1 < MIN_BITS)
         return split(normalised(as_bits(x)));
-    return (real2)(0.0, MAGNITUDE(x) == 0 ? -INF : as_bits(x) == INF_BITS ? INF : NOT_A_NUMBER);
+    return (real2)(0.0, beyond(x));
 }
 
 // log(1 + f) - f.
@@ -47,13 +52,13 @@ real DEFINE(log10)(real x) {
 
 real DEFINE(log1p)(real x) {
     real sum = 1.0 + x;
-    int e = (int)(((sbits)as_bits(sum) - SQRT_HALF_BITS) >> MANTISSA);
-    // (1 + x) 2^-e - 1, without the rounding of 1 + x.
-    real f = KEEP(as_real(as_bits(x) - ((bits)e << MANTISSA)) + KEEP(POWER_OF_TWO(-min(e, 100)) - 1.0));
-    real result = mad((real)e, LN_2_0, step_of(step_of(mad((real)e, LN_2_1, tail(f))) + f));
-    if (!POSITIVE_NORMAL(sum))
-        return MAGNITUDE(sum) == 0 ? -INF : as_bits(x) == INF_BITS ? INF : NOT_A_NUMBER;
-    return copysign(result, x);
+    sbits exponent = ((sbits)as_bits(sum) - SQRT_HALF_BITS) & -(sbits)MIN_BITS;
+    // (1 + x) 2^-e - 1, without the rounding of 1 + x. Unlike 2^-e, four times that is always normal.
+    real quadruple = as_real(ONE_BITS + 2 * MIN_BITS - exponent);
+    real f = step_of(as_real(as_bits(x) - exponent) + step_of(mad(quadruple, 0.25, -1.0)));
+    real e = (real)(int)(exponent >> MANTISSA);
+    real result = mad(e, LN_2_0, step_of(step_of(mad(e, LN_2_1, tail(f))) + f));
+    return POSITIVE_NORMAL(sum) ? copysign(result, x) : beyond(sum);
 }
 
 // log(x) with enough further bits that its product with any exponent of a finite power is still good.

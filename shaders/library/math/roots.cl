@@ -22,14 +22,6 @@ real DEFINE(cbrt)(real x) {
     return MAGNITUDE(x) - 1 < INF_BITS - 1 ? FLIP(root, as_bits(x)) : x;
 }
 
-real DEFINE(hypot)(real x, real y) {
-    real large = as_real(max(MAGNITUDE(x), MAGNITUDE(y)));
-    real scale = large > SAFE_HIGH ? SHRINK : large < SAFE_LOW ? GROW : 1.0;
-    real unscale = large > SAFE_HIGH ? 1.0 / SHRINK : large < SAFE_LOW ? 1.0 / GROW : 1.0;
-    real a = KEEP(x * scale), b = KEEP(y * scale);
-    return isinf(x) | isinf(y) ? INF : sqrt(mad(a, a, b * b)) * unscale;
-}
-
 static inline bool safe(real squares) {
     return (squares > SAFE_LOW * SAFE_LOW) & (squares < SAFE_HIGH * SAFE_HIGH);
 }
@@ -47,6 +39,13 @@ real DEFINE(length)(real squares, real4 v) {
         squares = dot(v, v);
     }
     return sqrt(squares) * unscale;
+}
+
+real DEFINE(hypot)(real x, real y) {
+    real squares = mad(x, x, y * y);
+    if (safe(squares))
+        return sqrt(squares);
+    return isinf(x) | isinf(y) ? INF : USE(length)(squares, (real4)(x, y, 0.0, 0.0));
 }
 
 real4 DEFINE(normalize)(real squares, real4 v) {

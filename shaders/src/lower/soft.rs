@@ -10,6 +10,7 @@
 //! ulong __soft_f32_to_f64(uint), __soft_u64_to_f64(ulong), __soft_f64_to_u64(ulong); // the last truncates and saturates
 //! uint __soft_f64_to_f32(ulong), __soft_u64_to_f32(ulong), __soft_fma_f32(uint, uint, uint);
 //! uint __soft_f16_to_f32(uint), __soft_f32_to_f16(uint), __soft_f64_to_f16(ulong); // a half in the low 16 bits
+//! uint __soft_div_f16(uint, uint);
 //! ulong __soft_udiv_u64(ulong, ulong); // without 64-bit division; any result for a zero divisor, but it must end
 //! ```
 
@@ -162,7 +163,8 @@ impl Soft<'_, '_> {
             (Fma, Ty::F32) if !self.target.fused_fma => self.on_bits(b, "fma_f32", args, ty),
             (Fma, Ty::F64) if emulated || !self.target.fused_fma64 => self.on_bits(b, "fma_f64", args, ty),
             (Fma, Ty::F16) => self.widened(b, Mad, Ty::F64, args),
-            (FDiv | Sqrt, Ty::F16) => self.widened(b, op, Ty::F32, args),
+            (FDiv, Ty::F16) => self.on_bits(b, "div_f16", args, ty),
+            (Sqrt, Ty::F16) => self.widened(b, op, Ty::F32, args),
             _ if !emulated => b.op(op, if op.is_comparison() { Ty::Bool } else { ty }, args),
             (Opaque, _) => args[0],
             (FNeg | FAbs, _) => {
