@@ -3,7 +3,8 @@
 TOOLS := target/tools
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts
+.PHONY: demo test lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
+	install dist test-install
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -26,7 +27,7 @@ lint: $(TOOLS)/bin/ruff
 $(TOOLS)/bin/ruff:
 	@scripts/setup python3-venv
 	python3 -m venv $(TOOLS)
-	$(TOOLS)/bin/pip install -q ruff mypy mpmath
+	$(TOOLS)/bin/pip install -q ruff mypy mpmath hatchling mpi4py numpy pyopencl
 
 bench:
 	@scripts/setup vulkan build-essential $(OPENCL)
@@ -85,3 +86,24 @@ fuzz:
 	mkdir -p shaders/fuzz/corpus/source
 	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases -- \
 		-dict=fuzz/opencl.dict -max_len=4096 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
+
+RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
+DIST ?= target/dist
+
+# PREFIX, VENDORS and DESTDIR choose the place: see packaging/install.
+install:
+	@scripts/setup vulkan build-essential ocl-icd-libopencl1
+	cargo build --release --locked -p wgcl-icd -p wgcl-cli
+	@vendors=$${DESTDIR:-}$${VENDORS:-/etc/OpenCL/vendors}; prefix=$${DESTDIR:-}$${PREFIX:-/usr/local}; \
+	if mkdir -p "$$vendors" "$$prefix" 2>/dev/null && [ -w "$$vendors" ] && [ -w "$$prefix" ]; then as_root=; \
+	else as_root="sudo --preserve-env=PREFIX,VENDORS,DESTDIR"; fi; \
+	$$as_root packaging/install $(RELEASE)
+
+dist:
+	@scripts/setup build-essential
+	cargo build --release --locked -p wgcl-icd -p wgcl-cli
+	packaging/dist $(RELEASE) $(DIST)
+
+test-install: web
+	@scripts/setup vulkan build-essential clinfo git openmpi-bin python3-venv
+	packaging/test
