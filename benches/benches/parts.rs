@@ -7,7 +7,8 @@ use wgcl::{Buffer, Command, Context, Program};
 use wgcl_shaders::{NoIncludes, Source, Target, Variant, compile, link};
 
 fn compiler(c: &mut Criterion) {
-    for (name, text) in [("sgemm", include_str!("../kernels/sgemm.cl")), ("maths", include_str!("../kernels/maths.cl"))] {
+    for (name, text) in [("sgemm", include_str!("../kernels/sgemm.cl")), ("maths", include_str!("../kernels/maths.cl"))]
+    {
         let source = Source { name, text: text.as_bytes(), options: "" };
         let build = || link(&[compile(source, &mut NoIncludes, &Target::WEB).unwrap()], "").unwrap();
         c.bench_function(&format!("compiler/build {name}"), |b| b.iter(build));
@@ -33,7 +34,9 @@ fn runtime(c: &mut Criterion) {
             queue.finish().unwrap();
             elapsed
         };
-        c.bench_function(name, |b| b.iter_custom(|all| (0..all).step_by(200).map(|done| burst(200.min(all - done))).sum()));
+        c.bench_function(name, |b| {
+            b.iter_custom(|all| (0..all).step_by(200).map(|done| burst(200.min(all - done))).sum())
+        });
     };
     enqueues("enqueue/launch", &|| queue.launch(&tick, 64).unwrap());
     enqueues("enqueue/launch with an event", &|| drop(queue.submit(Command::launch(&tick, 64)).unwrap()));

@@ -95,7 +95,13 @@ impl Kernel {
             };
             let lanes = element.map(|element| element.1).into();
             let scalar = element.map_or(JsValue::UNDEFINED, |element| element.0.name().into());
-            object([("name", name.into()), ("type", type_name.into()), ("kind", kind.into()), ("scalar", scalar), ("lanes", lanes)])
+            object([
+                ("name", name.into()),
+                ("type", type_name.into()),
+                ("kind", kind.into()),
+                ("scalar", scalar),
+                ("lanes", lanes),
+            ])
         };
         array(self.0.info().args.iter().map(describe))
     }

@@ -50,6 +50,12 @@ test("relaxation", async () => {
   assert.ok((await workload("relaxation")) < 1e-5);
 });
 
+test("channels: 1,000 rounds through autorun units, and a deadlock", async () => {
+  const [rounds, failure] = await Promise.all([workload("pipeline"), workload("deadlock")]);
+  assert.equal(rounds, 1000);
+  assert.match(failure, /deadlock.*kernel take waits to read from channel c, which is empty/);
+});
+
 test("every kind of argument", async () => {
   assert.deepEqual(await workload("argumentKinds"), { result: [10, 20, 1, 2, 3, -4, 0.5, 6, 7], printed: "-1\n" });
 });

@@ -5,7 +5,7 @@ use super::layout::Array;
 use crate::ir::*;
 
 /// How many turns make a batch, for bodies of up to so many nodes.
-const TURNS: [(usize, i64); 2] = [(40, 4), (100, 2)];
+const TURNS: [(usize, i64); 3] = [(28, 8), (56, 4), (100, 2)];
 
 /// A longer function is left alone, to keep the driver's build time down.
 const MOST_VALUES: usize = 20_000;

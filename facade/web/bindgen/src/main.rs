@@ -8,5 +8,11 @@ fn main() -> Result<()> {
         bail!("expected MODULE.wasm and FOLDER")
     };
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-    bindgen.input_path(module).web(true)?.typescript(true).remove_name_section(true).omit_default_module_path(false).generate(folder)
+    bindgen
+        .input_path(module)
+        .web(true)?
+        .typescript(true)
+        .remove_name_section(true)
+        .omit_default_module_path(false)
+        .generate(folder)
 }

@@ -139,3 +139,31 @@ export async function deepNesting() {
   const kernel = ([open, close], i) => `kernel void k${i}(global uint *p) { *p = ${open.repeat(500)}*p${close.repeat(500)}; }`;
   return (await translate(shapes.map(kernel).join("\n"))).length;
 }
+
+/** The pipeline demo's 1,000 rounds, many too short to reach every unit. */
+export async function pipeline() {
+  const context = await createContext();
+  const response = await fetch(new URL("../../../../demos/kernels/pipeline.cl", import.meta.url));
+  const program = context.build(await response.text());
+  const [loader, consumer] = ["loader", "consumer"].map((name) => program.kernel(name));
+  const [loading, consuming, totals] = [context.createQueue(), context.createQueue(), new Uint32Array(4)];
+  let right = 0;
+  for (let round = 0; round < 1000; round++) {
+    const length = 1 + (round % 3 === 0 ? round % 4 : (round * 37) % 300);
+    const numbers = Uint32Array.from({ length }, (_, i) => Math.imul(round + i, 2654435761));
+    const [input, output] = [context.buffer(numbers), context.buffer(Uint32Array, length)];
+    consuming.launch(consumer, 1, output, length);
+    loading.launch(loader, 1, input, length);
+    const expected = numbers.map((number, i) => Math.imul(number, number) ^ (totals[i % 4] += number));
+    right += largestDifference(expected, await consuming.read(output)) === 0;
+  }
+  return right;
+}
+
+/** A reader with no writer. */
+export async function deadlock() {
+  const context = await createContext();
+  const source = "channel int c; kernel void take(global int *x) { *x = read_channel_intel(c); }";
+  context.queue.launch(context.build(source).kernel("take"), 1, context.buffer(Int32Array, 1));
+  return context.queue.finish().catch((error) => error.message);
+}
