@@ -30,6 +30,8 @@ pub use host::HostSpan;
 pub use job::{Dispatch, Job, Observer, Op, Stage, Transfer};
 pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};
 pub use pool::Accounts;
+#[cfg(not(target_family = "wasm"))]
+pub use progress::is_exiting;
 pub use storage::Storage;
 /// `Send + Sync`, except in a browser.
 pub use wgpu::WasmNotSendSync as Shareable;

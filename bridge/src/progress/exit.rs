@@ -30,6 +30,11 @@ pub(super) fn watch(gpu: &Arc<Gpu>) {
     }
 }
 
+/// Whether the process has begun to end. The driver may be gone, so what is left should be leaked, not dropped.
+pub fn is_exiting() -> bool {
+    EXITING.load(Ordering::Relaxed)
+}
+
 /// Leave for a progress thread to enter the driver.
 pub(super) fn permit() -> Option<RwLockReadGuard<'static, ()>> {
     let guard = WORKING.read_recursive();

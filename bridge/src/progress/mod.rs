@@ -8,6 +8,8 @@ mod native;
 mod web;
 
 #[cfg(not(target_family = "wasm"))]
+pub use exit::is_exiting;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use native::{Alarm, start};
 #[cfg(target_family = "wasm")]
 pub(crate) use web::{Alarm, start};

@@ -65,6 +65,8 @@ pub use wgcl_bridge::Accounts;
 /// What wgcl's own driver and bindings need beyond the public API. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(not(target_family = "wasm"))]
+    pub use wgcl_bridge::is_exiting;
     pub use wgcl_bridge::{Extent, HostSpan, Layout, now};
     pub use wgcl_shaders as shaders;
 

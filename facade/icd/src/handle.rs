@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use parking_lot::Mutex;
+use wgcl::internal::is_exiting;
 use wgcl::{Code, Error, Result};
 
 use crate::call;
@@ -202,7 +203,8 @@ impl<T: Kind> Id<T> {
         let object = self.get()?;
         let mut state = object.slot.state.lock();
         state.references = state.references.checked_sub(1).ok_or_else(|| self.invalid())?;
-        if state.references == 0 {
+        // Static destructors release objects after the driver has torn itself down.
+        if state.references == 0 && !is_exiting() {
             state.kept = None;
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! Command queues.
 
 use opencl_sys::*;
+use wgcl::internal::is_exiting;
 use wgcl::{QueueOptions, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
@@ -113,10 +114,20 @@ pub extern "system" fn clSetCommandQueueProperty(
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clFlush(id: Id<Queue>) -> cl_int {
-    status("clFlush", id, || id.get().map(|queue| queue.queue.flush()))
+    status("clFlush", id, || {
+        id.get().map(|queue| {
+            if !is_exiting() {
+                queue.queue.flush()
+            }
+        })
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clFinish(id: Id<Queue>) -> cl_int {
-    status("clFinish", id, || id.get()?.queue.finish())
+    status("clFinish", id, || {
+        let queue = id.get()?;
+        // The exit handler has drained the device, whose driver may be gone.
+        if is_exiting() { Ok(()) } else { queue.queue.finish() }
+    })
 }

@@ -126,7 +126,14 @@ static void printing(void) {
     OK(clReleaseKernel(say));
 }
 
+// Runs after every exit handler, as the destructors of a library's caches do.
+static int release_late;
+__attribute__((destructor)) static void late(void) {
+    if (release_late && (clFinish(queue) | clReleaseKernel(add) | clReleaseProgram(program))) _exit(1);
+}
+
 static void abrupt_exit(void) {
+    release_late = 1;
     cl_mem x = buffer(0, 1 << 20, NULL);
     for (int i = 0; i < 50; i++) OK(launch(x, 1, 1 << 18, NULL) | clFlush(queue));
     exit(0);
