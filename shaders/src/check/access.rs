@@ -26,14 +26,14 @@ impl Checker<'_> {
         Ok(self.object(pointer.kind, pointee, span))
     }
 
-    /// The address of an expression's object, which is a temporary one if it has none.
+    /// The address of an expression's object, which is a `const` temporary if it has none.
     fn address(&mut self, expr: Expr) -> (Expr, Qualifiers) {
         match (expr.place, expr.kind) {
             (Some(qualifiers), ExprKind::Deref(pointer, _)) => (*pointer, qualifiers),
             (_, kind) => {
                 let (pointer, span) = (self.program.types.pointer_to(expr.ty.plain()), expr.span);
                 let copy = ExprKind::Temporary(Box::new(Expr { kind, ..expr }));
-                (Expr::new(copy, pointer, span), Qualifiers { space: Some(Space::Private), ..Qualifiers::default() })
+                (Expr::new(copy, pointer, span), Qualifiers { space: Some(Space::Private), is_const: true, ..Qualifiers::default() })
             }
         }
     }

@@ -29,6 +29,7 @@ fn each_wrong_statement_gives_one_error() {
         ("v + (int4)1;", "invalid operands"),
         ("(int4)v;", "use convert_ or as_"),
         ("v.xx = 1;", "repeats a component"),
+        ("v.xy[n] = 1;", "cannot assign"),
         ("v.s4;", "no component 's4'"),
         ("&v.x;", "address of a vector's element"),
         ("if (v) {}", "any() or all()"),

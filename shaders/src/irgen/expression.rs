@@ -197,6 +197,7 @@ impl Generator<'_> {
         let lanes: Values =
             result.into_iter().chain(arguments.iter().flat_map(|argument| self.value(argument))).collect();
         self.at(call.span);
+        self.callees.push(function);
         let results = self.b.call(self.program.functions[function].symbol.clone(), &lanes, &result_types(call.ty));
         result.map_or(results, one)
     }

@@ -9,6 +9,8 @@ mod memory;
 mod statement;
 mod switch;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::jump::Route;
@@ -19,15 +21,21 @@ use crate::ir::{self, Builder, Label, Ty, Value, Values};
 use crate::options::Options;
 use crate::source::{SourceMap, Span};
 
-/// Translates every function that `program` defines.
+/// Translates the functions that other units can call, and those that they call. Large headers define many more.
 pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) -> ir::Module {
-    let translate = |function: &tree::Function| {
-        let mut built = Generator::new(&program, function, function.body.as_ref()?, options.builtins, sources).run();
-        built.exported = !function.is_static && (function.is_kernel || !function.is_inline);
-        built.relaxed_math = options.unsafe_math && options.finite_math;
-        Some(built)
-    };
-    let functions = program.functions.iter().filter_map(translate).collect();
+    let is_exported = |function: &tree::Function| !function.is_static && (function.is_kernel || !function.is_inline);
+    let mut wanted: Vec<usize> = (0..program.functions.len()).rev().filter(|&i| is_exported(&program.functions[i])).collect();
+    let mut built = BTreeMap::new();
+    while let Some(index) = wanted.pop() {
+        let function = &program.functions[index];
+        let Some(body) = function.body.as_ref().filter(|_| !built.contains_key(&index)) else { continue };
+        let (mut translated, callees) = Generator::new(&program, function, body, options.builtins, sources).run();
+        translated.exported = is_exported(function);
+        translated.relaxed_math = options.unsafe_math && options.finite_math;
+        built.insert(index, translated);
+        wanted.extend(callees);
+    }
+    let functions = built.into_values().collect();
     let defined = program.constants.into_iter().filter(|constant| constant.is_defined);
     ir::Module { functions, globals: defined.map(|constant| constant.global).collect(), channels: program.channels }
 }
@@ -78,6 +86,7 @@ struct Generator<'a> {
     seeking: Value,
     /// The labels that are reached by seeking.
     sought: FxHashSet<Position>,
+    callees: Vec<usize>,
 }
 
 impl<'a> Generator<'a> {
@@ -106,10 +115,12 @@ impl<'a> Generator<'a> {
             routes: FxHashMap::default(),
             seeking: Value::default(),
             sought: FxHashSet::default(),
+            callees: Vec::new(),
         }
     }
 
-    fn run(mut self) -> ir::Function {
+    /// Also gives the functions that it calls.
+    fn run(mut self) -> (ir::Function, Vec<usize>) {
         let mut params = self.b.params().to_vec().into_iter().skip(self.function.result.is_aggregate().into());
         for (index, variable) in self.body.variables.iter().enumerate() {
             let is_parameter = index < self.function.parameters.len();
@@ -132,7 +143,7 @@ impl<'a> Generator<'a> {
             self.seek_label(0);
         }
         self.block(&self.body.block);
-        self.b.finish()
+        (self.b.finish(), self.callees)
     }
 
     fn at(&mut self, span: Span) {

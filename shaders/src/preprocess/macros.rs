@@ -144,7 +144,8 @@ impl Preprocessor<'_> {
     pub(super) fn next_expanded(&mut self) -> Token {
         loop {
             let token = self.next_raw();
-            if self.stopped {
+            // Later stages work on every byte of a long token, each time that a macro repeats it.
+            if !self.spend(self.names.text(token.symbol).len() / 8, token.span) {
                 return Token::new(Kind::End, sym::EMPTY, token.span);
             }
             if token.kind != Kind::Word || token.frozen {
