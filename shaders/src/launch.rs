@@ -130,6 +130,8 @@ impl Variant {
         let variant_of = |(index, arg): (usize, &Arg)| match *arg {
             Arg::Bytes(_) => ArgVariant::Bytes,
             Arg::Null => ArgVariant::Null,
+            // The room is rounded up anyway, and programs that overrun a little work on native drivers.
+            Arg::Local(bytes) if !check => ArgVariant::Local(bytes.checked_next_multiple_of(16).unwrap_or(bytes)),
             Arg::Local(bytes) => ArgVariant::Local(bytes),
             Arg::Buffer(memory) => ArgVariant::Buffer(place(index, memory)),
             Arg::Image(memory, layout) => ArgVariant::Image {
