@@ -107,7 +107,8 @@ impl Engine {
             signals.fence.fetch_max(serial, Ordering::Release);
             signals.announce();
         });
-        if has_work && batch.submission.is_none() {
+        // In a browser no submission has an index.
+        if has_work && batch.submission.is_none() && !cfg!(target_family = "wasm") {
             self.signals.lose("it refused a submission".into());
         }
         self.uploads.map(&batch.uploads, &self.signals);
