@@ -257,6 +257,8 @@ pub enum Subgroup {
     ExclusiveAdd,
     /// The first operand of the lane that the second names.
     Shuffle,
+    /// Takes a `Bool`, and gives four words with a bit for each lane where it holds. Only lowering makes these.
+    Ballot,
     /// A barrier, with no operand or result.
     Barrier,
 }

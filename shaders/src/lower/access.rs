@@ -3,7 +3,7 @@
 //! A unit is one lane of a cell, as an integer.
 
 use super::entry::param;
-use super::layout::{Array, Extent, Site, granule};
+use super::layout::{Array, Extent, Home, Site, granule};
 use crate::Param;
 use crate::ir::*;
 
@@ -12,6 +12,7 @@ pub(super) struct Accessor<'a> {
     pub array: &'a Array,
     /// The back end keeps accesses within their binding.
     pub robust: bool,
+    pub gathers: bool,
 }
 
 /// An offset divided by `2^shift`, rounded down. It undoes the multiplication that made the offset where it can, so
@@ -171,7 +172,19 @@ impl Accessor<'_> {
         }
         // Whole cells at an address that only the launch can show to be aligned.
         let hopeful = bytes % cell_bytes == 0;
-        if hopeful {
+        let gathers = self.gathers && matches!(self.array.home, Home::Slot(_)) && piece == bytes && cell_bytes == 4;
+        if gathers {
+            let value = b.repack(lanes, Ty::int(piece))[0];
+            let (complete, word) = super::subgroups::gather_word(b, offset, value);
+            b.open_if(complete, &[]);
+            let byte = b.binary_with(Op::And, offset, 3);
+            let leads = b.binary_with(Op::Eq, byte, 0);
+            b.open_if(leads, &[]);
+            let cell = self.index(b, offset, cell_bytes, ty);
+            self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &[word]));
+            b.close();
+            b.next_arm();
+        } else if hopeful {
             let misalignment = b.binary_with(Op::URem, offset, cell_bytes.into());
             let aligned = b.binary_with(Op::Eq, misalignment, 0);
             b.open_if(aligned, &[]);
@@ -183,7 +196,7 @@ impl Accessor<'_> {
             let (cell, shift) = (self.index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
             self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
         }
-        if hopeful {
+        if gathers || hopeful {
             b.close();
         }
     }

@@ -186,3 +186,11 @@ impl Pass for WorkItems<'_> {
 pub(super) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {
     WorkItems { variant, dispatch_size: target.dispatch_size, units: [1; 3] }.answer(b, Query::GlobalId, dimension)
 }
+
+/// A number as three coordinates within a box.
+pub(super) fn coordinates(b: &mut Builder, number: Value, [x, y, z]: [u32; 3]) -> [Value; 3] {
+    [(1, x), (x, y), (x * y, z)].map(|(below, size)| {
+        let quotient = b.binary_with(Op::UDiv, number, below.into());
+        b.binary_with(Op::URem, quotient, size.into())
+    })
+}

@@ -114,6 +114,8 @@ struct Usage {
 pub(super) struct Layout<'a> {
     pub variant: &'a Variant,
     pub target: &'a Target,
+    /// Neighbouring lanes of a subgroup may store neighbouring bytes.
+    pub gathers: bool,
     pub arrays: Vec<Array>,
     pub constant_bytes: Vec<u8>,
     pub written_args: BTreeSet<u32>,
@@ -165,7 +167,18 @@ impl Plan {
 impl<'a> Layout<'a> {
     pub fn new(variant: &'a Variant, target: &'a Target) -> Layout<'a> {
         let (arrays, constant_bytes, written_args, legend, tagged, constant_tags, constant_starts) = Default::default();
-        Layout { variant, target, arrays, constant_bytes, written_args, legend, tagged, constant_tags, constant_starts }
+        Layout {
+            variant,
+            target,
+            gathers: false,
+            arrays,
+            constant_bytes,
+            written_args,
+            legend,
+            tagged,
+            constant_tags,
+            constant_starts,
+        }
     }
 
     /// The legend, with the constants that `printf` may be given.

@@ -85,7 +85,8 @@ impl Memory<'_, '_, '_> {
             report::open_bounds_check(b, self.layout, site, offset, bytes, request)
         });
         let array = &self.layout.arrays[site.array as usize];
-        let accessor = Accessor { site, array, robust: self.layout.target.robust_buffers };
+        let accessor =
+            Accessor { site, array, robust: self.layout.target.robust_buffers, gathers: self.layout.gathers };
         let results = match *action {
             Action::Load(_) => accessor.load(b, offset, align, ty, lanes),
             Action::Atomic(op, _) => one(accessor.atomic(b, offset, op, operands)),

@@ -15,6 +15,7 @@ mod overlap;
 mod report;
 mod soft;
 mod stepper;
+mod subgroups;
 mod uniformity;
 mod wide;
 
@@ -74,13 +75,16 @@ pub(crate) fn specialize(
     } else {
         (barriers::make_uniform(entry, variant, target, constants), 1, None)
     };
+    lowering.layout.gathers = target.subgroups && groups_per_workgroup == 1 && local_size[0] >= 4;
     lowering.lower(entry)?;
 
     let Lowering { mut layout, mut functions, linker, .. } = lowering;
     if target.loop_cap {
         report::watch_for_loop_cap(&mut functions, &mut layout);
     }
-    let workgroup_size = if kernel.is_stepped { [1; 3] } else { local_size };
+    let entry = functions.pop().expect("the entry point is lowered last");
+    let (entry, workgroup_size) = subgroups::flatten(entry, if kernel.is_stepped { [1; 3] } else { local_size });
+    functions.push(entry);
     let lowered = Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
     let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
     Ok(Shader {

@@ -199,7 +199,9 @@ impl<'a> Printer<'a> {
             Action::Call(ref callee) => &self.globals.functions[callee].0,
             ref other => unreachable!("lowering removes {other:?}"),
         };
-        self.define_all(&effect.results, call(name, &args.iter().collect::<Vec<_>>()), |n| format!("r{n}"), out);
+        let member =
+            if let Action::Call(_) = effect.action { |n| format!("r{n}") } else { |lane: usize| AXES[lane].into() };
+        self.define_all(&effect.results, call(name, &args.iter().collect::<Vec<_>>()), member, out);
     }
 
     fn cell(&mut self, access: CellAccess, args: &[Expression], results: &[Value], out: &mut Vec<Statement>) {
@@ -391,6 +393,7 @@ fn subgroup_function(op: Subgroup) -> &'static str {
         Subgroup::InclusiveAdd => "subgroupInclusiveAdd",
         Subgroup::ExclusiveAdd => "subgroupExclusiveAdd",
         Subgroup::Shuffle => "subgroupShuffle",
+        Subgroup::Ballot => "subgroupBallot",
         Subgroup::Barrier => "subgroupBarrier",
     }
 }

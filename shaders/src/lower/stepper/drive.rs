@@ -8,7 +8,7 @@ use super::transfer::{WORD, channels_buffer};
 use super::*;
 use crate::Param;
 use crate::ir::*;
-use crate::lower::entry::param;
+use crate::lower::entry::{coordinates, param};
 
 /// The turns of loops in one slice, shared among its units. It is well below old lavapipe's cap.
 const TURNS: u32 = 8192;
@@ -163,14 +163,6 @@ impl Frames {
         let [first, stride] = ends;
         Frames { bytes: first + stride * u64::from(frames), status_bytes, first, stride, kept, objects }
     }
-}
-
-/// A number as three coordinates within a box.
-fn coordinates(b: &mut Builder, number: Value, [x, y, z]: [u32; 3]) -> [Value; 3] {
-    [(1, x), (x, y), (x * y, z)].map(|(below, size)| {
-        let quotient = b.binary_with(Op::UDiv, number, below.into());
-        b.binary_with(Op::URem, quotient, size.into())
-    })
 }
 
 struct Driver<'d> {
