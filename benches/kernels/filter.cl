@@ -17,3 +17,16 @@ kernel void convolve(global const float *in, constant float *weights, global flo
             sum += weights[row * side + column] * in[(y + row) * (width + 2 * radius) + x + column];
     out[y * width + x] = sum;
 }
+
+// A horizontal edge filter through a local tile.
+kernel void edges(global const uchar *in, global uchar *out, int width) {
+    local uchar row[258];
+    size_t x = get_global_id(0), id = get_local_id(0), start = get_global_id(1) * width;
+    row[id + 1] = in[start + x];
+    if (id == 0)
+        row[0] = x > 0 ? in[start + x - 1] : 0;
+    if (id == 255)
+        row[257] = x + 1 < width ? in[start + x + 1] : 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[start + x] = abs_diff(row[id], row[id + 2]);
+}

@@ -94,3 +94,15 @@ pub fn blur(scale: Scale) -> Job {
             u32::from(value) == indices.as_flattened().iter().map(|&index| u32::from(pixels[index])).sum::<u32>() / 9
         })
 }
+
+pub fn edges(scale: Scale) -> Job {
+    let (width, height) = scale.pick((1024, 512), (7680, 4320));
+    let pixels = bytes(width * height);
+    Job::new(include_str!("../../kernels/filter.cl"))
+        .input(&pixels)
+        .launch("edges", &[Word(width)], &[width, height], &[256, 1])
+        .output(width * height, move |i, value: u8| {
+            let left = if i % width > 0 { pixels[i - 1] } else { 0 };
+            value == left.abs_diff(if (i + 1) % width > 0 { pixels[i + 1] } else { 0 })
+        })
+}

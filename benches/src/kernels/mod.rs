@@ -15,7 +15,7 @@ use crate::trial::{Trial, Workload};
 /// Makes a workload's inputs.
 pub type Recipe = fn(Scale) -> Job;
 
-pub const ALL: [(&str, Recipe); 17] = [
+pub const ALL: [(&str, Recipe); 18] = [
     ("sgemm", compute::sgemm),
     ("naive_sgemm", compute::naive_sgemm),
     ("reduction", memory::reduction),
@@ -27,6 +27,7 @@ pub const ALL: [(&str, Recipe); 17] = [
     ("sparse_matrix_vector", memory::spmv),
     ("fft", compute::fft),
     ("byte_filter", memory::blur),
+    ("tiled_byte_filter", memory::edges),
     ("convolution", compute::convolution),
     ("hash_64", compute::hash),
     ("hash_32", compute::permute),
