@@ -33,7 +33,10 @@ impl Checker<'_> {
             (_, kind) => {
                 let (pointer, span) = (self.program.types.pointer_to(expr.ty.plain()), expr.span);
                 let copy = ExprKind::Temporary(Box::new(Expr { kind, ..expr }));
-                (Expr::new(copy, pointer, span), Qualifiers { space: Some(Space::Private), is_const: true, ..Qualifiers::default() })
+                (
+                    Expr::new(copy, pointer, span),
+                    Qualifiers { space: Some(Space::Private), is_const: true, ..Qualifiers::default() },
+                )
             }
         }
     }

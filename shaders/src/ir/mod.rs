@@ -229,7 +229,7 @@ pub enum CellOp {
     Store,
     /// Takes the number of a lane, and gives that lane.
     LoadLane,
-    /// Gives the old value.
+    /// Gives the old value. A compare-exchange may fail for no reason, and also gives whether it stored.
     Atomic(Atomic),
 }
 

@@ -24,7 +24,8 @@ use crate::source::{SourceMap, Span};
 /// Translates the functions that other units can call, and those that they call. Large headers define many more.
 pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) -> ir::Module {
     let is_exported = |function: &tree::Function| !function.is_static && (function.is_kernel || !function.is_inline);
-    let mut wanted: Vec<usize> = (0..program.functions.len()).rev().filter(|&i| is_exported(&program.functions[i])).collect();
+    let mut wanted: Vec<usize> =
+        (0..program.functions.len()).rev().filter(|&i| is_exported(&program.functions[i])).collect();
     let mut built = BTreeMap::new();
     while let Some(index) = wanted.pop() {
         let function = &program.functions[index];

@@ -72,7 +72,9 @@ impl Accessor<'_> {
             CellOp::LoadLane | CellOp::Atomic(_) => 1,
         };
         let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
-        b.act(Action::Cell(CellAccess { array: self.site.array, op }), &args, &Types::from_elem(self.array.ty, results))
+        let mut types = Types::from_elem(self.array.ty, results);
+        types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
+        b.act(Action::Cell(CellAccess { array: self.site.array, op }), &args, &types)
     }
 
     /// Reads a cell, or the last one in place of one outside.
@@ -247,9 +249,20 @@ impl Accessor<'_> {
         let native = ty == self.array.ty && (self.array.signed || !matches!(op, Atomic::SMin | Atomic::SMax));
         let (cell, shift) = (self.index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
         self.change(b, cell, &[ty], |b, cell| match native {
+            true if op == Atomic::CompareExchange => self.compare_exchange(b, cell, operands),
             true => self.act(b, CellOp::Atomic(op), cell, operands),
             false => one(self.update(b, cell, shift, op, operands)),
         })[0]
+    }
+
+    fn compare_exchange(&self, b: &mut Builder, cell: Value, operands: &[Value]) -> Values {
+        let (label, _) = b.open_loop(&[], &[self.array.ty], Unroll::Never);
+        let attempt = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, operands);
+        let differs = b.binary(Op::Ne, attempt[0], operands[0]);
+        let settled = b.binary(Op::Or, attempt[1], differs);
+        b.break_if(settled, label, &attempt[..1]);
+        b.continue_to(label, &[]);
+        b.close()
     }
 
     /// Any atomic on any part of a cell, by compare-exchange.
@@ -259,10 +272,9 @@ impl Accessor<'_> {
         let old = field(b, seen[0], shift, ty);
         let new = apply(b, op, old, operands);
         let whole = with_field(b, seen[0], shift, new);
-        let found = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, &[seen[0], whole]);
-        let done = b.binary(Op::Eq, found[0], seen[0]);
-        b.break_if(done, label, &[old]);
-        b.continue_to(label, &found);
+        let attempt = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, &[seen[0], whole]);
+        b.break_if(attempt[1], label, &[old]);
+        b.continue_to(label, &attempt[..1]);
         b.close()[0]
     }
 }

@@ -11,7 +11,6 @@ mod layout;
 mod link;
 mod memory;
 mod merge;
-mod overlap;
 mod report;
 mod soft;
 mod stepper;
@@ -132,8 +131,7 @@ impl Lowering<'_> {
         let function = batch::batch(&function, &self.layout.arrays).unwrap_or(function);
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
-        let mut function = defend::defend(wide::lower(function, self.target), &self.layout.arrays);
-        overlap::overlap(&mut function.body, &self.layout.arrays);
+        let function = defend::defend(wide::lower(function, self.target), &self.layout.arrays);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {
             Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),

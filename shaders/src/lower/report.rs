@@ -145,7 +145,7 @@ fn out_of_bounds(b: &mut Builder, layout: &mut Layout, kind: Kind, offset: Value
     b.close();
 }
 
-/// Ends the entry point with a loop of two turns, which a driver that has stopped looping cuts to one.
+/// Ends the entry point with a short loop, which a driver that has stopped looping cuts shorter.
 pub(super) fn watch_for_loop_cap(functions: &mut [Function], layout: &mut Layout) {
     let mut loops = false;
     for function in functions.iter() {

@@ -6,11 +6,13 @@ use super::Targets;
 use crate::ir::*;
 
 const MOST_TURNS: usize = 256;
+/// A walk through local memory that is longer than a tile's side is left to the driver.
+const MOST_LOCAL_TURNS: usize = 32;
 
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
-const LOCAL_BUDGET: usize = 4000;
+const LOCAL_BUDGET: usize = 12_000;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.
@@ -83,12 +85,14 @@ impl Unroller<'_> {
         if repeats == 0 {
             return Some(1);
         }
-        let budget = match unroll {
+        let (budget, most_turns) = match unroll {
             Unroll::Never => return None,
-            _ if params.iter().any(|param| self.indexes[param.index()]) => INDEXING_BUDGET / self.copies,
-            Unroll::Please => REQUESTED_BUDGET / self.copies,
-            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => LOCAL_BUDGET / self.copies,
-            Unroll::Auto => UNASKED_BUDGET,
+            _ if params.iter().any(|param| self.indexes[param.index()]) => (INDEXING_BUDGET / self.copies, MOST_TURNS),
+            Unroll::Please => (REQUESTED_BUDGET / self.copies, MOST_TURNS),
+            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
+                (LOCAL_BUDGET / self.copies, MOST_LOCAL_TURNS)
+            }
+            Unroll::Auto => (UNASKED_BUDGET, MOST_TURNS),
         };
         // One `Continue`, at the very end, so that no turn passes an exit test by.
         let Exit::Continue(label, nexts) = &control.arms[0].exit else { return None };
@@ -97,7 +101,7 @@ impl Unroller<'_> {
         }
         let tests: Vec<_> = exit_tests(control).collect();
         let mut state: Vec<Option<u64>> = inits.iter().map(|&init| known(init)).collect();
-        for turn in 0..=MOST_TURNS.min(budget / control.arms[0].size().max(1)) {
+        for turn in 0..=most_turns.min(budget / control.arms[0].size().max(1)) {
             let values = params.iter().copied().zip(state).collect();
             let mut run = Run { flow: self.flow, label: control.label, known, values };
             if tests.iter().any(|&(test, ends)| run.value(test, 0) == Some(ends.into())) {

@@ -223,16 +223,11 @@ impl<'a> Printer<'a> {
             CellOp::Load => Expression::atom(place),
             CellOp::LoadLane => Expression::atom(format!("{place}[{}]", operands[0].text)),
             CellOp::Atomic(Atomic::CompareExchange) => {
-                // WGSL's may fail for no reason.
-                let (old, attempt) = (self.claim(results[0]), self.names.claim("attempt"));
-                out.push(line(format!("var {old}: {};", type_name(array.ty))));
-                let settled = format!("{attempt}.exchanged | ({old} != {})", args[1].text);
-                let body = vec![
-                    line(format!("let {attempt} = {};", atomic("atomicCompareExchangeWeak").text)),
-                    line(format!("{old} = {};", unsigned(Expression::atom(format!("{attempt}.old_value"))).text)),
-                    braced(format!("if {settled}"), vec![line("break;")]),
-                ];
-                return out.push(braced("loop", body));
+                let attempt = self.names.claim("attempt");
+                self.spelled[results[0].index()] = unsigned(Expression::atom(format!("{attempt}.old_value")));
+                self.spelled[results[1].index()] = Expression::atom(format!("{attempt}.exchanged"));
+                return out
+                    .push(line(format!("let {attempt} = {};", atomic(atomic_function(Atomic::CompareExchange)).text)));
             }
             CellOp::Atomic(op) => atomic(atomic_function(op)),
         };

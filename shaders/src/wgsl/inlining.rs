@@ -67,12 +67,7 @@ impl Chooser<'_> {
                             here
                         }
                     };
-                    // A compare-exchange is printed as a loop, which must not evaluate its operands again.
-                    let repeats = matches!(
-                        effect.action,
-                        Action::Cell(CellAccess { op: CellOp::Atomic(Atomic::CompareExchange), .. })
-                    );
-                    self.note(&effect.args, Use { depth: if repeats { MOST_DEPTH } else { at.depth }, ..at });
+                    self.note(&effect.args, at);
                 }
                 Node::Control(control) => {
                     control.arms.iter().for_each(|arm| self.region(arm));
