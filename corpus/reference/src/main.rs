@@ -32,7 +32,12 @@ enum Command {
     /// Replaces each `-> ?` in case files with the native driver's results.
     Record { files: Vec<PathBuf> },
     /// Prints the generated program with this seed, and the native driver's results, as a case.
-    Show { seed: u64 },
+    Show {
+        seed: u64,
+        /// How many programs the case holds, from that seed on.
+        #[arg(long, default_value_t = 1)]
+        programs: u64,
+    },
     /// Runs generated programs on both, with the adapter's own limits and with a browser's.
     Random {
         /// The first program's seed.
@@ -54,7 +59,7 @@ fn main() -> Result<()> {
                 std::fs::write(file, recorded)?;
             }
         }
-        Command::Show { seed } => print!("{}", native.record(&generate::case(seed..seed + 1))?),
+        Command::Show { seed, programs } => print!("{}", native.record(&generate::case(seed..seed + programs))?),
         Command::Random { from, programs } => {
             compare(&native, from..from + programs)?;
             println!("{programs} programs agree in both modes");
