@@ -27,10 +27,10 @@ static inline real octant(real t) {
     return mad(POLY_ATAN(z), z * t, t);
 }
 
-static inline real arctangent(real x, real unit, real quarter) {
+static inline real arctangent(real x, real unit, real quarter, real quarter_low) {
     real a = fabs(x);
     real p = octant(a > 1.0 ? 1.0 / a : a) * unit;
-    return FLIP(a > 1.0 ? quarter - p : p, as_bits(x));
+    return FLIP(a > 1.0 ? quarter - KEEP(p - quarter_low) : p, as_bits(x));
 }
 
 static inline real direction(real y, real x, real unit, real quarter) {
@@ -62,11 +62,11 @@ real DEFINE(acospi)(real x) {
 }
 
 real DEFINE(atan)(real x) {
-    return arctangent(x, 1.0, QUARTER_TURN);
+    return arctangent(x, 1.0, QUARTER_TURN_0, QUARTER_TURN_1);
 }
 
 real DEFINE(atanpi)(real x) {
-    return arctangent(x, INV_PI, 0.5);
+    return arctangent(x, INV_PI, 0.5, 0.0);
 }
 
 real DEFINE(atan2)(real y, real x) {
