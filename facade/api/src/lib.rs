@@ -77,3 +77,8 @@ pub mod internal {
     pub use crate::threads::defer;
     pub use crate::trace::Trace;
 }
+
+/// Runs the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
