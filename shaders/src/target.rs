@@ -23,7 +23,8 @@ pub struct Target {
     pub accurate_exp2: bool,
     /// `min` and `max` give the other operand when one is NaN.
     pub min_skips_nan: bool,
-    /// The driver silently ends a work-item's loops after 65,535 turns.
+    /// The driver silently ends a work-item's loops after 65,535 turns. That is old lavapipe, whose other faults
+    /// are worked round too.
     pub loop_cap: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,

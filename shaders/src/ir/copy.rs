@@ -245,6 +245,11 @@ impl<'a, 'b> Copier<'a, 'b> {
         }
     }
 
+    /// The copy of an open construct.
+    pub fn end_of(&self, old: Label) -> Label {
+        self.routes[old.index()].expect("the label's construct is open").end
+    }
+
     pub fn route(&mut self, old: Label, route: Route<'a>) {
         self.routes[old.index()] = Some(route);
     }

@@ -6,6 +6,7 @@ mod batch;
 mod bulk;
 mod defend;
 mod entry;
+mod exits;
 mod integers;
 mod layout;
 mod link;
@@ -132,6 +133,7 @@ impl Lowering<'_> {
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
         let function = defend::defend(wide::lower(function, self.target), &self.layout.arrays);
+        let function = if self.target.loop_cap { exits::add_idle_exits(function) } else { function };
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {
             Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),
