@@ -12,7 +12,8 @@ use crate::{BatchRecord, Error, Extent, HostSpan, Layout, Observer, Stage, now};
 /// Something for the host to do, in order, once the GPU has finished a batch.
 pub(super) enum Sequel {
     Deliver(Delivery),
-    Report(Arc<dyn Observer>, Staged),
+    /// With its place among the batch's reports.
+    Report(Arc<dyn Observer>, Range<usize>),
     /// With the number of the batch's timestamp, if the device has them.
     Stamp(Arc<dyn Observer>, Stage, Option<u32>),
     Finish(Arc<dyn Observer>, Result<(), Error>),
@@ -46,6 +47,7 @@ pub(super) struct Batch {
     submission: Option<wgpu::SubmissionIndex>,
     submitted_at: u64,
     timestamps: Option<Staged>,
+    reports: Option<Staged>,
 }
 
 impl Batch {
@@ -62,6 +64,7 @@ impl Batch {
             submission: None,
             submitted_at: 0,
             timestamps: None,
+            reports: None,
         }
     }
 
@@ -87,6 +90,7 @@ impl Engine {
             return false;
         }
         self.copy_ahead();
+        self.open.reports = self.fetch_reports();
         if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
             self.open.timestamps = self.stage_download(&resolved, 0, bytes, true).ok();
         }
@@ -164,6 +168,7 @@ impl Engine {
         }
         let views: Vec<_> = batch.downloads.iter().map(Chunk::read).collect::<Result<_, _>>()?;
         let staged = |staged: &Staged| &views[staged.chunk][staged.bytes.clone()];
+        let reports = batch.reports.as_ref().map(staged).unwrap_or_default();
         let retired_at = now();
         let mut times: Vec<u64> = batch.timestamps.as_ref().map(staged).map_or(vec![], bytemuck::pod_collect_to_vec);
         self.timeline.place(&mut times, batch.submitted_at, retired_at);
@@ -175,7 +180,7 @@ impl Engine {
                     Source::Mirror(mirror) => host.scatter(layout, extent, unsafe { mirror.bytes() }),
                 },
                 Sequel::Report(observer, report) => {
-                    observer.reported(staged(&report));
+                    observer.reported(&reports[report]);
                     self.spent.push(Spent::Reporter(observer));
                 }
                 Sequel::Stamp(observer, stage, index) => {

@@ -1,6 +1,7 @@
 //! Recording dispatches, with cached bind groups.
 
 use std::num::NonZeroU64;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,20 +9,22 @@ use smallvec::{SmallVec, smallvec};
 
 use super::batch::Sequel;
 use super::residency::STORAGE_USAGE;
-use super::staging::LARGE_CHUNK;
-use super::{Engine, Step};
+use super::staging::{LARGE_CHUNK, Staged};
+use super::{Engine, Halt, Step};
 use crate::pipeline::Interface;
 use crate::signals::try_create_buffer;
 use crate::{Dispatch, Error, Observer, Pipeline, SlotKind};
 
 /// The cache starts afresh at this size.
 const MOST_BIND_GROUPS: usize = 4096;
+/// No adapter asks more of a binding's offset.
+const BINDING_ALIGNMENT: u64 = 256;
 /// A dispatch of this many invocations weighs as much as one small step.
 const INVOCATIONS_PER_WEIGHT: u64 = 4096;
 
 /// A block's id and the bytes of it that are bound.
 type ViewKey = (u64, u64);
-/// The interface's id, then each storage's view.
+/// The interface's id and the report's offset, then each storage's view.
 type GroupKey = SmallVec<[ViewKey; 12]>;
 
 /// The start of a device buffer.
@@ -30,12 +33,15 @@ pub(super) struct View {
     pub buffer: wgpu::Buffer,
 }
 
-/// Bind groups, and the engine's own storage buffer.
+/// Bind groups, and the engine's own storage buffers.
 #[derive(Default)]
 pub(super) struct Bindings {
     groups: FxHashMap<GroupKey, wgpu::BindGroup>,
-    /// Holds a report, or a piece of a transfer that a plain copy cannot place. No step needs it for both.
+    /// Holds a piece of a transfer that a plain copy cannot place.
     bounce: Option<wgpu::Buffer>,
+    reports: Option<wgpu::Buffer>,
+    /// The bytes of `reports` that the open batch uses.
+    reported: u64,
 }
 
 impl Bindings {
@@ -46,7 +52,7 @@ impl Bindings {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.bounce.as_ref().map_or(0, wgpu::Buffer::size)
+        self.bounce.iter().chain(&self.reports).map(wgpu::Buffer::size).sum()
     }
 }
 
@@ -62,16 +68,9 @@ impl Engine {
     pub(super) fn dispatch(&mut self, dispatch: &Dispatch, observer: Option<&Arc<dyn Observer>>) -> Step {
         let Dispatch { pipeline, storages, parameters, groups } = dispatch;
         let interface = &pipeline.interface;
-        let report_bytes = u64::from(interface.report_bytes);
-        let report = if report_bytes > 0 { Some(self.bounce()?.buffer) } else { None };
-        if let Some(report) = &report {
-            self.recorder.encoder().clear_buffer(report, 0, Some(report_bytes));
-            if observer.is_some() {
-                self.ensure_download_room(report_bytes)?;
-            }
-        }
+        let report = self.reserve_report(interface.report_bytes.into())?;
 
-        let mut key: GroupKey = smallvec![(interface.id, 0)];
+        let mut key: GroupKey = smallvec![(interface.id, report.start)];
         let slots = interface.slots.iter().filter(|slot| matches!(slot.kind, SlotKind::ReadOnly | SlotKind::ReadWrite));
         for (storage, slot) in storages.iter().zip(slots) {
             let serial = self.open.serial;
@@ -90,11 +89,40 @@ impl Engine {
         let invocations = groups.iter().fold(u64::from(pipeline.invocations), |all, &n| all.saturating_mul(n.into()));
         self.open.weight += invocations / INVOCATIONS_PER_WEIGHT;
 
-        if let (Some(report), Some(observer)) = (report, observer) {
-            let staged = self.stage_download(&report, 0, report_bytes, true)?;
-            self.open.sequels.push(Sequel::Report(observer.clone(), staged));
+        if let Some(observer) = observer.filter(|_| !report.is_empty()) {
+            self.open.sequels.push(Sequel::Report(observer.clone(), report.start as usize..report.end as usize));
         }
         Ok(())
+    }
+
+    /// A part of the report buffer for one dispatch. A batch's reports are fetched together, so none splits the pass.
+    fn reserve_report(&mut self, len: u64) -> Step<Range<u64>> {
+        if len == 0 {
+            return Ok(0..0);
+        }
+        if self.bindings.reports.is_none() {
+            let reports = try_create_buffer(&self.device, LARGE_CHUNK, STORAGE_USAGE);
+            self.bindings.reports = Some(reports.ok_or(Error::OutOfDeviceMemory(LARGE_CHUNK))?);
+        }
+        if self.bindings.reported + len > LARGE_CHUNK && !self.submit() {
+            return Err(Halt::Stalled);
+        }
+        let start = self.bindings.reported;
+        self.bindings.reported += len.next_multiple_of(BINDING_ALIGNMENT);
+        Ok(start..start + len)
+    }
+
+    /// Ends the open batch with the copy of its reports, and leaves their buffer zeroed for the next.
+    pub(super) fn fetch_reports(&mut self) -> Option<Staged> {
+        let len = std::mem::take(&mut self.bindings.reported);
+        let reports = self.bindings.reports.clone().filter(|_| len > 0)?;
+        let staged = self.stage_download(&reports, 0, len, true).ok();
+        self.recorder.encoder().clear_buffer(&reports, 0, Some(len));
+        if staged.is_none() {
+            // A fault might go unseen.
+            self.signals.lose("there was no memory to read the kernels' reports".into());
+        }
+        staged
     }
 
     /// Records a dispatch of one of the engine's own shaders.
@@ -113,9 +141,10 @@ impl Engine {
             let (buffer, size) = match slot.kind {
                 SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
                 SlotKind::Parameters => (uniforms.as_ref()?, interface.uniform_bytes.into()),
-                SlotKind::Report(bytes) => (self.bindings.bounce.as_ref()?, bytes.into()),
+                SlotKind::Report(bytes) => (self.bindings.reports.as_ref()?, bytes.into()),
             };
-            let binding = wgpu::BufferBinding { buffer, offset: 0, size: NonZeroU64::new(size) };
+            let offset = if matches!(slot.kind, SlotKind::Report(_)) { key[0].1 } else { 0 };
+            let binding = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
             Some(wgpu::BindGroupEntry { binding: slot.binding, resource: wgpu::BindingResource::Buffer(binding) })
         });
         let entries: Vec<_> = entries.collect();

@@ -62,7 +62,7 @@ impl Staging {
     }
 
     /// Finds `len` bytes at the end of the last of a batch's `chunks`, adding one if need be, and returns their
-    /// offset. `urgent` requests are small and cannot wait, so they may overdraw the ring.
+    /// offset. `urgent` requests end a batch and cannot wait, so they may overdraw the ring.
     fn reserve(&mut self, device: &wgpu::Device, chunks: &mut Vec<Chunk>, len: u64, urgent: bool) -> Step<u64> {
         let len = len.next_multiple_of(16);
         if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
@@ -178,12 +178,5 @@ impl Engine {
         let target = &self.open.downloads[chunk].buffer;
         self.recorder.encoder().copy_buffer_to_buffer(source, offset - skipped, target, at, copied);
         Ok(Staged { chunk, bytes: (at + skipped) as usize..(at + skipped + len) as usize })
-    }
-
-    /// Makes sure that the next `stage_download` of `len` bytes cannot stall.
-    pub(super) fn ensure_download_room(&mut self, len: u64) -> Step {
-        let at = self.downloads.reserve(&self.device, &mut self.open.downloads, len, false)?;
-        self.open.downloads.last_mut().expect("room was just reserved").used = at;
-        Ok(())
     }
 }

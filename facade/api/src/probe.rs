@@ -1,7 +1,7 @@
 //! Finding out what a driver does that it does not declare.
 
 use std::future::poll_fn;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::task::{Poll, Waker};
 
 use parking_lot::Mutex;
@@ -68,9 +68,8 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
         ..Job::default()
     }));
     poll_fn(|context| {
-        let mut state = answer.0.lock();
-        state.1 = Some(context.waker().clone());
-        state.0.take().map_or(Poll::Pending, Poll::Ready)
+        *answer.waker.lock() = Some(context.waker().clone());
+        answer.result.get().cloned().map_or(Poll::Pending, Poll::Ready)
     })
     .await?;
     gpu.trim();
@@ -81,15 +80,18 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
 }
 
 #[derive(Default)]
-struct Answer(Mutex<(Option<Result<(), wgcl_bridge::Error>>, Option<Waker>)>);
+struct Answer {
+    result: OnceLock<Result<(), wgcl_bridge::Error>>,
+    waker: Mutex<Option<Waker>>,
+}
 
 impl Observer for Answer {
     fn finished(&self, result: Result<(), wgcl_bridge::Error>) {
-        self.0.lock().0 = Some(result);
+        self.result.get_or_init(|| result);
     }
 
     fn notify(&self) {
-        let waker = self.0.lock().1.take();
+        let waker = self.waker.lock().take();
         waker.into_iter().for_each(Waker::wake);
     }
 }

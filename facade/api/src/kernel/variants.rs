@@ -16,7 +16,7 @@ use crate::{Device, Result};
 /// Beyond this many variants of a kernel, the least recently used is dropped.
 const MOST_VARIANTS: usize = 64;
 /// The report buffer of a kernel that does not print.
-const FAULT_BYTES: u32 = 4096;
+const FAULT_BYTES: u32 = 2048 - REPORT_HEADER_BYTES as u32;
 
 pub(crate) struct Variants {
     pub device: Device,
