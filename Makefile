@@ -3,7 +3,7 @@
 TOOLS := target/tools
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
+.PHONY: demo test precision conformance lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
 	install dist test-install
 
 demo:
@@ -79,6 +79,16 @@ test-dx12:
 
 check-macos:
 	scripts/cargo-for aarch64-apple-darwin check -p wgcl -p wgcl-icd -p wgcl-cli -p wgcl-demos -p wgcl-corpus
+
+precision:
+	@scripts/setup vulkan build-essential
+	cargo run --release -p wgcl-conformance -- $(ARGS)
+
+conformance:
+	@scripts/setup vulkan build-essential ocl-icd-libopencl1 piglit clblast-tests python3-venv
+	cargo build --release -p wgcl-icd
+	conformance/suites.py $(RELEASE)/libwgcl_icd.so $(ARGS)
+	conformance/pyopencl $(RELEASE)/libwgcl_icd.so
 
 fuzz:
 	@scripts/setup build-essential

@@ -31,7 +31,6 @@ class Test:
     name: str
     command: list[str]
     verdict: Callable[[str], str]  # reads the output
-    folder: Path | None = None
 
 
 def piglit_verdict(output: str) -> str:
@@ -50,7 +49,7 @@ def piglit_tests() -> Iterator[Test]:
     for folder in (root / "tests/cl/program", root / "generated_tests/cl"):
         for case in sorted([*folder.rglob("*.cl"), *folder.rglob("*.program_test")]):
             if "amdgcn" not in case.name:
-                yield Test(f"piglit/{case.relative_to(folder)}", [str(tester), str(case)], piglit_verdict, root)
+                yield Test(f"piglit/{case.relative_to(folder)}", [str(tester), str(case)], piglit_verdict)
 
 
 def clblast_verdict(output: str) -> str:
@@ -80,7 +79,6 @@ def outcome(test: Test, seconds: int) -> str:
     try:
         run = subprocess.run(
             test.command,
-            cwd=test.folder,
             capture_output=True,
             text=True,
             errors="replace",

@@ -97,6 +97,7 @@ const SHADER_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_F16)
     .union(Features::SHADER_I16)
     .union(Features::SUBGROUP)
+    .union(Features::SUBGROUP_BARRIER)
     .union(Features::MEMORY_DECORATION_COHERENT)
     .union(Features::MEMORY_DECORATION_VOLATILE);
 
@@ -192,7 +193,8 @@ impl Capabilities {
             float16: features.contains(Features::SHADER_F16),
             int16: features.contains(Features::SHADER_I16),
             // OpenCL tells the host the size of a sub-group before a launch, so it must not vary.
-            subgroups: features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size,
+            subgroups: features.contains(Features::SUBGROUP | Features::SUBGROUP_BARRIER)
+                && info.subgroup_min_size == info.subgroup_max_size,
             // Where the size varies, the bounds may be as loose as 4 and 128.
             subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),

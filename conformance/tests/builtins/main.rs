@@ -5,6 +5,7 @@ mod expressions;
 mod images;
 mod integers;
 mod maths;
+mod subgroups;
 
 use std::sync::LazyLock;
 
