@@ -17,8 +17,8 @@ class CargoBuild(BuildHookInterface[WheelBuilderConfig]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if sys.platform != "linux":
             raise RuntimeError("the wheel is for Linux; docs/install.md says how to register the driver elsewhere")
-        subprocess.run("cargo build --release --locked -p wgcl-icd -p wgcl-cli".split(), cwd=self.root, check=True)
-        metadata = subprocess.check_output("cargo metadata --no-deps --format-version 1".split(), cwd=self.root)
+        subprocess.check_call(["cargo", "build", "--release", "--locked", "-pwgcl-icd", "-pwgcl-cli"], cwd=self.root)
+        metadata = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=self.root)
         built = Path(json.loads(metadata)["target_directory"]) / "release"
         registration = built / "wheel.icd"
         registration.write_text(f"$ORIGIN/{DRIVER}\n")
