@@ -15,6 +15,7 @@ use crate::{Gpu, Ticket};
 const PATIENCE: Duration = Duration::from_secs(2);
 
 static DEVICES: Mutex<Vec<Weak<Gpu>>> = Mutex::new(Vec::new());
+static DRAINED: AtomicBool = AtomicBool::new(false);
 static EXITING: AtomicBool = AtomicBool::new(false);
 static WORKING: RwLock<()> = RwLock::new(());
 
@@ -25,8 +26,8 @@ pub(super) fn watch(gpu: &Arc<Gpu>) {
     devices.push(Arc::downgrade(gpu));
     // Windows has killed all other threads by the time a library's handlers run.
     if cfg!(unix) {
-        // SAFETY: `drain` takes no arguments and does not unwind.
-        unsafe { libc::atexit(drain) };
+        // SAFETY: `on_exit` takes no arguments and does not unwind.
+        unsafe { libc::atexit(on_exit) };
     }
 }
 
@@ -38,11 +39,35 @@ pub fn is_exiting() -> bool {
 /// Leave for a progress thread to enter the driver.
 pub(super) fn permit() -> Option<RwLockReadGuard<'static, ()>> {
     let guard = WORKING.read_recursive();
-    (!EXITING.load(Ordering::SeqCst)).then_some(guard)
+    (!DRAINED.load(Ordering::SeqCst)).then_some(guard)
 }
 
-extern "C" fn drain() {
-    if EXITING.swap(true, Ordering::SeqCst) {
+/// LLVM, under lavapipe, registers more handlers as it compiles, and those run before ours. But `exit` drops its
+/// thread's locals before any handler, so the main thread drains from there.
+pub(super) fn watch_this_thread() {
+    #[cfg(target_os = "linux")]
+    {
+        struct Sentinel;
+        impl Drop for Sentinel {
+            fn drop(&mut self) {
+                // SAFETY: neither call has preconditions.
+                if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
+                    drain();
+                }
+            }
+        }
+        thread_local!(static SENTINEL: Sentinel = const { Sentinel });
+        let _ = SENTINEL.try_with(|_| ());
+    }
+}
+
+extern "C" fn on_exit() {
+    EXITING.store(true, Ordering::Relaxed);
+    drain();
+}
+
+fn drain() {
+    if DRAINED.swap(true, Ordering::SeqCst) {
         return;
     }
     let deadline = Instant::now() + PATIENCE;

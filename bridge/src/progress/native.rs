@@ -37,6 +37,7 @@ impl Alarm {
     }
 
     pub fn on_work(&self) {
+        exit::watch_this_thread();
         if self.asleep.load(Ordering::SeqCst) {
             self.ring();
         }
