@@ -15,6 +15,9 @@ use crate::source::Span;
 /// With more constant items than this, a variable is copied from a constant, not filled store by store.
 const MOST_STORES: usize = 64;
 
+/// The bytes of a constant expression, and the pointers among them.
+type Image = (Vec<u8>, Vec<(u32, ir::Symbol)>);
+
 impl Checker<'_> {
     /// Checks a declaration, and adds what it does at run time to `actions`.
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration, actions: &mut Vec<Expr>) {
@@ -242,8 +245,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    /// The bytes of a constant expression, and the pointers among them.
-    fn image_of(&self, expr: &Expr) -> Option<(Vec<u8>, Vec<(u32, ir::Symbol)>)> {
+    fn image_of(&self, expr: &Expr) -> Option<Image> {
         let address = |pointer: &Expr| match pointer.base_and_offset() {
             (&Expr { kind: ExprKind::Constant(index), .. }, Some(offset)) => {
                 Some((&self.program.constants[index], offset))

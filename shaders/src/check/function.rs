@@ -11,6 +11,9 @@ use crate::parse::ast::{self, BaseType, Derived, Name};
 use crate::preprocess::token::sym;
 use crate::{ArgInfo, ArgKind, KernelInfo, limits};
 
+/// Each parameter as it was written, and its type.
+type Parameters<'d> = Vec<(&'d ast::TypeName, Qualified)>;
+
 impl Checker<'_> {
     /// Gives the function's index and its parameters, unless the declaration only repeats that of `printf`.
     pub(super) fn declare_function<'d>(
@@ -19,7 +22,7 @@ impl Checker<'_> {
         base: Qualified,
         attributes: Attributes,
         declarator: &'d ast::Declarator,
-    ) -> Checked<Option<(usize, Vec<(&'d ast::TypeName, Qualified)>)>> {
+    ) -> Checked<Option<(usize, Parameters<'d>)>> {
         let (Some(name), [steps @ .., Derived::Function { parameters, variadic }]) =
             (declarator.name, &declarator.derived[..])
         else {

@@ -196,7 +196,7 @@ impl Parser<'_> {
         }
         let failed_at = std::mem::replace(&mut self.at, start);
         let (mut braces, mut in_for_header) = (0usize, false);
-        while !self.at_end() && !(braces == 0 && self.is(sym::RBRACE)) {
+        while !self.at_end() && (braces > 0 || !self.is(sym::RBRACE)) {
             let symbol = self.advance().symbol;
             self.unparsed.insert(symbol);
             match symbol {
