@@ -30,7 +30,7 @@ const BACKENDS: [Backend; 4] = [
     Backend {
         name: "HLSL for FXC",
         target: PLAIN,
-        capabilities: || Capabilities::IMMEDIATES | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        capabilities: || Capabilities::IMMEDIATES,
         write: |module, info| write_hlsl(module, info, hlsl::ShaderModel::V5_1),
     },
     Backend {
