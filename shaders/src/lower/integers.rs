@@ -85,16 +85,15 @@ impl Integers<'_, '_> {
         } else {
             b.binary_with(UMax, y, 1)
         };
-        let x = if ty == Ty::I64 && self.int64 && b.as_constant(x).is_some() { b.unary(Opaque, x) } else { x };
         let quotient = match (op, ty == Ty::I64 && !self.int64) {
-            (URem, false) if ty != Ty::I64 => return b.binary(URem, x, divisor),
+            (URem, false) => return b.binary(URem, x, divisor),
             (_, false) => b.binary(if signed { SDiv } else { UDiv }, x, divisor),
             (_, true) => self.divide_in_software(b, x, divisor, signed),
         };
         if matches!(op, UDiv | SDiv) {
             return quotient;
         }
-        // Vulkan leaves the remainder of negative numbers undefined, and NVIDIA's of 64 bits can be wrong.
+        // Vulkan leaves the remainder of negative numbers undefined.
         let whole = b.binary(Mul, quotient, divisor);
         b.binary(Sub, x, whole)
     }
