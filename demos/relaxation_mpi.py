@@ -42,7 +42,8 @@ def relax(queue: cl.CommandQueue, slab: Grid, ranks: MPI.Comm) -> Grid:
     layers, sent, received = len(slab) - 2, np.empty_like(slab[0]), np.empty_like(slab[0])
     rank = ranks.Get_rank()
     for _ in range(SWEEPS):
-        sweep(queue, (SIDE, SIDE, layers), GROUP, grid, following, tile, np.float32(WEIGHT))
+        # pyopencl's types leave local memory out.
+        sweep(queue, (SIDE, SIDE, layers), GROUP, grid, following, tile, np.float32(WEIGHT))  # type: ignore[arg-type]
         grid, following = following, grid
         for neighbour, own, border in [(rank - 1, 1, 0), (rank + 1, layers, layers + 1)]:
             if 0 <= neighbour < ranks.Get_size():
