@@ -14,7 +14,6 @@ test: test-rust test-writers test-web lint
 
 test-rust:
 	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd
-	cargo build --workspace --locked
 	cargo test --workspace --locked
 
 lint: $(TOOLS)/bin/ruff
