@@ -244,6 +244,15 @@ impl Builder {
         packed.into_iter().map(|lane| self.reinterpret(lane, to)).collect()
     }
 
+    /// The low half of `high` and `low` together, shifted right by less than the width of one.
+    pub(crate) fn funnel_right(&mut self, low: Value, high: Value, count: Value) -> Value {
+        // Two shifts, since one by the whole width would do nothing.
+        let rest = self.binary_with(Op::Xor, count, (self.ty(low).bits() - 1).into());
+        let doubled = self.binary_with(Op::Shl, high, 1);
+        let (lowered, raised) = (self.binary(Op::LShr, low, count), self.binary(Op::Shl, doubled, rest));
+        self.binary(Op::Or, lowered, raised)
+    }
+
     /// Asks about the NDRange.
     pub fn work_item(&mut self, query: Query, dimension: Value) -> Value {
         self.op(Op::WorkItem(query), Ty::I64, &[dimension])
@@ -257,20 +266,29 @@ impl Builder {
     /// Any operation, with the type of its result.
     pub fn op(&mut self, op: Op, ty: Ty, operands: &[Value]) -> Value {
         debug_assert_eq!(operands.len(), op.arity(), "operands of {op:?}");
-        let mut args = [Value::default(); 3];
-        args[..operands.len()].copy_from_slice(operands);
+        let mut args = padded(operands);
         if op.commutes() && self.as_constant(args[0]).is_some() {
             args.swap(0, 1);
         }
-        if let Some(simpler) = self.simplify(op, ty, args) {
-            debug_assert_eq!(self.ty(simpler), ty, "simplifying {op:?}");
-            return simpler;
-        }
-        let def = Def::Op(op, args);
-        let mirrored = op.commutes().then(|| Def::Op(op, [args[1], args[0], args[2]]));
-        if let Some(&value) = [Some(def), mirrored].into_iter().flatten().find_map(|def| self.known.get(&(ty, def))) {
+        let value = self.simplify(op, ty, args).unwrap_or_else(|| self.literally(op, ty, &args));
+        debug_assert_eq!(self.ty(value), ty, "simplifying {op:?}");
+        value
+    }
+
+    /// The value of an operation, if it is in scope already.
+    pub(crate) fn find(&self, op: Op, ty: Ty, operands: &[Value]) -> Option<Value> {
+        let args @ [x, y, z] = padded(operands);
+        let mirrored = op.commutes().then_some([y, x, z]);
+        [Some(args), mirrored].into_iter().flatten().find_map(|args| self.known.get(&(ty, Def::Op(op, args))).copied())
+    }
+
+    /// An operation as it is written, without algebra.
+    pub(crate) fn literally(&mut self, op: Op, ty: Ty, operands: &[Value]) -> Value {
+        if let Some(value) = self.find(op, ty, operands) {
             return value;
         }
+        let args = padded(operands);
+        let def = Def::Op(op, args);
         let range = self.range_of_op(op, ty, args);
         if let Some(bits) = range.single().filter(|_| ty.is_int()) {
             return self.constant(ty, bits);
@@ -334,4 +352,8 @@ impl Builder {
         self.function.values.push(data);
         Value(self.function.values.len() as u32 - 1)
     }
+}
+
+fn padded(operands: &[Value]) -> [Value; 3] {
+    std::array::from_fn(|position| operands.get(position).copied().unwrap_or_default())
 }

@@ -89,6 +89,23 @@ impl<'a> Flow<'a> {
         std::iter::successors(Some(label), |&label| self.place(label).parent)
     }
 
+    /// Whether every exit within a construct leads to it, or to one within it.
+    pub fn is_closed(&self, control: &Control) -> bool {
+        let mut closed = true;
+        for arm in &control.arms {
+            arm.exits(&mut |exit| {
+                let (Exit::Break(target, _) | Exit::Continue(target, _)) = exit else { return };
+                closed &= self.outward(*target).any(|outer| outer == control.label);
+            });
+        }
+        closed
+    }
+
+    /// The loops among a construct and those around it, from the inside out.
+    pub fn loops_around(&self, label: Label) -> impl Iterator<Item = Label> {
+        self.outward(label).filter(|&label| self.place(label).control.is_some_and(Control::is_loop))
+    }
+
     /// The values that a result or a loop's parameter can take.
     pub fn incoming(&self, value: Value) -> Values {
         let (label, position, repeats) = match self.origin(value) {

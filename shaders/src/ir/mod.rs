@@ -10,6 +10,7 @@ mod control;
 mod copy;
 mod evaluate;
 mod flow;
+mod linear;
 mod op;
 mod range;
 mod simplify;
@@ -22,6 +23,7 @@ pub use channel::{Channel, Transfer};
 pub(crate) use copy::{Copier, Pass, Plain, Route, Types, inline, one, transform};
 pub(crate) use evaluate::{evaluate, float_of};
 pub(crate) use flow::{Flow, Origin};
+pub(crate) use linear::Linear;
 pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Step, Subgroup};
 pub(crate) use range::Range;
 use smallvec::SmallVec;
@@ -229,6 +231,8 @@ pub enum CellOp {
     Store,
     /// Takes the number of a lane, and gives that lane.
     LoadLane,
+    /// Takes an offset in bytes in place of the index, and gives the byte or short there. The back end must guard it.
+    LoadPart,
     /// Gives the old value. A compare-exchange may fail for no reason, and also gives whether it stored.
     Atomic(Atomic),
 }
@@ -378,14 +382,19 @@ impl Region {
         });
     }
 
-    /// Visits the exits of this region and all within it.
-    pub fn exits<'a>(&'a self, visit: &mut impl FnMut(&'a Exit)) {
+    /// Visits this region and all within it.
+    pub fn regions<'a>(&'a self, visit: &mut impl FnMut(&'a Region)) {
         self.walk(&mut |node| {
             if let Node::Control(control) = node {
-                control.arms.iter().for_each(|arm| visit(&arm.exit));
+                control.arms.iter().for_each(&mut *visit);
             }
         });
-        visit(&self.exit);
+        visit(self);
+    }
+
+    /// Visits the exits of this region and all within it.
+    pub fn exits<'a>(&'a self, visit: &mut impl FnMut(&'a Exit)) {
+        self.regions(&mut |region| visit(&region.exit));
     }
 
     /// The number of nodes, nested ones included.

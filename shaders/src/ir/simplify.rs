@@ -62,6 +62,7 @@ impl Builder {
             Sub | Xor if a == b => self.int(ty, 0),
             And | Or | UMin | UMax | SMin | SMax if a == b => a,
             And | Or if ty == Ty::Bool && ua.single().is_some() => self.binary_with(op, b, ua.low as i64),
+            And | Or if ty == Ty::Bool => return self.join_tests(op, a, b, 0),
             Sub => match self.def(a) {
                 Def::Op(Add, [x, y, _]) if x == b => y,
                 Def::Op(Add, [x, y, _]) if y == b => x,
@@ -98,6 +99,32 @@ impl Builder {
             }
             _ => return None,
         })
+    }
+
+    /// Makes one unsigned test of `0 <= x` and `x < n`, or of their opposites, when one is `last` and the other is
+    /// among the tests that `op` joins in `chain`.
+    fn join_tests(&mut self, op: Op, chain: Value, last: Value, depth: u32) -> Option<Value> {
+        if let Def::Op(inner, [x, y, _]) = self.def(chain)
+            && inner == op
+            && depth < 4
+        {
+            return [(y, x), (x, y)].into_iter().find_map(|(searched, other)| {
+                let joined = self.join_tests(op, searched, last, depth + 1)?;
+                Some(self.binary(op, other, joined))
+            });
+        }
+        // Each test as it reads when `x` is inside: the lesser, the greater, and whether they may be equal.
+        let [one, other] = [chain, last].map(|test| match self.def(test) {
+            Def::Op(kind @ (SLt | SLe), [less, more, _]) if op == And => Some((less, more, kind == SLe)),
+            Def::Op(kind @ (SLt | SLe), [more, less, _]) => Some((less, more, kind == SLt)),
+            _ => None,
+        });
+        let is_pair = |&((floor, x, closed), (y, end, _)): &((Value, Value, bool), (Value, Value, bool))| {
+            x == y && closed && self.as_constant(floor) == Some(0) && self.signed(end).low >= 0
+        };
+        let (_, (x, end, closed)) = [(one?, other?), (other?, one?)].into_iter().find(is_pair)?;
+        let inside = self.binary(if closed { ULe } else { ULt }, x, end);
+        Some(if op == And { inside } else { self.not(inside) })
     }
 
     fn is_anonymous(&self, value: Value) -> bool {

@@ -13,7 +13,7 @@ impl Action {
     pub(crate) fn has_effects(&self) -> bool {
         match self {
             Action::Load(reach) => reach.volatile,
-            Action::Cell(access) => !matches!(access.op, CellOp::Load | CellOp::LoadLane),
+            Action::Cell(access) => !matches!(access.op, CellOp::Load | CellOp::LoadLane | CellOp::LoadPart),
             Action::Call(_) => false,
             _ => true,
         }

@@ -39,16 +39,16 @@ fn scale(b: &mut Builder, offset: Value, shift: u32, depth: u32) -> Value {
     }
 }
 
+/// The index of the unit or cell, of `size` bytes, that holds the byte at `offset`.
+pub(super) fn unit_index(b: &mut Builder, offset: Value, size: u32, lane: Ty) -> Value {
+    let index = scale(b, offset, size.ilog2(), 0);
+    // The offset of a byte is the user's own arithmetic, which may wrap on purpose.
+    if lane == Ty::I8 { b.binary_with(Op::And, index, (u32::MAX / size).into()) } else { index }
+}
+
 impl Accessor<'_> {
     fn unit(&self) -> Ty {
         Ty::int(self.array.ty.bytes())
-    }
-
-    /// The index of the unit or cell, of `size` bytes, that holds the byte at `offset`.
-    fn index(&self, b: &mut Builder, offset: Value, size: u32, lane: Ty) -> Value {
-        let index = scale(b, offset, size.ilog2(), 0);
-        // The offset of a byte is the user's own arithmetic, which may wrap on purpose.
-        if lane == Ty::I8 { b.binary_with(Op::And, index, (u32::MAX / size).into()) } else { index }
     }
 
     /// The object's first cell in the array and its last index, unless the back end guards it.
@@ -65,11 +65,16 @@ impl Accessor<'_> {
         Some((first, last))
     }
 
+    /// Whether any word may be read at any time.
+    fn is_open_to_read(&self, b: &mut Builder) -> bool {
+        !self.array.written && self.array.ty == Ty::I32 && self.bounds(b).is_none()
+    }
+
     fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
         let results = match op {
             CellOp::Load => self.array.lanes as usize,
             CellOp::Store => 0,
-            CellOp::LoadLane | CellOp::Atomic(_) => 1,
+            CellOp::LoadLane | CellOp::LoadPart | CellOp::Atomic(_) => 1,
         };
         let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
         let mut types = Types::from_elem(self.array.ty, results);
@@ -123,16 +128,22 @@ impl Accessor<'_> {
 
     pub fn load(&self, b: &mut Builder, offset: Value, align: u32, ty: Ty, lanes: usize) -> Values {
         let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
+        if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.is_open_to_read(b) {
+            return b.act(Action::Cell(CellAccess { array: self.site.array, op: CellOp::LoadPart }), &[offset], &[ty]);
+        }
         let count = bytes.div_ceil(unit_bytes);
         let mut units = Values::new();
         if align >= cell_bytes {
-            let first = self.index(b, offset, cell_bytes, ty);
+            let first = unit_index(b, offset, cell_bytes, ty);
             for step in 0..bytes.div_ceil(cell_bytes) {
                 let cell = b.binary_with(Op::Add, first, step.into());
                 units.extend(self.read(b, CellOp::Load, cell, &[]));
             }
+            if (bytes, cell_bytes) == (32, 16) && matches!(self.array.home, Home::Slot(_)) {
+                units[0] = after(b, units[0], units[units.len() / 2]);
+            }
         } else {
-            let first = self.index(b, offset, unit_bytes, ty);
+            let first = unit_index(b, offset, unit_bytes, ty);
             for step in 0..count {
                 let unit = b.binary_with(Op::Add, first, step.into());
                 units.push(self.read_unit(b, unit));
@@ -142,19 +153,15 @@ impl Accessor<'_> {
             if bytes + unit_bytes - align > count * unit_bytes {
                 // The bytes may reach into one more unit. Where they do not, this reads the one before again.
                 let end = b.binary_with(Op::Add, offset, (bytes - 1).into());
-                let unit = self.index(b, end, unit_bytes, ty);
+                let unit = unit_index(b, end, unit_bytes, ty);
                 units.push(self.read_unit(b, unit));
             }
             let shift = self.shift(b, offset, align);
             for position in 0..count as usize {
-                units[position] = b.binary(Op::LShr, units[position], shift);
-                if let Some(&next) = units.get(position + 1) {
-                    // Two shifts, since one by the whole width would do nothing.
-                    let rest = b.binary_with(Op::Xor, shift, (self.unit().bits() - 1).into());
-                    let doubled = b.binary_with(Op::Shl, next, 1);
-                    let high = b.binary(Op::Shl, doubled, rest);
-                    units[position] = b.binary(Op::Or, units[position], high);
-                }
+                units[position] = match units.get(position + 1) {
+                    Some(&next) => b.funnel_right(units[position], next, shift),
+                    None => b.binary(Op::LShr, units[position], shift),
+                };
             }
         }
         b.repack(&units[..count as usize], ty)[..lanes].into()
@@ -165,7 +172,7 @@ impl Accessor<'_> {
         let (bytes, cell_bytes) = (ty.bytes() * lanes.len() as u32, self.array.cell_bytes());
         let piece = granule(align, bytes);
         if piece >= cell_bytes {
-            let first = self.index(b, offset, cell_bytes, ty);
+            let first = unit_index(b, offset, cell_bytes, ty);
             for (step, values) in (0..).zip(b.repack(lanes, self.array.ty).chunks(self.array.lanes as usize)) {
                 let cell = b.binary_with(Op::Add, first, step);
                 self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, values));
@@ -182,7 +189,7 @@ impl Accessor<'_> {
             let byte = b.binary_with(Op::And, offset, 3);
             let leads = b.binary_with(Op::Eq, byte, 0);
             b.open_if(leads, &[]);
-            let cell = self.index(b, offset, cell_bytes, ty);
+            let cell = unit_index(b, offset, cell_bytes, ty);
             self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &[word]));
             b.close();
             b.next_arm();
@@ -195,7 +202,7 @@ impl Accessor<'_> {
         }
         for (skip, value) in (0..).step_by(piece as usize).zip(b.repack(lanes, Ty::int(piece))) {
             let offset = b.binary_with(Op::Add, offset, skip);
-            let (cell, shift) = (self.index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
+            let (cell, shift) = (unit_index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
             self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
         }
         if gathers || hopeful {
@@ -247,7 +254,7 @@ impl Accessor<'_> {
             return old;
         }
         let native = ty == self.array.ty && (self.array.signed || !matches!(op, Atomic::SMin | Atomic::SMax));
-        let (cell, shift) = (self.index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
+        let (cell, shift) = (unit_index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
         self.change(b, cell, &[ty], |b, cell| match native {
             true if op == Atomic::CompareExchange => self.compare_exchange(b, cell, operands),
             true => self.act(b, CellOp::Atomic(op), cell, operands),
@@ -277,6 +284,17 @@ impl Accessor<'_> {
         b.continue_to(label, &attempt[..1]);
         b.close()[0]
     }
+}
+
+/// `value`, but only once `other` has arrived. Two loads that share a memory sector should be made together, or the
+/// sector may be fetched twice.
+fn after(b: &mut Builder, value: Value, other: Value) -> Value {
+    let (ty, zero) = (b.ty(value), param(b, Param::Zero));
+    let int = Ty::int(ty.bytes());
+    let (bits, other, zero) = (b.reinterpret(value, int), b.reinterpret(other, int), b.cast(Op::ZExt, int, zero));
+    let nothing = b.binary(Op::And, other, zero);
+    let same = b.binary(Op::Xor, bits, nothing);
+    b.reinterpret(same, ty)
 }
 
 fn field(b: &mut Builder, whole: Value, shift: Value, ty: Ty) -> Value {

@@ -58,15 +58,11 @@ impl Batcher<'_> {
         let Shape::Loop { params, inits, unroll: Unroll::Auto | Unroll::Please } = &control.shape else { return None };
         let (function, label, body) = (self.flow.function, control.label, &control.arms[0]);
         let turns = TURNS.iter().find(|(most, _)| body.size() <= *most)?.1;
-        let mut plain = self.flow.place(label).exits.len() == 2;
+        let mut plain = self.flow.place(label).exits.len() == 2 && self.flow.is_closed(control);
         body.walk(&mut |node| match node {
             Node::Effect(effect) => plain &= matches!(effect.action, Action::Cell(_)),
             Node::Control(inner) => plain &= !inner.is_loop(),
             Node::Let(_) => {}
-        });
-        body.exits(&mut |exit| {
-            let (Exit::Break(target, _) | Exit::Continue(target, _)) = exit else { return };
-            plain &= self.flow.outward(*target).any(|outer| outer == label);
         });
         let is_quiet = |node: &Node| match node {
             Node::Effect(effect) => self.reads_fixed_memory(effect),

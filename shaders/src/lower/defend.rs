@@ -63,7 +63,10 @@ fn is_nan(b: &mut Builder, value: Value) -> Value {
 /// inverted. A constant is `None`.
 fn terms(b: &Builder, value: Value, sum: bool, inverted: bool, depth: u32, found: &mut Terms) {
     let (plain, inverse) = if sum { (FAdd, FSub) } else { (FMul, FDiv) };
-    found.push((b.as_constant(value).is_none().then_some(value), inverted));
+    match b.as_constant(value) {
+        Some(bits) if !sum && float_of(b.ty(value), bits) == 1.0 => {}
+        constant => found.push((constant.is_none().then_some(value), inverted)),
+    }
     match b.def(value) {
         _ if depth == 0 => {}
         Def::Op(op, [x, y, _]) if op == plain || op == inverse => {

@@ -114,6 +114,22 @@ impl WorkItems<'_> {
         b.repack(&halves, Ty::I64)[0]
     }
 
+    /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
+    fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, most_groups: u32) -> Value {
+        // The range is the grid's, since merged work-items count from its start.
+        let within = input(b, id, most_groups * step - 1);
+        let mut place = b.cast(Op::ZExt, Ty::I64, within);
+        if !self.variant.one_dispatch {
+            let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);
+            let earlier = b.binary_with(Op::Mul, first, step.into());
+            place = b.binary(Op::Add, place, earlier);
+        }
+        if self.variant.plain_grid {
+            b.declare(place, Range::new(0, most_groups * step - 1), 0);
+        }
+        place
+    }
+
     fn answer(&self, b: &mut Builder, query: Query, dimension: u8) -> Value {
         let Variant { plain_grid, one_dispatch, local_size, .. } = *self.variant;
         let size = local_size[usize::from(dimension)];
@@ -124,9 +140,6 @@ impl WorkItems<'_> {
             Query::LocalId => input(b, Input::LocalId(dimension), size - 1),
             Query::LocalSize => b.word(size),
             Query::ComputeId => input(b, Input::ComputeId(dimension), self.units[usize::from(dimension)] - 1),
-            Query::GlobalId if plain_grid && one_dispatch => {
-                input(b, Input::GlobalId(dimension), most_groups * size - 1)
-            }
             Query::SubgroupId => input(b, Input::SubgroupId, items - 1),
             Query::Subgroups => input(b, Input::Subgroups, items),
             Query::SubgroupLocalId => input(b, Input::SubgroupLocalId, 127),
@@ -137,17 +150,9 @@ impl WorkItems<'_> {
                 let groups = self.answer(b, Query::Groups, dimension);
                 return b.binary_with(Op::Mul, groups, size.into());
             }
-            Query::GroupId => {
-                let within = input(b, Input::WorkgroupId(dimension), self.dispatch_size - 1);
-                let mut group = b.cast(Op::ZExt, Ty::I64, within);
-                if !one_dispatch {
-                    let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);
-                    group = b.binary(Op::Add, group, first);
-                }
-                if plain_grid {
-                    b.declare(group, Range::new(0, most_groups - 1), 0);
-                }
-                return group;
+            Query::GroupId => return self.place(b, Input::WorkgroupId(dimension), dimension, 1, most_groups),
+            Query::GlobalId if plain_grid => {
+                return self.place(b, Input::GlobalId(dimension), dimension, size, most_groups);
             }
             Query::GlobalId => {
                 let [group, local, offset] =

@@ -1,6 +1,8 @@
 //! Makes integer operations total and expressible: bytes and shorts become words with zeros above them, divisions and
 //! shifts get their guards, and what WGSL lacks is spelled out.
 
+use rustc_hash::FxHashSet;
+
 use super::link::Linker;
 use super::soft::Routines;
 use crate::ir::*;
@@ -8,13 +10,23 @@ use crate::{SpecializeError, Target};
 use Op::*;
 
 pub(super) fn lower(function: &Function, target: &Target, linker: &mut Linker) -> Result<Function, SpecializeError> {
-    let mut pass = Integers { int64: target.int64, routines: Routines { linker, error: None } };
+    let high_factors = function.all_values().filter_map(|value| match function.def(value) {
+        Def::Op(UMulHi, [x, y, _]) if target.int64 && function.ty(value) == Ty::I32 => Some([x.min(y), x.max(y)]),
+        _ => None,
+    });
+    let mut pass = Integers {
+        int64: target.int64,
+        high_factors: high_factors.collect(),
+        routines: Routines { linker, error: None },
+    };
     let lowered = transform(function, &mut pass);
     pass.routines.error.map_or(Ok(lowered), Err)
 }
 
 struct Integers<'l, 'a> {
     int64: bool,
+    /// The pairs of words whose high product is wanted.
+    high_factors: FxHashSet<[Value; 2]>,
     routines: Routines<'l, 'a>,
 }
 
@@ -161,6 +173,11 @@ impl Pass for Integers<'_, '_> {
             UMulHi | SMulHi => {
                 let product = b.binary(Mul, args[0], args[1]);
                 b.binary_with(LShr, product, to.bits().into())
+            }
+            // The whole product comes first, where `idioms` can take the low word from it.
+            Mul if self.high_factors.contains(&[operands[0].min(operands[1]), operands[0].max(operands[1])]) => {
+                self.high_product(b, args[0], args[1], false);
+                b.binary(Mul, args[0], args[1])
             }
             Clz | Ctz | Popcount => count_bits(b, op, args[0], to),
             // As hardware does, through `int`: `(uchar)-1.0f` is undefined, but programs expect 255.

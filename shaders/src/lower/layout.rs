@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Legend;
@@ -108,6 +108,7 @@ struct Usage {
     wide_atomic: bool,
     signed: bool,
     unsigned: bool,
+    addresses: FxHashSet<Linear>,
 }
 
 /// The memory of one shader.
@@ -312,7 +313,7 @@ impl<'a> Layout<'a> {
                 Home::Workgroup => spread_local <= MOST_SPREAD_LOCAL,
                 Home::Function => array.bytes.saturating_mul(usage.spread()) <= MOST_SPREAD_PRIVATE,
             };
-            usage.shape(array, may_spread, self.target);
+            usage.shape(function, array, may_spread, self.target);
             array.awaited = fenced.global && signals && matches!(array.home, Home::Slot(_));
         }
         plan
@@ -334,6 +335,9 @@ impl Usage {
         let ty = function.ty(lanes[0]);
         let granule = granule(alignment(function, effect.args[0], reach), ty.bytes() * lanes.len() as u32);
         self.types.insert(ty);
+        let Linear { terms, constant } = Linear::of(function, effect.args[0]);
+        let offsets = (0..lanes.len() as u32).map(|lane| constant.wrapping_add_unsigned(lane * ty.bytes()));
+        self.addresses.extend(offsets.map(|constant| Linear { terms: terms.clone(), constant }));
         self.coarsest = self.coarsest.max(granule);
         self.atomic |= reach.volatile;
         if !matches!(effect.action, Action::Load(_)) {
@@ -353,7 +357,18 @@ impl Usage {
         self.finest_store.filter(|&finest| narrow && finest < 4).map_or(1, |finest| 4 / finest)
     }
 
-    fn shape(&self, array: &mut Array, may_spread: bool, target: &Target) {
+    /// The widest cell in which the accesses mostly come two or more together, as the members of a struct do.
+    fn shared_cell(&self, function: &Function) -> u32 {
+        let zeros = self.addresses.iter().map(|address| address.zeros(function)).min().unwrap_or(0);
+        let is_shared = |&shift: &u32| {
+            let cells: FxHashSet<_> = self.addresses.iter().map(|at| (&at.terms, at.constant >> shift)).collect();
+            shift <= zeros && 2 * cells.len() <= self.addresses.len()
+        };
+        let words = self.types.first().is_some_and(|ty| ty.bytes() > 1) && self.finest_store.is_none();
+        [4, 3].into_iter().filter(|_| words).find(is_shared).map_or(4, |shift| 1 << shift)
+    }
+
+    fn shape(&self, function: &Function, array: &mut Array, may_spread: bool, target: &Target) {
         let shared = !matches!(array.home, Home::Function | Home::Channels | Home::Frames);
         let finest = self.finest_store.unwrap_or(16);
         array.written = self.finest_store.is_some();
@@ -366,7 +381,7 @@ impl Usage {
         } else if finest < 4 {
             array.atomic = shared;
         } else {
-            let cell = finest.min(self.coarsest).max(4);
+            let cell = finest.min(self.coarsest).max(self.shared_cell(function));
             array.ty = match self.types.first().filter(|_| self.types.len() == 1) {
                 Some(Ty::F32) => Ty::F32,
                 Some(Ty::F64) if cell >= 8 && target.native_double() => Ty::F64,

@@ -24,9 +24,7 @@ fn fenced_barriers(function: &Function, plan: &Plan, layout: &Layout) -> FxHashS
     let touches = |effect: &Effect| {
         reach_of(function, effect).is_some_and(|reach| plan.sites(effect.args[0], reach.space).iter().any(is_written))
     };
-    let outermost_loop = |owner: Label| {
-        flow.outward(owner).filter(|&label| flow.place(label).control.is_some_and(Control::is_loop)).last()
-    };
+    let outermost_loop = |owner: Label| flow.loops_around(owner).last();
     let Some(first) = flow.effects.iter().position(|(effect, _)| touches(effect)) else { return FxHashSet::default() };
     let around = outermost_loop(flow.effects[first].1);
     let barriers =

@@ -20,6 +20,8 @@ pub(super) const ITEMS: u32 = 4;
 /// In a longer kernel the stores hardly matter, and fewer invocations would.
 const MOST_NODES: usize = 500;
 
+const FIRST_GROUP: Param = Param::FirstGroup { dimension: 0, high: false };
+
 /// One place in a work-item's sequence of stores to a buffer. Stores on different paths may share it.
 #[derive(Clone, PartialEq)]
 struct Step {
@@ -46,13 +48,18 @@ struct Plan {
 /// Gives `None` where merging is impossible or gains nothing.
 pub(super) fn merge(entry: &Function, variant: &Variant) -> Option<Function> {
     let size = variant.local_size[0];
-    if !variant.plain_grid || !variant.one_dispatch || variant.check || !size.is_multiple_of(ITEMS) {
+    if !variant.plain_grid || variant.check || !size.is_multiple_of(ITEMS) {
         return None;
     }
     let plan = Plan::of(entry, variant)?;
     let mut b = Builder::new(entry.name.clone(), &[], &[]);
     let most = i32::MAX as u32;
-    let invocation = input(&mut b, Input::GlobalId(0), most / ITEMS);
+    let mut invocation = input(&mut b, Input::GlobalId(0), most / ITEMS);
+    if !variant.one_dispatch {
+        let first_group = input(&mut b, Input::Param(FIRST_GROUP), most / size);
+        let earlier = b.binary_with(Op::Mul, first_group, (size / ITEMS).into());
+        invocation = b.binary(Op::Add, invocation, earlier);
+    }
     let groups = input(&mut b, Input::Param(Param::Groups { dimension: 0, high: false }), most / size);
     let invocations = b.binary_with(Op::Mul, groups, (size / ITEMS).into());
     let surplus = b.binary(Op::ULe, invocations, invocation);
@@ -78,25 +85,12 @@ pub(super) fn merge(entry: &Function, variant: &Variant) -> Option<Function> {
     Some(merged)
 }
 
-/// A value's growth with the work-item's x, and its constant term. Overflow is ignored, since this is only a guess.
-fn linear(flow: &Flow, value: Value, depth: u32) -> (i64, i64) {
-    let function = flow.function;
-    let term = |operand: Value| linear(flow, operand, depth + 1);
-    let times = |(stride, constant): (i64, i64), k: i64| (stride.wrapping_mul(k), constant.wrapping_mul(k));
-    let plus = |x: (i64, i64), y: (i64, i64)| (x.0.wrapping_add(y.0), x.1.wrapping_add(y.1));
-    match function.def(value) {
-        Def::Const(bits) => (0, function.ty(value).signed(bits)),
-        Def::Op(op, [x, y, _]) if depth < 12 => match (op, function.constant(y)) {
-            (Op::Input(Input::GlobalId(0) | Input::LocalId(0)), _) => (1, 0),
-            (Op::Add | Op::PtrAdd, _) => plus(term(x), term(y)),
-            (Op::Sub, _) => plus(term(x), times(term(y), -1)),
-            (Op::Mul, Some(_)) => times(term(x), term(y).1),
-            (Op::Shl, Some(count)) => times(term(x), 1 << count),
-            (Op::ZExt | Op::SExt | Op::Trunc, _) => term(x),
-            _ => (0, 0),
-        },
-        _ => (0, 0),
-    }
+/// An address's growth with the work-item's x, and its constant term. It is only a guess.
+fn stride_and_constant(function: &Function, pointer: Value) -> (i64, i64) {
+    let Linear { terms, constant } = Linear::of(function, pointer);
+    let is_x =
+        |term: Value| matches!(function.def(term), Def::Op(Op::Input(Input::GlobalId(0) | Input::LocalId(0)), _));
+    (terms.iter().filter(|(term, _)| is_x(*term)).map(|&(_, factor)| i64::from(factor)).sum(), constant.into())
 }
 
 impl Plan {
@@ -129,7 +123,7 @@ impl Plan {
             let types = entry.types(&effect.args[1..]);
             let bytes = types.iter().map(|ty| ty.bytes()).sum();
             let is_small = bytes > 0 && granule(alignment(entry, effect.args[0], reach), bytes) < 4;
-            let in_loop = flow.outward(owner).any(|label| flow.place(label).control.is_some_and(Control::is_loop));
+            let in_loop = flow.loops_around(owner).next().is_some();
             let deferred = match pointees.objects[..] {
                 [object] if is_small && !in_loop && slot(&object).is_some() => Some(object),
                 _ => None,
@@ -167,7 +161,7 @@ impl Plan {
                 Node::Effect(effect) => {
                     let place = self.places.get_mut(&std::ptr::from_ref(&**effect)).filter(|place| place.0 == object);
                     let (Some(place), Action::Store(reach)) = (place, &effect.action) else { continue };
-                    let (stride, constant) = linear(flow, effect.args[0], 0);
+                    let (stride, constant) = stride_and_constant(flow.function, effect.args[0]);
                     let step = Step { types: flow.function.types(&effect.args[1..]), reach: *reach, stride, constant };
                     let steps = self.steps.get_mut(&object)?;
                     match steps.get(taken) {
@@ -297,6 +291,8 @@ impl Pass for Item<'_> {
     fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
         one(match op {
             Op::Input(Input::GlobalId(0)) => self.id,
+            // The ids count from the start of the grid already.
+            Op::Input(Input::Param(FIRST_GROUP)) => cx.b.word(0),
             Op::Input(Input::LocalId(0)) => cx.b.binary_with(Op::URem, self.id, self.size.into()),
             Op::Input(Input::WorkgroupId(0)) => cx.b.binary_with(Op::UDiv, self.id, self.size.into()),
             _ => cx.copy_op(value, op),

@@ -7,11 +7,15 @@ mod bulk;
 mod defend;
 mod entry;
 mod exits;
+mod flatten;
+mod forward;
+mod idioms;
 mod integers;
 mod layout;
 mod link;
 mod memory;
 mod merge;
+mod parts;
 mod report;
 mod soft;
 mod stepper;
@@ -130,10 +134,14 @@ impl Lowering<'_> {
         let function = narrow(&transform(&bulk::expand(function), &mut Plain));
         let function = memory::lower(function, &mut self.layout, &self.linker.constants);
         let function = batch::batch(&function, &self.layout.arrays).unwrap_or(function);
+        let function = parts::lower(function);
+        let function = forward::forward(function, &self.layout.arrays);
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
-        let function = defend::defend(wide::lower(function, self.target), &self.layout.arrays);
+        let function = wide::lower(function, self.target);
+        let function = defend::defend(function, &self.layout.arrays);
         let function = if self.target.loop_cap { exits::add_idle_exits(function) } else { function };
+        let function = idioms::respell(function);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {
             Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),

@@ -12,7 +12,6 @@ const MOST_LOCAL_TURNS: usize = 32;
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
-const LOCAL_BUDGET: usize = 12_000;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.
@@ -90,7 +89,7 @@ impl Unroller<'_> {
             _ if params.iter().any(|param| self.indexes[param.index()]) => (INDEXING_BUDGET / self.copies, MOST_TURNS),
             Unroll::Please => (REQUESTED_BUDGET / self.copies, MOST_TURNS),
             Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
-                (LOCAL_BUDGET / self.copies, MOST_LOCAL_TURNS)
+                (REQUESTED_BUDGET / self.copies, MOST_LOCAL_TURNS)
             }
             Unroll::Auto => (UNASKED_BUDGET, MOST_TURNS),
         };

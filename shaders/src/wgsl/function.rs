@@ -221,6 +221,7 @@ impl<'a> Printer<'a> {
             }
             CellOp::Load if array.atomic => atomic("atomicLoad"),
             CellOp::Load => Expression::atom(place),
+            CellOp::LoadPart => unreachable!("lowering leaves no load of a part"),
             CellOp::LoadLane => Expression::atom(format!("{place}[{}]", operands[0].text)),
             CellOp::Atomic(Atomic::CompareExchange) => {
                 let attempt = self.names.claim("attempt");
