@@ -26,6 +26,8 @@ pub struct Target {
     /// The driver silently ends a work-item's loops after 65,535 turns. That is old lavapipe, whose other faults
     /// are worked round too.
     pub loop_cap: bool,
+    /// The driver takes the lowest bit of a 64-bit integer wrongly.
+    pub wrong_lowest_bit: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
     /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
@@ -58,6 +60,7 @@ impl Target {
         accurate_exp2: false,
         min_skips_nan: false,
         loop_cap: false,
+        wrong_lowest_bit: false,
         robust_buffers: true,
         lenient_barriers: false,
         browser: true,

@@ -13,6 +13,7 @@ mod idioms;
 mod integers;
 mod layout;
 mod link;
+mod lowest_bit;
 mod memory;
 mod merge;
 mod parts;
@@ -139,6 +140,8 @@ impl Lowering<'_> {
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
         let function = wide::lower(function, self.target);
+        let function =
+            if self.target.wrong_lowest_bit { lowest_bit::hide(function, &self.layout.arrays) } else { function };
         let function = defend::defend(function, &self.layout.arrays);
         let function = if self.target.loop_cap { exits::add_idle_exits(function) } else { function };
         let function = idioms::respell(function);

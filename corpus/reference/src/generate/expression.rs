@@ -88,7 +88,7 @@ impl Generator {
         let (a, b, unsigned) = (self.expression(ty, depth - 1), self.expression(ty, depth - 1), ty.unsigned());
         let other = Ty { lanes: ty.lanes, ..self.scalar_type() };
         let (is_vector, of) = (ty.lanes > 1, |value: i32| format!("({ty})({value})"));
-        let text = match self.rng.usize(..17) {
+        let text = match self.rng.usize(..19) {
             0..=3 if is_vector => {
                 format!("as_{ty}(as_{unsigned}({a}) {} as_{unsigned}({b}))", self.pick(&["+", "-", "*"]))
             }
@@ -128,6 +128,16 @@ impl Generator {
                     "as_{ty}({})",
                     self.expression(Ty { lanes: ty.bytes * ty.lanes / other.bytes, ..other }, depth - 1)
                 )
+            }
+            // Drivers have rules of their own for single bits.
+            16 | 17 if !is_vector => {
+                let top = ty.bytes * 8 - 1;
+                let bit = match self.rng.usize(..4) {
+                    0 => format!("({a} % 2)"),
+                    1 => format!("(({ty})(({unsigned}){a} << {top}) >> {top})"),
+                    _ => format!("({a} & 1)"),
+                };
+                format!("(ulong){bit} {} (ulong){b}", self.pick(&["*", "*", "&", "+", "=="]))
             }
             _ => format!("{}({a}, {b}, {})", self.pick(&["select", "bitselect"]), self.expression(ty, depth - 1)),
         };

@@ -1,0 +1,26 @@
+// NVIDIA's driver cuts each long here down to one bit, and gets that wrong.
+
+//! run factors global 4
+//!   ulong[4] 0x100000000 0x100000001 1 0xffffffffffffff00
+//!   ulong[24] -> 0 0 0 18446744073709551615 0 0 6 7 4294967290 18446744073709551615 6 1 7 7 4294967289
+//!     | 18446744073709551615 7 6*0 1
+uint masked(uint x, uint mask) { return x & mask; }
+kernel void factors(global const ulong *in, global ulong *out) {
+    size_t id = get_global_id(0);
+    ulong x = in[id], y = id + 5;
+    out += 6 * id;
+    out[0] = (x & 1) * y;
+    out[1] = (x ^ (x & -2)) * 7;
+    out[2] = ((int)((uint)x << 31) >> 31) * (uint)y;
+    out[3] = (long)(((id < 1) | x) << 63) >> 63;
+    out[4] = masked(x, 1) * (uint)y;
+    out[5] = popcount((uchar)(x << 7)) == (id < 2);
+}
+
+//! run flag_and_long global 4
+//!   uint[4] -> 4*0
+kernel void flag_and_long(global uint *out) {
+    uint id = get_global_id(0);
+    uint bit = (id <= 0) & 0xffffffffffffff00ul % (((ulong)(short)(id / 2) | 1) & -3);
+    out[id] = 3 * bit;
+}

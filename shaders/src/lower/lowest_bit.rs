@@ -1,0 +1,86 @@
+//! NVIDIA's shader compiler lets the high word in when it cuts a 64-bit integer down to its lowest bit, so that
+//! `(x & 1) * y` is wrong. No shader asks for such a cut: the compiler makes one when it finds that a factor is one bit,
+//! or that one bit meets a condition. This pass hides both from it, wherever a value may come from a long.
+
+use super::layout::Array;
+use crate::ir::*;
+use Op::*;
+
+pub(super) fn hide(function: Function, arrays: &[Array]) -> Function {
+    let from_long = from_longs(&function, arrays);
+    if from_long.contains(&true) { transform(&function, &mut LowestBit { from_long }) } else { function }
+}
+
+/// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
+fn from_longs(function: &Function, arrays: &[Array]) -> Vec<bool> {
+    let (flow, has_longs) = (Flow::of(function), function.uses(|ty| ty == Ty::I64));
+    let mut from_long = vec![false; function.values.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for value in function.all_values().filter(|&value| function.ty(value).is_int()) {
+            let traced = match flow.origin(value) {
+                Origin::Outside => function.params.contains(&value),
+                _ if function.ty(value) == Ty::I64 => true,
+                Origin::Effect(Effect { action: Action::Cell(cell), .. }, _) => {
+                    has_longs && arrays[cell.array as usize].written
+                }
+                Origin::Effect(effect, _) => matches!(effect.action, Action::Call(_)),
+                _ => flow.sources(value).iter().any(|source| from_long[source.index()]),
+            };
+            changed |= std::mem::replace(&mut from_long[value.index()], traced) != traced;
+        }
+    }
+    from_long
+}
+
+struct LowestBit {
+    from_long: Vec<bool>,
+}
+
+/// Whether a value has only two states, as one that is made from a condition has.
+fn is_flag(b: &Builder, value: Value) -> bool {
+    let range = b.signed(value);
+    let chooses_constants =
+        matches!(b.def(value), Def::Op(Select, [_, x, y]) if b.as_constant(x).and(b.as_constant(y)).is_some());
+    chooses_constants || range.high - range.low == 1
+}
+
+impl LowestBit {
+    /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
+    fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
+        match cx.from.def(factor) {
+            Def::Op(op @ (ZExt | SExt), [word, ..]) if cx.from.ty(word) == Ty::I32 => {
+                let word = self.factor(cx, word);
+                cx.b.cast(op, Ty::I64, word)
+            }
+            _ if self.from_long[factor.index()] => cx.b.unary(Opaque, cx.get(factor)),
+            _ => cx.get(factor),
+        }
+    }
+}
+
+impl Pass for LowestBit {
+    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+        let (&[x, y], ty) = (cx.from.operands(value), cx.from.ty(value)) else { return one(cx.copy_op(value, op)) };
+        let traced = [x, y].map(|operand| self.from_long[operand.index()]);
+        if op == Mul {
+            let factors = [x, y].map(|factor| self.factor(cx, factor));
+            return one(cx.b.op(Mul, ty, &factors));
+        }
+        let mut args = [cx.get(x), cx.get(y)];
+        for side in [0, 1] {
+            if traced[1 - side] && cx.b.as_constant(args[side]).is_none() && is_flag(cx.b, args[side]) {
+                args[side] = cx.b.unary(Opaque, args[side]);
+            }
+        }
+        // A constant that singles out one bit, or all but the lowest, would tell the driver that only one matters.
+        if let (true, And | Shl, Some(constant)) = (traced[0], op, cx.b.as_constant(args[1])) {
+            let possible = cx.b.possible_bits(args[0]);
+            let kept = if op == And { possible & constant } else { possible << constant & ty.mask() };
+            if kept.is_power_of_two() || (op == And && constant & 3 == 2) {
+                args[1] = cx.b.unary(Opaque, args[1]);
+            }
+        }
+        one(cx.b.op(op, ty, &args))
+    }
+}
