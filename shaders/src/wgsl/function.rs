@@ -181,7 +181,16 @@ impl<'a> Printer<'a> {
     fn effect(&mut self, effect: &Effect, out: &mut Vec<Statement>) {
         let mut args = self.spell_all(&effect.args);
         let name = match effect.action {
-            Action::Cell(access) => return self.cell(access, &args, &effect.results, out),
+            Action::Cell(access) => {
+                // Code that never runs may have lost its guard, and WGSL refuses a constant index past the end.
+                let array = &self.globals.arrays[access.array as usize];
+                let is_past_end =
+                    |index| matches!(array.home, Home::Workgroup | Home::Function) && index >= array.cells();
+                if self.function.constant(effect.args[0]).is_some_and(|index| is_past_end(index as u32)) {
+                    args[0] = constant(Ty::I32, 0);
+                }
+                return self.cell(access, &args, &effect.results, out);
+            }
             Action::Barrier(fences) => {
                 out.extend(fences.global.then(|| line("storageBarrier();")));
                 return out.push(line("workgroupBarrier();"));
