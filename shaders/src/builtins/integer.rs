@@ -16,12 +16,12 @@ pub(super) struct Integers {
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let ints = Integers::new(call.params[0].ty(), call.params[0].element().is_signed());
-    call.map(|[x, y, z]| match call.name.trim_start_matches("__builtin_") {
+    call.map(|[x, y, z]| match call.name {
         "abs" if ints.signed => {
             let negated = b.negate(x);
             b.binary(Op::SMax, x, negated)
         }
-        "abs" | "expect" => x,
+        "abs" => x,
         "abs_diff" => {
             let (large, small) = (b.binary(ints.max, x, y), b.binary(ints.min, x, y));
             b.binary(Op::Sub, large, small)

@@ -115,8 +115,6 @@ const INTEGER: &[Entry] = &[
     ("upsample", &[Int, Uint, Short, Ushort, Char, Uchar], ANY, "W T U"),
     ("mul24", &[Int, Uint], ANY, "T T T"),
     ("mad24", &[Int, Uint], ANY, "T T T T"),
-    ("__builtin_clz __builtin_ctz __builtin_popcount", ONCE, ONE, "int uint"),
-    ("__builtin_expect", ONCE, ONE, "long long long"),
 ];
 
 const MATH: &[Entry] = &[

@@ -6,7 +6,7 @@ use super::{Checked, Checker};
 use crate::ir::Unroll;
 use crate::parse::ast::{Attribute, ExprKind, TypeOrExpr};
 
-const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size opencl_unroll_hint \
+const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size mode opencl_unroll_hint \
     reqd_work_group_size work_group_size_hint vec_type_hint endian _Alignas depth autorun num_compute_units \
     max_global_work_dim";
 
@@ -38,6 +38,7 @@ pub(super) struct Attributes {
     pub aligned: Option<u32>,
     pub packed: bool,
     pub overloadable: bool,
+    pub integer_bytes: Option<u32>,
     pub vector_lanes: Option<u32>,
     pub vector_bytes: Option<u32>,
     pub unroll: Unroll,
@@ -76,6 +77,13 @@ impl Checker<'_> {
             }
             ("ext_vector_type", [lanes]) => found.vector_lanes = Some(self.positive(lanes, attribute)?),
             ("vector_size", [bytes]) => found.vector_bytes = Some(self.positive(bytes, attribute)?),
+            ("mode", [TypeOrExpr::Expr(mode)])
+                if let ExprKind::Name(mode) = mode.kind
+                    && let Some(index) =
+                        ["QI", "HI", "SI", "DI"].iter().position(|&it| it == bare(self.text(mode))) =>
+            {
+                found.integer_bytes = Some(1 << index)
+            }
             ("opencl_unroll_hint", [TypeOrExpr::Expr(count)]) => {
                 let never = matches!(self.value(count)?.as_integer(), Some(0 | 1));
                 found.unroll = if never { Unroll::Never } else { Unroll::Please };

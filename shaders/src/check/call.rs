@@ -156,7 +156,16 @@ impl Checker<'_> {
         arguments.iter().map(|argument| self.program.types.shape(argument.ty)).collect()
     }
 
-    fn call_builtin(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+    fn call_builtin(&mut self, name: &str, mut arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        match &arguments[..] {
+            [value] if name.starts_with("as_") && value.ty.is_pointer() => {
+                arguments = vec![arguments.remove(0).converted(Type::SIZE)];
+            }
+            [value] if name == "abs" && value.ty.lanes() == 1 && value.ty.element().is_float() => {
+                self.report.warning(span, "'abs' drops the fraction of its argument; did you mean 'fabs'?");
+            }
+            _ => {}
+        }
         let overload = builtins::resolve(name, &self.shapes(&arguments)).or_else(|message| self.fail(span, message))?;
         let convert = |(argument, shape): (Expr, &Shape)| match *shape {
             Shape::Value(scalar, lanes) => argument.converted(Type::Value(scalar, lanes)),
@@ -216,11 +225,12 @@ impl Checker<'_> {
                 else {
                     return self.unknown(name, "unknown built-in function");
                 };
-                let widen = |value: Expr| match value.ty {
-                    Type::Value(from, 1) if from.is_float() => value.converted(Type::Value(scalar, 1)),
+                // An integer after the first argument may be an exponent.
+                let widen = |(index, value): (usize, Expr)| match value.ty {
+                    Type::Value(from, 1) if from.is_float() || index == 0 => value.converted(Type::Value(scalar, 1)),
                     _ => value,
                 };
-                let arguments = self.each(arguments, Self::value)?.into_iter().map(widen).collect();
+                let arguments = self.each(arguments, Self::value)?.into_iter().enumerate().map(widen).collect();
                 self.call_builtin(function, arguments, span)
             }
         }

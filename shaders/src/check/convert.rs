@@ -23,6 +23,10 @@ pub(super) fn space_converts(from: Space, to: Space) -> bool {
     from == to || (to == Space::Generic && from != Space::Constant)
 }
 
+fn is_pointer_and_integer(a: Type, b: Type) -> bool {
+    (a.is_pointer() && b.is_integer()) || (a.is_integer() && b.is_pointer())
+}
+
 impl Expr {
     /// Converts between types that allow it.
     pub(super) fn converted(self, ty: Type) -> Expr {
@@ -53,6 +57,11 @@ impl Checker<'_> {
         let describe = |checker: &Self| format!("'{}' to '{}'", checker.spell(from), checker.spell(to));
         let problem = match (from, to) {
             _ if from == to => None,
+            // As a vector, true has every bit set.
+            (Type::BOOL, Type::Value(_, 2..)) => {
+                let one = Box::new(value.converted(Type::INT));
+                return Ok(Expr::folded(ExprKind::Unary(UnaryOp::Negate, one), Type::INT, span).converted(to));
+            }
             (Type::Value(_, 1), Type::Value(..)) | (Type::Pointer(_), Type::BOOL) => None,
             (Type::Value(_, m), Type::Value(_, n)) if m == n => Some("; use convert_ or as_"),
             (_, Type::Pointer(_) | Type::Event) if self.is_null(&value) => None,
@@ -71,7 +80,7 @@ impl Checker<'_> {
                 }
                 (!converts).then_some(": that changes the address space")
             }
-            _ if (from.is_pointer() && to.is_integer()) || (from.is_integer() && to.is_pointer()) => {
+            _ if is_pointer_and_integer(from, to) => {
                 self.report.warning(span, format!("converting {} without a cast", describe(self)));
                 None
             }
@@ -84,27 +93,17 @@ impl Checker<'_> {
     }
 
     pub(super) fn cast(&mut self, value: Expr, to: Type) -> Checked<Expr> {
-        let (from, span) = (value.ty, value.span);
+        let from = value.ty;
         if let (Some(a), Some(b)) = (self.program.types.pointee(from), self.program.types.pointee(to)) {
             let (a, b) = (a.qualifiers.space(), b.qualifiers.space());
             if space_converts(a, b) || space_converts(b, a) {
                 return Ok(value.converted(to));
             }
         }
-        match (from, to) {
-            // As a vector, true has every bit set.
-            (Type::BOOL, Type::Value(_, 2..)) => {
-                let one = Box::new(value.converted(Type::INT));
-                Ok(Expr::folded(ExprKind::Unary(UnaryOp::Negate, one), Type::INT, span).converted(to))
-            }
-            _ if to == Type::Void
-                || (from.is_pointer() && to.is_integer())
-                || (from.is_integer() && to.is_pointer()) =>
-            {
-                Ok(value.converted(to))
-            }
-            _ => self.assignable(value, to),
+        if to == Type::Void || is_pointer_and_integer(from, to) {
+            return Ok(value.converted(to));
         }
+        self.assignable(value, to)
     }
 
     /// Tests a scalar against zero.

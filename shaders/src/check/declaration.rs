@@ -29,12 +29,12 @@ impl Checker<'_> {
                 }
             }
             ast::Declaration::List(specifiers, list) => {
-                let base = self.specifiers(specifiers);
+                if let (Some(ast::BaseType::Record(record)), []) = (specifiers.base.as_deref(), &list[..]) {
+                    self.declare_tag(record);
+                }
+                let specified = self.specifiers(specifiers);
                 for item in list {
-                    match base
-                        .clone()
-                        .and_then(|(base, attributes)| self.declarator(specifiers, base, attributes, item))
-                    {
+                    match specified.clone().and_then(|specified| self.declarator(specifiers, specified, item)) {
                         Ok(action) => actions.extend(action),
                         Err(Reported) => self.declare_invalid(item.declarator.name),
                     }
@@ -59,12 +59,11 @@ impl Checker<'_> {
     fn declarator(
         &mut self,
         specifiers: &ast::Specifiers,
-        base: Qualified,
-        attributes: Attributes,
+        specified: (Qualified, Attributes),
         ast::InitDeclarator { declarator, initializer }: &ast::InitDeclarator,
     ) -> Checked<Option<Expr>> {
         let (name, initializer) = (declarator.name.ok_or(Reported)?, initializer.as_ref());
-        let attributes = self.attributes(&declarator.attributes, attributes);
+        let (base, attributes) = self.base_for(specifiers, specified, declarator)?;
         let is_typedef = specifiers.storage == Some(sym::TYPEDEF);
         let is_function = matches!(declarator.derived.last(), Some(Derived::Function { .. })) && !is_typedef;
         if initializer.is_some() && (is_typedef || is_function) {
@@ -74,7 +73,6 @@ impl Checker<'_> {
         } else if specifiers.kernel {
             return self.fail(name.span, "only a function can be a kernel");
         }
-        let base = self.vectorize(base, &attributes, name.span)?;
         let mut ty = self.derive(base, &declarator.derived, name.span)?;
         if is_typedef && specifiers.channel {
             return self.fail(name.span, "a channel has no type that could be named");

@@ -6,16 +6,43 @@ use super::{Checked, Checker, Entity};
 use crate::diagnostic::Reported;
 use crate::ir::Space;
 use crate::parse::ast::{self, BaseType, Derived, Name, TypeOrExpr};
-use crate::preprocess::token::sym;
+use crate::preprocess::token::{Symbol, sym};
 use crate::source::Span;
 use crate::{Access, Scalar, limits};
 
+fn space_named(keyword: Symbol) -> Option<Space> {
+    Some(match keyword {
+        sym::GLOBAL => Space::Global,
+        sym::LOCAL => Space::Local,
+        sym::CONSTANT => Space::Constant,
+        sym::PRIVATE => Space::Private,
+        sym::GENERIC => Space::Generic,
+        _ => return None,
+    })
+}
+
 impl Checker<'_> {
     pub(super) fn type_name(&mut self, name: &ast::TypeName) -> Checked<Qualified> {
-        let (base, attributes) = self.specifiers(&name.specifiers)?;
-        let attributes = self.attributes(&name.declarator.attributes, attributes);
-        let base = self.vectorize(base, &attributes, name.specifiers.span)?;
+        let specified = self.specifiers(&name.specifiers)?;
+        let (base, _) = self.base_for(&name.specifiers, specified, &name.declarator)?;
         self.derive(base, &name.declarator.derived, name.declarator.span)
+    }
+
+    /// Fits what [`Self::specifiers`] found to one declarator: the type that it derives from, and all its attributes.
+    pub(super) fn base_for(
+        &mut self,
+        specifiers: &ast::Specifiers,
+        (mut base, attributes): (Qualified, Attributes),
+        declarator: &ast::Declarator,
+    ) -> Checked<(Qualified, Attributes)> {
+        // `typeof(*p) *q` points where `p` does, but `typeof(*p) x` is a new object.
+        if matches!(specifiers.base.as_deref(), Some(BaseType::Typeof(_)))
+            && !declarator.derived.iter().any(|step| matches!(step, Derived::Pointer(_)))
+        {
+            base.qualifiers.space = specifiers.qualifiers.iter().find_map(|word| space_named(word.symbol));
+        }
+        let attributes = self.attributes(&declarator.attributes, attributes);
+        Ok((Qualified { ty: self.resized(base.ty, &attributes, declarator.span)?, ..base }, attributes))
     }
 
     /// The type that specifiers name, and their attributes.
@@ -38,8 +65,9 @@ impl Checker<'_> {
             }
             Some(BaseType::Typeof(operand)) => {
                 let ty = self.type_of(operand)?;
-                // A variable of this type is a new object, wherever the operand lives.
-                Qualified { qualifiers: Qualifiers { space: None, ..ty.qualifiers }, ..ty }
+                let is_replaced = specifiers.qualifiers.iter().any(|word| space_named(word.symbol).is_some());
+                let space = ty.qualifiers.space.filter(|&space| space != Space::Private && !is_replaced);
+                Qualified { qualifiers: Qualifiers { space, ..ty.qualifiers }, ..ty }
             }
         };
         Ok((
@@ -82,14 +110,7 @@ impl Checker<'_> {
 
     fn qualify(&mut self, mut ty: Qualified, words: &[Name]) -> Checked<Qualified> {
         for word in words {
-            let space = match word.symbol {
-                sym::GLOBAL => Some(Space::Global),
-                sym::LOCAL => Some(Space::Local),
-                sym::CONSTANT => Some(Space::Constant),
-                sym::PRIVATE => Some(Space::Private),
-                sym::GENERIC => Some(Space::Generic),
-                _ => None,
-            };
+            let space = space_named(word.symbol);
             if space.zip(ty.qualifiers.space).is_some_and(|(new, old)| new != old) {
                 return self.fail(word.span, "a type can have only one address space");
             }
@@ -108,13 +129,18 @@ impl Checker<'_> {
         Ok(ty)
     }
 
-    /// Applies the attributes that make a vector type.
-    pub(super) fn vectorize(&mut self, base: Qualified, attributes: &Attributes, span: Span) -> Checked<Qualified> {
-        let from_bytes = attributes.vector_bytes.map(|bytes| bytes / base.ty.element().bytes());
-        match (base.ty, attributes.vector_lanes.or(from_bytes)) {
-            (_, None) => Ok(base),
+    /// Applies the attributes that change an integer's width, or make a vector.
+    fn resized(&mut self, mut ty: Type, attributes: &Attributes, span: Span) -> Checked<Type> {
+        match attributes.integer_bytes {
+            Some(bytes) if ty.is_integer() => ty = Type::Value(Scalar::integer(bytes, ty.element().is_signed()), 1),
+            Some(_) => return self.wrong_type(span, "'mode' applies only to integers, not to", ty),
+            None => {}
+        }
+        let from_bytes = attributes.vector_bytes.map(|bytes| bytes / ty.element().bytes());
+        match (ty, attributes.vector_lanes.or(from_bytes)) {
+            (_, None) => Ok(ty),
             (Type::Value(scalar, 1), Some(lanes @ (1..=4 | 8 | 16))) if scalar != Scalar::Bool => {
-                Ok(Qualified { ty: Type::Value(scalar, lanes as u8), ..base })
+                Ok(Type::Value(scalar, lanes as u8))
             }
             _ => self.fail(span, "a vector has 2, 3, 4, 8 or 16 elements of an arithmetic type"),
         }
@@ -182,7 +208,8 @@ impl Checker<'_> {
     /// A parameter's type, in which an array stands for a pointer.
     pub(super) fn parameter_type(&mut self, parameter: &ast::TypeName) -> Checked<Qualified> {
         let (steps, span) = (&parameter.declarator.derived[..], parameter.declarator.span);
-        let (base, _) = self.specifiers(&parameter.specifiers)?;
+        let specified = self.specifiers(&parameter.specifiers)?;
+        let (base, _) = self.base_for(&parameter.specifiers, specified, &parameter.declarator)?;
         let (pointee, words) = match steps {
             [inner @ .., Derived::Array(_, words)] => (self.derive(base, inner, span)?, &words[..]),
             _ => {

@@ -198,8 +198,10 @@ impl Checker<'_> {
             return self.cast(Expr { span, ..value }, ty);
         };
         let mut parts = self.each(parts, Self::value)?;
-        let vector = match parts.len() {
-            1 => self.assignable(Expr { span, ..parts.remove(0) }, ty)?,
+        let vector = match &parts[..] {
+            // Unlike a cast, a literal makes 1 of true.
+            [only] if only.ty == Type::BOOL => Expr { span, ..parts.remove(0) }.converted(ty),
+            [_] => self.assignable(Expr { span, ..parts.remove(0) }, ty)?,
             _ => self.compose(ty, parts, false, span)?,
         };
         self.suffixes(vector, suffixes)

@@ -126,8 +126,8 @@ impl Checker<'_> {
     pub(super) fn define_function(&mut self, definition: &ast::FunctionDefinition) -> Checked<()> {
         let ast::FunctionDefinition { specifiers, declarator, body, forbids_contraction } = definition;
         let name = declarator.name.ok_or(Reported)?;
-        let (base, attributes) = self.specifiers(specifiers)?;
-        let attributes = self.attributes(&declarator.attributes, attributes);
+        let specified = self.specifiers(specifiers)?;
+        let (base, attributes) = self.base_for(specifiers, specified, declarator)?;
         let Some((index, parameters)) = self.declare_function(specifiers, base, attributes, declarator)? else {
             return self.fail(name.span, "'printf' cannot be redefined");
         };

@@ -94,7 +94,6 @@ impl Checker<'_> {
             (_, Some((element, None))) if outermost => {
                 (element, (limits::OBJECT_BYTES / types.size(element).max(1) as usize) as u64)
             }
-            (Type::Value(scalar, lanes @ 2..), _) => (Type::Value(scalar, 1), lanes.into()),
             _ => return None,
         };
         (cursor.index < length).then(|| (element, cursor.offset + cursor.index as u32 * types.size(element)))
@@ -236,19 +235,18 @@ impl Checker<'_> {
             };
             match initializer {
                 Initializer::List(list, span) => {
-                    // New braces for an aggregate discard what earlier items put into it.
-                    if offset < items.end {
-                        let range = offset..offset + self.program.types.size(ty);
-                        self.initializer_steps += items.list.len() / 64;
-                        items.list.retain(|item| !range.contains(&item.0));
-                    }
+                    self.discard(ty, offset, items);
                     self.braces(ty, offset, list, *span, items)?;
                 }
                 Initializer::Expr(expr) => match self.string_for(ty, expr) {
-                    Some(bytes) => drop(self.characters(ty, offset, bytes, expr.span, items)),
+                    Some(bytes) => {
+                        self.discard(ty, offset, items);
+                        self.characters(ty, offset, bytes, expr.span, items);
+                    }
                     None => {
                         let checked = value.take().map_or_else(|| self.value(expr), Ok)?;
-                        if (ty.is_aggregate() && checked.ty != ty) || (ty.is_vector() && !checked.ty.is_vector()) {
+                        // A vector's braces cannot be left out: one scalar fills all its lanes.
+                        if ty.is_aggregate() && checked.ty != ty {
                             path.push(Cursor { ty, offset, index: 0 });
                             value = Some(checked);
                             continue;
@@ -260,6 +258,15 @@ impl Checker<'_> {
             let reached = path[0].index;
             self.step(&mut path[last]);
             return Ok(Some(reached));
+        }
+    }
+
+    /// Forgets what earlier items put into an element that is now initialised as a whole.
+    fn discard(&mut self, ty: Type, offset: u32, items: &mut Items) {
+        if offset < items.end {
+            let range = offset..offset + self.program.types.size(ty);
+            self.initializer_steps += items.list.len() / 64;
+            items.list.retain(|item| !range.contains(&item.0));
         }
     }
 

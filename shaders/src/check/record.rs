@@ -42,18 +42,29 @@ impl Checker<'_> {
             Some(_) => self.tags.get_innermost(tag.symbol),
             None => self.tags.get(tag.symbol),
         });
-        let name = specifier.tag.map_or("<unnamed>", |tag| self.text(tag.symbol));
-        match known {
-            Some(&Type::Record(id)) if self.program.types.record(id).is_union == specifier.is_union => Ok(id),
-            Some(_) => self.fail(specifier.span, format!("'{name}' was declared as another kind of tag")),
-            None => {
-                let name = format!("{} {name}", if specifier.is_union { "union" } else { "struct" });
-                let id = self.program.types.new_record(name, specifier.is_union);
-                if let Some(tag) = specifier.tag {
-                    self.tags.declare(tag.symbol, Type::Record(id));
-                }
-                Ok(id)
+        match (known, specifier.tag) {
+            (Some(&Type::Record(id)), _) if self.program.types.record(id).is_union == specifier.is_union => Ok(id),
+            (Some(_), Some(tag)) => {
+                self.fail(tag.span, format!("'{}' was declared as another kind of tag", self.text(tag.symbol)))
             }
+            _ => Ok(self.new_record(specifier)),
+        }
+    }
+
+    fn new_record(&mut self, specifier: &ast::RecordSpecifier) -> RecordId {
+        let keyword = if specifier.is_union { "union" } else { "struct" };
+        let name = specifier.tag.map_or("<unnamed>", |tag| self.text(tag.symbol));
+        let id = self.program.types.new_record(format!("{keyword} {name}"), specifier.is_union);
+        if let Some(tag) = specifier.tag {
+            self.tags.declare(tag.symbol, Type::Record(id));
+        }
+        id
+    }
+
+    /// `struct S;` on its own is a new type, even if an outer scope has one of that name.
+    pub(super) fn declare_tag(&mut self, specifier: &ast::RecordSpecifier) {
+        if specifier.tag.is_some_and(|tag| self.tags.get_innermost(tag.symbol).is_none()) {
+            self.new_record(specifier);
         }
     }
 
@@ -70,8 +81,8 @@ impl Checker<'_> {
             fields.push(Field { name: None, ty: base, attributes: attributes.clone(), span: specifiers.span });
         }
         for ast::InitDeclarator { declarator, initializer } in list {
-            let (span, attributes) = (declarator.span, self.attributes(&declarator.attributes, attributes.clone()));
-            let ty = self.derive(base, &declarator.derived, span)?;
+            let (base, attributes) = self.base_for(specifiers, (base, attributes.clone()), declarator)?;
+            let (span, ty) = (declarator.span, self.derive(base, &declarator.derived, declarator.span)?);
             if initializer.is_some() || specifiers.storage.is_some() {
                 return self.fail(span, "a member cannot have an initialiser or a storage class");
             } else if ty.qualifiers.space.is_some() {
@@ -131,7 +142,7 @@ impl Checker<'_> {
         Ok((path, found))
     }
 
-    /// An enum is `uint` unless a value is negative or too large; its constants are `int` where they fit.
+    /// An enum is `uint` unless a value is negative or too large; its constants are `int`, or its own type if too large.
     pub(super) fn enumeration(
         &mut self,
         tag: Option<Name>,
@@ -141,16 +152,21 @@ impl Checker<'_> {
         let Some(members) = members else {
             return Ok(tag.and_then(|tag| self.tags.get(tag.symbol)).copied().unwrap_or(Type::UINT));
         };
-        let (mut next, mut least, mut greatest) = (0, 0, 0);
+        let (mut next, mut least, mut greatest, mut large) = (0, 0, 0, Vec::new());
         for (name, value) in members {
             let value = value.as_ref().and_then(|value| self.integer_constant(value).ok()).unwrap_or(next);
             let ty = Type::Value(smallest_integer(value, value, &[(4, true), (4, false), (8, true)]), 1);
-            self.declare(*name, Entity::Enumerator(value as i64, ty)).ok();
+            if self.declare(*name, Entity::Enumerator(value as i64, ty)).is_ok() && ty != Type::INT {
+                large.push((name.symbol, value as i64));
+            }
             (next, least, greatest) = (value + 1, least.min(value), greatest.max(value));
         }
         let sizes = [(1, false), (1, true), (2, false), (2, true), (4, false), (4, true), (8, false), (8, true)];
         let first = if self.attributes(attributes, Attributes::default()).packed { 0 } else { 4 };
         let ty = Type::Value(smallest_integer(least, greatest, &sizes[first..]), 1);
+        for (name, value) in large {
+            self.entities.declare(name, Entity::Enumerator(value, ty));
+        }
         if let Some(tag) = tag {
             if self.tags.get_innermost(tag.symbol).is_some() {
                 return self.fail(tag.span, format!("redefinition of '{}'", self.text(tag.symbol)));

@@ -16,11 +16,48 @@
 #define __TIME__ "00:00:00"
 #define NULL ((void *)0)
 #define MAX_WORK_DIM 3
-#define __SIZEOF_POINTER__ 8
-#define __SIZEOF_SIZE_T__ 8
-#define __CHAR_BIT__ 8
 #define __kernel_exec(X, typen) __kernel __attribute__((work_group_size_hint(X, 1, 1), vec_type_hint(typen)))
 #define kernel_exec(X, typen) __kernel_exec(X, typen)
+
+// How Clang describes the machine. In `#if`, a missing one would count as 0 without a word.
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __ORDER_PDP_ENDIAN__ 3412
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __LITTLE_ENDIAN__ 1
+#define __LP64__ 1
+#define __CHAR_BIT__ 8
+#define __SIZEOF_SHORT__ 2
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_FLOAT__ 4
+#define __SIZEOF_DOUBLE__ 8
+#define __SIZEOF_POINTER__ 8
+#define __SIZEOF_SIZE_T__ 8
+#define __SIZEOF_PTRDIFF_T__ 8
+#define __SCHAR_MAX__ 127
+#define __SHRT_MAX__ 32767
+#define __INT_MAX__ 2147483647
+#define __LONG_MAX__ 0x7fffffffffffffffL
+#define __SIZE_MAX__ 0xffffffffffffffffUL
+#define __FLT_MAX__ 0x1.fffffep127f
+#define __FLT_MIN__ 0x1p-126f
+#define __FLT_EPSILON__ 0x1p-23f
+#define __DBL_MAX__ 0x1.fffffffffffffp1023
+#define __DBL_MIN__ 0x1p-1022
+#define __DBL_EPSILON__ 0x1p-52
+#define __INT8_TYPE__ char
+#define __UINT8_TYPE__ unsigned char
+#define __INT16_TYPE__ short
+#define __UINT16_TYPE__ unsigned short
+#define __INT32_TYPE__ int
+#define __UINT32_TYPE__ unsigned int
+#define __INT64_TYPE__ long
+#define __UINT64_TYPE__ unsigned long
+#define __SIZE_TYPE__ unsigned long
+#define __PTRDIFF_TYPE__ long
+#define __INTPTR_TYPE__ long
+#define __UINTPTR_TYPE__ unsigned long
 
 // Integers
 #define CHAR_BIT 8
@@ -201,6 +238,8 @@
 #define __builtin_nan(payload) ((double)NAN)
 #define __builtin_nanf(payload) NAN
 #define __builtin_abs(x) ((int)abs((int)(x)))
+#define __builtin_labs(x) ((long)abs((long)(x)))
+#define __builtin_llabs(x) ((long)abs((long)(x)))
 #define __builtin_clz(x) ((int)clz((uint)(x)))
 #define __builtin_clzl(x) ((int)clz((ulong)(x)))
 #define __builtin_clzll(x) ((int)clz((ulong)(x)))
@@ -210,6 +249,12 @@
 #define __builtin_popcount(x) ((int)popcount((uint)(x)))
 #define __builtin_popcountl(x) ((int)popcount((ulong)(x)))
 #define __builtin_popcountll(x) ((int)popcount((ulong)(x)))
+#define __builtin_parity(x) (__builtin_popcount(x) & 1)
+#define __builtin_parityl(x) (__builtin_popcountl(x) & 1)
+#define __builtin_parityll(x) (__builtin_popcountll(x) & 1)
+#define __builtin_ffs(x) ((__builtin_ctz(x) + 1) % 33)
+#define __builtin_ffsl(x) ((__builtin_ctzl(x) + 1) % 65)
+#define __builtin_ffsll(x) ((__builtin_ctzll(x) + 1) % 65)
 #define __builtin_bswap16(x) as_ushort(as_uchar2((ushort)(x)).s10)
 #define __builtin_bswap32(x) as_uint(as_uchar4((uint)(x)).s3210)
 #define __builtin_bswap64(x) as_ulong(as_uchar8((ulong)(x)).s76543210)
