@@ -1,10 +1,15 @@
-//! The checks on a whole program: what is used is defined once, nothing recurses, and inlining stays in bounds.
+//! The checks on a whole program: what is used is defined once, nothing recurses, and inlining and nesting stay in
+//! bounds.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Report;
-use crate::ir::{Action, Function, Storage, Symbol};
-use crate::{KernelInfo, Unit, limits};
+use crate::ir::{Action, Effect, Function, Node, Region, Storage, Symbol};
+use crate::{KernelInfo, Target, Unit, Variant, limits};
+
+/// Control flow no deeper than this always fits a shader: a construct takes three braces at most, and lowering adds
+/// fewer than forty.
+const SHALLOW: usize = 28;
 
 /// A function, by the index of its unit and its index there.
 type Id = (usize, usize);
@@ -13,7 +18,9 @@ type Id = (usize, usize);
 #[derive(Clone, Copy, Default)]
 struct Totals {
     operations: usize,
-    depth: usize,
+    call_depth: usize,
+    /// Constructs inside one another.
+    nesting: usize,
     uses_channels: bool,
 }
 
@@ -50,21 +57,45 @@ pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String
             }
         }
     }
-    let mut kernels = Vec::new();
+    let (mut kernels, mut deep) = (Vec::new(), Vec::new());
     for (unit, kernel) in
         units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k)))
     {
         let id = linker.functions[&(Some(unit), &Symbol::from(kernel.name.as_str()))];
-        let is_stepped = kernel.is_stepped || linker.totals[&id].is_some_and(|totals| totals.uses_channels);
+        let totals = linker.totals[&id].unwrap_or_default();
+        let is_stepped = kernel.is_stepped || totals.uses_channels;
+        deep.extend((totals.nesting > SHALLOW && !is_library).then_some((unit, kernels.len())));
         kernels.push(KernelInfo { local_bytes: linker.check_kernel(id), is_stepped, ..kernel.clone() });
     }
-    if linker.reports.iter().any(Report::has_errors) {
+    if !linker.has_errors() {
+        deep.into_iter().for_each(|(unit, index)| linker.try_translating(unit, &kernels[index]));
+    }
+    if linker.has_errors() {
         return Err(linker.reports.into_iter().zip(units).map(|(report, unit)| report.render(&unit.sources)).collect());
     }
     Ok(kernels)
 }
 
+/// Visits every effect with the number of constructs around it, and gives the greatest such number in the region.
+fn walk_nested<'a>(region: &'a Region, level: usize, visit: &mut impl FnMut(&'a Effect, usize)) -> usize {
+    let mut deepest = level;
+    for node in &region.nodes {
+        match node {
+            Node::Let(_) => {}
+            Node::Effect(effect) => visit(effect, level),
+            Node::Control(control) => {
+                deepest = control.arms.iter().map(|arm| walk_nested(arm, level + 1, visit)).fold(deepest, usize::max);
+            }
+        }
+    }
+    deepest
+}
+
 impl<'a> Linker<'a> {
+    fn has_errors(&self) -> bool {
+        self.reports.iter().any(Report::has_errors)
+    }
+
     fn function(&self, (unit, index): Id) -> &'a Function {
         &self.units[unit].module.functions[index]
     }
@@ -118,13 +149,13 @@ impl<'a> Linker<'a> {
                 self.error(id.0, &function.name, format!("OpenCL C does not allow recursion: {}", names.join(" -> ")));
                 return Totals::default();
             }
-            None if path.len() > limits::NESTING => return Totals { depth: path.len(), ..Totals::default() },
+            None if path.len() > limits::NESTING => return Totals { call_depth: path.len(), ..Totals::default() },
             None => {}
         }
         self.totals.insert(id, None);
         path.push(id);
         let mut totals = Totals { operations: function.body.size(), ..Totals::default() };
-        function.body.effects(&mut |effect| {
+        let own_nesting = walk_nested(&function.body, 1, &mut |effect, level| {
             totals.uses_channels |= matches!(effect.action, Action::Transfer(..));
             let Action::Call(symbol) = &effect.action else { return };
             let Some(callee) = self.resolve(id.0, symbol) else { return };
@@ -137,10 +168,12 @@ impl<'a> Linker<'a> {
             let inner = self.measure(callee, path);
             totals = Totals {
                 operations: totals.operations.saturating_add(inner.operations),
-                depth: totals.depth.max(inner.depth + 1),
+                call_depth: totals.call_depth.max(inner.call_depth + 1),
+                nesting: totals.nesting.max(level + inner.nesting),
                 uses_channels: totals.uses_channels || inner.uses_channels,
             };
         });
+        totals.nesting = totals.nesting.max(own_nesting);
         path.pop();
         self.totals.insert(id, Some(totals));
         totals
@@ -149,7 +182,7 @@ impl<'a> Linker<'a> {
     /// Checks all that a kernel reaches, and gives the size of the `__local` variables there.
     fn check_kernel(&mut self, kernel: Id) -> u32 {
         let (name, totals) = (&self.function(kernel).name, self.totals[&kernel].unwrap_or_default());
-        if totals.depth > limits::NESTING {
+        if totals.call_depth > limits::NESTING {
             self.error(kernel.0, name, format!("the calls in '{name}' are nested more than {} deep", limits::NESTING));
         } else if totals.operations > limits::INLINED_OPERATIONS {
             let limit = limits::INLINED_OPERATIONS;
@@ -174,5 +207,15 @@ impl<'a> Linker<'a> {
             undefined.into_iter().for_each(|symbol| self.undefined(unit, symbol));
         }
         local_bytes
+    }
+
+    /// Only translation shows whether a deeply nested kernel fits a shader.
+    fn try_translating(&mut self, unit: usize, kernel: &KernelInfo) {
+        let modules: Vec<_> = self.units.iter().map(|unit| unit.module.clone()).collect();
+        let typical = Variant::typical(kernel, kernel.required_local_size.unwrap_or([64, 1, 1]), 1024);
+        let target = Target { storage_buffers: u32::MAX / 2, ..self.units[unit].target.clone() };
+        if let Err(error) = crate::lower::specialize(&modules, kernel, &typical, &target) {
+            self.error(unit, &kernel.name.as_str().into(), format!("'{}' cannot be built: {error}", kernel.name));
+        }
     }
 }

@@ -53,6 +53,7 @@ pub enum BuildError {
 pub struct Unit {
     pub(crate) module: Arc<ir::Module>,
     pub(crate) kernels: Vec<KernelInfo>,
+    pub(crate) target: Target,
     /// For the linker's messages: the text, and where each symbol is defined or else first used.
     pub(crate) sources: Arc<SourceMap>,
     pub(crate) places: Arc<FxHashMap<ir::Symbol, Span>>,
@@ -87,7 +88,8 @@ pub fn compile(source: Source, includes: &mut dyn Includes, target: &Target) -> 
         let module = irgen::generate(program, &options, &sources);
         note_emulation(&module, target, &mut report);
         let log = report.render(&sources);
-        Ok(Unit { module: module.into(), kernels, sources: sources.into(), places: places.into(), log })
+        let (module, sources, places) = (module.into(), sources.into(), places.into());
+        Ok(Unit { module, kernels, target: target.clone(), sources, places, log })
     })
 }
 

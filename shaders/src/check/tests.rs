@@ -80,6 +80,25 @@ fn warnings_can_be_hidden_or_made_errors() {
 }
 
 #[test]
+fn abs_of_a_float_gives_a_warning() {
+    assert!(unit("float f(float x) { return abs(x); }", "").unwrap().log().contains("did you mean 'fabs'"));
+}
+
+#[test]
+fn control_flow_that_no_shader_can_hold_is_refused_by_the_build() {
+    let nest = |depth, inner: &str| {
+        let opening: String = (0..depth).map(|n| format!("if (p[{n}]++) {{")).collect();
+        opening + inner + &"p[0]--; }".repeat(depth)
+    };
+    assert!(build(&[&format!("kernel void k(global int *p) {{ {} }}", nest(120, ""))]).is_ok());
+    refused(&format!("kernel void k(global int *p) {{ {} }}", nest(130, "")), "the limit is 126");
+    let caller = |n| format!("void f{n}(global int *p) {{ {} }}", nest(10, &format!("f{}(p);", n - 1)));
+    let callers: String = (1..=13).map(caller).collect();
+    let text = format!("void f0(global int *p) {{}} {callers} kernel void k(global int *p) {{ f13(p); }}");
+    refused(&text, "the limit is 126");
+}
+
+#[test]
 fn units_link_by_name_and_type() {
     let user = "extern constant int c; int f(int); static int own() { return 1; } kernel void k(global int *p) { *p = f(c) + own(); }";
     let provider = "constant int c = 1; int f(int x) { return x; } static int own() { return 2; }";
