@@ -87,6 +87,7 @@ pub fn compile(source: Source, includes: &mut dyn Includes, target: &Target) -> 
         };
         let module = irgen::generate(program, &options, &sources);
         note_emulation(&module, target, &mut report);
+        note_missing_features(&module, target, &mut report);
         let log = report.render(&sources);
         let (module, sources, places) = (module.into(), sources.into(), places.into());
         Ok(Unit { module, kernels, target: target.clone(), sources, places, log })
@@ -113,6 +114,21 @@ fn note_emulation(module: &ir::Module, target: &Target, report: &mut Report) {
     }
     if !target.float16 && computes(ir::Ty::F16) {
         report.note("this device has no 'half', so it is emulated with 'float'");
+    }
+}
+
+/// Says what the unit uses that has no emulation. Its other kernels can still run.
+fn note_missing_features(module: &ir::Module, target: &Target, report: &mut Report) {
+    for function in &module.functions {
+        function.body.effects(&mut |effect| match effect.action {
+            ir::Action::Atomic(..) if !target.atomics64 && function.ty(effect.args[1]) == ir::Ty::I64 => {
+                report.note("this device has no 64-bit atomics, so a kernel that uses them cannot be launched")
+            }
+            ir::Action::Subgroup(_) if !target.subgroups => {
+                report.note("this device has no subgroups, so a kernel that uses them cannot be launched")
+            }
+            _ => {}
+        });
     }
 }
 

@@ -111,6 +111,7 @@ impl Checker<'_> {
             ("depth", [TypeOrExpr::Expr(depth)]) if self.integer_constant(depth)? == 0 => {}
             ("depth", [depth]) => found.depth = Some(self.positive(depth, attribute)?),
             ("io", _) => return self.fail(span, "an I/O channel leads to an FPGA board's pins, which a GPU lacks"),
+            ("endian", []) => {}
             ("endian", [TypeOrExpr::Expr(order)]) if matches!(order.kind, ExprKind::Name(_)) => {}
             _ if MEANINGFUL.split(' ').any(|known| known == name) => {
                 return self.fail(span, format!("wrong arguments for the attribute '{name}'"));

@@ -85,6 +85,13 @@ fn abs_of_a_float_gives_a_warning() {
 }
 
 #[test]
+fn the_log_names_features_that_the_device_lacks() {
+    let text = "kernel void k(global long *p) { atom_add(p, sub_group_any(*p)); }";
+    let unit = unit(text, "").unwrap();
+    assert!(unit.log().contains("no 64-bit atomics") && unit.log().contains("no subgroups"));
+}
+
+#[test]
 fn control_flow_that_no_shader_can_hold_is_refused_by_the_build() {
     let nest = |depth, inner: &str| {
         let opening: String = (0..depth).map(|n| format!("if (p[{n}]++) {{")).collect();
