@@ -9,7 +9,7 @@ use crate::source::{SourceMap, Span};
 /// The most characters shown on either side of a place. Generated sources have lines of megabytes.
 const CONTEXT: usize = 160;
 
-/// Stands for an error that is already in the [`Report`].
+/// Stands for an error that is already in the [`BuildLog`].
 #[derive(Clone, Copy, Debug)]
 pub struct Reported;
 
@@ -22,16 +22,16 @@ enum Severity {
 
 /// The messages of one build.
 #[derive(Default)]
-pub struct Report {
+pub struct BuildLog {
     messages: Vec<(Severity, Span, String)>,
     warnings: Warnings,
     gave_up: bool,
     has_errors: bool,
 }
 
-impl Report {
-    pub fn new(warnings: Warnings) -> Report {
-        Report { warnings, ..Report::default() }
+impl BuildLog {
+    pub fn new(warnings: Warnings) -> BuildLog {
+        BuildLog { warnings, ..BuildLog::default() }
     }
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
@@ -71,7 +71,7 @@ impl Report {
     }
 
     /// Whether there is no point in going on.
-    pub fn is_full(&self) -> bool {
+    pub fn has_given_up(&self) -> bool {
         self.gave_up
     }
 

@@ -32,6 +32,7 @@ mod wgsl;
 pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Variant};
 pub use lower::{Progress, Stepper};
 pub use program::{BuildError, Includes, NoIncludes, Program, Source, Unit, compile, link};
+pub use scalar::Scalar;
 pub use shader::{Binding, Dispatch, Fault, Param, REPORT_HEADER_BYTES, Report, Shader, SpecializeError};
-pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo, Scalar};
+pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo};
 pub use target::Target;

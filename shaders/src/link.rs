@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::diagnostic::Report;
+use crate::diagnostic::BuildLog;
 use crate::ir::{Action, Effect, Function, Node, Region, Storage, Symbol};
 use crate::{KernelInfo, Target, Unit, Variant, limits};
 
@@ -28,7 +28,7 @@ struct Linker<'a> {
     units: &'a [Unit],
     is_library: bool,
     /// One for each unit, since a place means something only in its own.
-    reports: Vec<Report>,
+    logs: Vec<BuildLog>,
     /// Where each symbol is defined: for a unit's own, by `Some` index of the unit, and for exported ones by `None`.
     functions: FxHashMap<(Option<usize>, &'a Symbol), Id>,
     constants: FxHashSet<(Option<usize>, &'a Symbol)>,
@@ -41,7 +41,7 @@ pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String
     let mut linker = Linker {
         units,
         is_library,
-        reports: units.iter().map(|_| Report::default()).collect(),
+        logs: units.iter().map(|_| BuildLog::default()).collect(),
         functions: FxHashMap::default(),
         constants: FxHashSet::default(),
         totals: FxHashMap::default(),
@@ -71,7 +71,7 @@ pub fn check(units: &[Unit], is_library: bool) -> Result<Vec<KernelInfo>, String
         deep.into_iter().for_each(|(unit, index)| linker.try_translating(unit, &kernels[index]));
     }
     if linker.has_errors() {
-        return Err(linker.reports.into_iter().zip(units).map(|(report, unit)| report.render(&unit.sources)).collect());
+        return Err(linker.logs.into_iter().zip(units).map(|(log, unit)| log.render(&unit.sources)).collect());
     }
     Ok(kernels)
 }
@@ -93,7 +93,7 @@ fn walk_nested<'a>(region: &'a Region, level: usize, visit: &mut impl FnMut(&'a 
 
 impl<'a> Linker<'a> {
     fn has_errors(&self) -> bool {
-        self.reports.iter().any(Report::has_errors)
+        self.logs.iter().any(BuildLog::has_errors)
     }
 
     fn function(&self, (unit, index): Id) -> &'a Function {
@@ -101,7 +101,7 @@ impl<'a> Linker<'a> {
     }
 
     fn error(&mut self, unit: usize, symbol: &Symbol, message: String) {
-        self.reports[unit].error(self.units[unit].places.get(symbol).copied().unwrap_or_default(), message);
+        self.logs[unit].error(self.units[unit].places.get(symbol).copied().unwrap_or_default(), message);
     }
 
     fn undefined(&mut self, unit: usize, symbol: &Symbol) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Report;
+use crate::diagnostic::BuildLog;
 use crate::limits::with_deep_stack;
 use crate::options::Options;
 use crate::preprocess::{Preprocessed, preprocess};
@@ -78,54 +78,53 @@ pub struct Program {
 pub fn compile(source: Source, includes: &mut dyn Includes, target: &Target) -> Result<Unit, BuildError> {
     let options = Options::for_compiling(source.options).map_err(BuildError::Options)?;
     with_deep_stack(|| {
-        let (mut sources, mut report) = (SourceMap::default(), Report::new(options.warnings));
+        let (mut sources, mut log) = (SourceMap::default(), BuildLog::new(options.warnings));
         let text = String::from_utf8_lossy(source.text);
-        let tokens = preprocess(source.name, &text, (&options, target), includes, &mut sources, &mut report);
-        let checked = tokens.map(|tokens| analyze(tokens, &options, &mut report)).filter(|_| !report.has_errors());
+        let tokens = preprocess(source.name, &text, (&options, target), includes, &mut sources, &mut log);
+        let checked = tokens.map(|tokens| analyze(tokens, &options, &mut log)).filter(|_| !log.has_errors());
         let Some(check::Outcome { program, kernels, places }) = checked else {
-            return Err(BuildError::Source(report.render(&sources)));
+            return Err(BuildError::Source(log.render(&sources)));
         };
         let module = irgen::generate(program, &options, &sources);
-        note_emulation(&module, target, &mut report);
-        note_missing_features(&module, target, &mut report);
-        let log = report.render(&sources);
-        let (module, sources, places) = (module.into(), sources.into(), places.into());
+        note_emulation(&module, target, &mut log);
+        note_missing_features(&module, target, &mut log);
+        let (module, log, sources, places) = (module.into(), log.render(&sources), sources.into(), places.into());
         Ok(Unit { module, kernels, target: target.clone(), sources, places, log })
     })
 }
 
-fn analyze(mut input: Preprocessed, options: &Options, report: &mut Report) -> check::Outcome {
-    let syntax = parse::parse(&input, report);
+fn analyze(mut input: Preprocessed, options: &Options, log: &mut BuildLog) -> check::Outcome {
+    let syntax = parse::parse(&input, log);
     input.tokens = Vec::new();
-    check::check(&syntax, &input.names, options, report)
+    check::check(&syntax, &input.names, options, log)
 }
 
 /// Says which of the floating-point types that the unit computes with are emulated.
-fn note_emulation(module: &ir::Module, target: &Target, report: &mut Report) {
+fn note_emulation(module: &ir::Module, target: &Target, log: &mut BuildLog) {
     let computes = |ty: ir::Ty| {
         let is_computed = |value: &ir::ValueData| value.ty == ty && !matches!(value.def, ir::Def::Const(_));
         module.functions.iter().any(|function| function.values.iter().any(is_computed))
     };
     if !target.native_double() && computes(ir::Ty::F64) {
-        report.note(
+        log.note(
             "this device has no 'double', so it is emulated, which is slow; \
              a constant such as 0.5 is a double unless it is written 0.5f",
         );
     }
     if !target.float16 && computes(ir::Ty::F16) {
-        report.note("this device has no 'half', so it is emulated with 'float'");
+        log.note("this device has no 'half', so it is emulated with 'float'");
     }
 }
 
 /// Says what the unit uses that has no emulation. Its other kernels can still run.
-fn note_missing_features(module: &ir::Module, target: &Target, report: &mut Report) {
+fn note_missing_features(module: &ir::Module, target: &Target, log: &mut BuildLog) {
     for function in &module.functions {
         function.body.effects(&mut |effect| match effect.action {
             ir::Action::Atomic(..) if !target.atomics64 && function.ty(effect.args[1]) == ir::Ty::I64 => {
-                report.note("this device has no 64-bit atomics, so a kernel that uses them cannot be launched")
+                log.note("this device has no 64-bit atomics, so a kernel that uses them cannot be launched")
             }
             ir::Action::Subgroup(_) if !target.subgroups => {
-                report.note("this device has no subgroups, so a kernel that uses them cannot be launched")
+                log.note("this device has no subgroups, so a kernel that uses them cannot be launched")
             }
             _ => {}
         });

@@ -1,7 +1,25 @@
-//! Facts about OpenCL C's scalar types.
+//! OpenCL C's scalar types.
 
-use crate::Scalar::{self, *};
+use self::Scalar::*;
 use crate::ir::Ty;
+
+/// A scalar type of OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Scalar {
+    Bool,
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+}
 
 const NAMES: [(Scalar, &str); 12] = [
     (Bool, "bool"),

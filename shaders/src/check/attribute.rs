@@ -117,7 +117,7 @@ impl Checker<'_> {
                 return self.fail(span, format!("wrong arguments for the attribute '{name}'"));
             }
             _ if knows_attribute(name) => {}
-            _ => self.report.warning(span, format!("unknown attribute '{name}' ignored")),
+            _ => self.log.warning(span, format!("unknown attribute '{name}' ignored")),
         }
         Ok(())
     }

@@ -74,14 +74,14 @@ impl Checker<'_> {
                 let [a, b] = [from, to].map(|ty| types.pointee(ty).unwrap_or(Type::Void.plain()));
                 let converts = space_converts(a.qualifiers.space(), b.qualifiers.space());
                 if converts && a.ty != Type::Void && b.ty != Type::Void && !types.compatible(a.ty, b.ty) {
-                    self.report.warning(span, format!("converting between incompatible pointers: {}", describe(self)));
+                    self.log.warning(span, format!("converting between incompatible pointers: {}", describe(self)));
                 } else if converts && a.qualifiers.is_const && !b.qualifiers.is_read_only() {
-                    self.report.warning(span, format!("converting {} discards 'const'", describe(self)));
+                    self.log.warning(span, format!("converting {} discards 'const'", describe(self)));
                 }
                 (!converts).then_some(": that changes the address space")
             }
             _ if is_pointer_and_integer(from, to) => {
-                self.report.warning(span, format!("converting {} without a cast", describe(self)));
+                self.log.warning(span, format!("converting {} without a cast", describe(self)));
                 None
             }
             _ => Some(""),

@@ -102,7 +102,7 @@ impl Checker<'_> {
             _ => None,
         };
         if specifiers.words.is_empty() {
-            self.report.warning(specifiers.span, "the type is missing, so it is 'int'");
+            self.log.warning(specifiers.span, "the type is missing, so it is 'int'");
         }
         let Some(scalar) = scalar else { return self.fail(specifiers.span, "these words make no type of OpenCL C") };
         Ok(Type::Value(scalar, 1))
@@ -122,7 +122,7 @@ impl Checker<'_> {
                 (sym::READ_ONLY, Type::Image(_, access)) => *access = Access::ReadOnly,
                 (sym::WRITE_ONLY, Type::Image(_, access)) => *access = Access::WriteOnly,
                 (sym::READ_WRITE, Type::Image(_, access)) => *access = Access::ReadWrite,
-                _ if space.is_none() => self.report.warning(word.span, "an access qualifier applies only to images"),
+                _ if space.is_none() => self.log.warning(word.span, "an access qualifier applies only to images"),
                 _ => {}
             }
         }

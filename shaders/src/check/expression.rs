@@ -128,7 +128,7 @@ impl Checker<'_> {
         let mut parts = self.each(parts, Self::value)?;
         let last = parts.pop().ok_or(Reported)?;
         if parts.iter().all(|part| part.bits().is_some()) {
-            self.report.warning(
+            self.log.warning(
                 parts[0].span,
                 "this operand of ',' has no effect; a vector needs its type, as in (int2)(1, 2)",
             );

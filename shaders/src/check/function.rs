@@ -62,9 +62,9 @@ impl Checker<'_> {
             }
         }
         if function.is_kernel && result != Type::Void {
-            self.report.error(name.span, "a kernel must return void");
+            self.log.error(name.span, "a kernel must return void");
         } else if function.is_kernel && function.is_static {
-            self.report.error(name.span, "a kernel cannot be static");
+            self.log.error(name.span, "a kernel cannot be static");
         }
         self.declare(name, Entity::Function)?;
         Ok(Some((index, parameters.iter().zip(types).collect())))

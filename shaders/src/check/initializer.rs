@@ -73,7 +73,7 @@ impl Checker<'_> {
     fn characters(&mut self, ty: Type, offset: u32, bytes: &[u8], span: Span, items: &mut Items) -> u64 {
         let room = self.program.types.array(ty).and_then(|array| array.1).map_or(usize::MAX, |length| length as usize);
         if bytes.len() > room {
-            self.report.warning(span, "the string is too long for the array");
+            self.log.warning(span, "the string is too long for the array");
         }
         let values = bytes.iter().chain(&[0]).take(room).map(|&byte| Expr::integer(byte.into(), Type::CHAR, span));
         (offset..).zip(values).for_each(|item| items.push(item));
@@ -137,7 +137,7 @@ impl Checker<'_> {
                     self.step(&mut path[designated]);
                 }
                 let Some(reached) = self.fill_next(&mut path, initializer, items)? else {
-                    self.report.warning(span_of(initializer), "excess elements in the initialiser are ignored");
+                    self.log.warning(span_of(initializer), "excess elements in the initialiser are ignored");
                     break;
                 };
                 length = length.max(reached.saturating_add(1));
@@ -158,7 +158,7 @@ impl Checker<'_> {
         if ty.is_vector() {
             return self.compose(ty, parts, true, span);
         } else if let Some(extra) = parts.get(1) {
-            self.report.warning(extra.span, "excess elements in the initialiser are ignored");
+            self.log.warning(extra.span, "excess elements in the initialiser are ignored");
         }
         parts.into_iter().next().map_or(Ok(Expr::integer(0, ty, span)), |value| self.assignable(value, ty))
     }
@@ -220,9 +220,9 @@ impl Checker<'_> {
             let last = path.len() - 1;
             self.initializer_steps += 1;
             if self.initializer_steps > limits::TOKENS {
-                self.report
+                self.log
                     .error(span_of(initializer), format!("the initialisers have more than {} items", limits::TOKENS));
-                self.report.give_up();
+                self.log.give_up();
                 return Err(crate::diagnostic::Reported);
             }
             let Some((ty, offset)) = self.element_at(path[last], last == 0) else {

@@ -7,6 +7,8 @@ mod access;
 mod attribute;
 mod call;
 mod channel;
+mod compiler_builtin;
+mod constant;
 mod convert;
 mod declaration;
 mod declarator;
@@ -25,11 +27,11 @@ pub mod types;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::attribute::knows_attribute;
-pub use self::call::knows_builtin;
+pub use self::compiler_builtin::knows_builtin;
 use self::statement::FunctionState;
 use self::tree::Program;
 use self::types::{Layout, Qualified, Type};
-use crate::diagnostic::{Report, Reported};
+use crate::diagnostic::{BuildLog, Reported};
 use crate::options::Options;
 use crate::parse::scopes::Scopes;
 use crate::parse::{Syntax, ast};
@@ -48,7 +50,7 @@ pub struct Outcome {
 }
 
 /// Checks a program. The outcome means nothing if errors were reported.
-pub fn check(syntax: &Syntax, names: &Names, options: &Options, report: &mut Report) -> Outcome {
+pub fn check(syntax: &Syntax, names: &Names, options: &Options, log: &mut BuildLog) -> Outcome {
     let name_of = |declaration: &ast::Declaration| match declaration {
         ast::Declaration::Function(definition) => definition.declarator.name.map(|name| name.symbol),
         _ => None,
@@ -56,7 +58,7 @@ pub fn check(syntax: &Syntax, names: &Names, options: &Options, report: &mut Rep
     let mut checker = Checker {
         names,
         options,
-        report,
+        log,
         unparsed: &syntax.unparsed,
         defined_functions: syntax.declarations.iter().filter_map(name_of).collect(),
         program: Program::default(),
@@ -74,7 +76,7 @@ pub fn check(syntax: &Syntax, names: &Names, options: &Options, report: &mut Rep
         function: FunctionState::default(),
     };
     for declaration in &syntax.declarations {
-        if !checker.report.is_full() {
+        if !checker.log.has_given_up() {
             checker.declaration(declaration, &mut Vec::new());
         }
     }
@@ -99,7 +101,7 @@ enum Entity {
 struct Checker<'a> {
     names: &'a Names,
     options: &'a Options,
-    report: &'a mut Report,
+    log: &'a mut BuildLog,
     /// The words in code that did not parse, where they may have been declared.
     unparsed: &'a FxHashSet<Symbol>,
     defined_functions: FxHashSet<Symbol>,
@@ -127,7 +129,7 @@ impl<'a> Checker<'a> {
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
-        self.report.error(span, message);
+        self.log.error(span, message);
         Err(Reported)
     }
 

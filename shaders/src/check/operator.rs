@@ -111,7 +111,7 @@ impl Checker<'_> {
             },
             (_, Some(ty)) => {
                 if matches!(op, BinaryOp::Div | BinaryOp::Rem) && !is_float && right.as_integer() == Some(0) {
-                    self.report.warning(span, "division by zero");
+                    self.log.warning(span, "division by zero");
                 }
                 return Ok(arithmetic(op, left, right, ty, span));
             }

@@ -114,7 +114,7 @@ impl Checker<'_> {
             };
             for name in names {
                 if by_name.insert(name, index).is_some() {
-                    self.report.error(field.span, format!("duplicate member '{}'", self.text(name)));
+                    self.log.error(field.span, format!("duplicate member '{}'", self.text(name)));
                 }
             }
             members.push(Member { name: field.name.map(|name| name.symbol), ty: field.ty, offset: offset as u32 });

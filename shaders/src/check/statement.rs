@@ -69,7 +69,7 @@ impl Checker<'_> {
         for (name, from) in function.gotos {
             match function.labels.get(&name.symbol) {
                 Some(to) if function.sealed.iter().any(|range| range.contains(to) && !range.contains(&from)) => {
-                    self.report.error(name.span, "cannot jump into a statement expression");
+                    self.log.error(name.span, "cannot jump into a statement expression");
                 }
                 Some(&to) => function.body.sources[to as usize].push(from),
                 None => drop(self.unknown::<()>(name, "use of undeclared label")),

@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 
 use self::ast::{Declaration, Name};
 use self::scopes::Scopes;
-use crate::diagnostic::{Report, Reported};
+use crate::diagnostic::{BuildLog, Reported};
 use crate::limits;
 use crate::preprocess::Preprocessed;
 use crate::preprocess::token::{Kind, Symbol, Token, sym};
@@ -28,11 +28,11 @@ pub struct Syntax {
 }
 
 /// Parses a whole program.
-pub fn parse(input: &Preprocessed, report: &mut Report) -> Syntax {
+pub fn parse(input: &Preprocessed, log: &mut BuildLog) -> Syntax {
     let mut parser = Parser {
         input,
         at: 0,
-        report,
+        log,
         typedefs: Scopes::default(),
         depth: 0,
         unparsed: FxHashSet::default(),
@@ -54,7 +54,7 @@ pub fn parse(input: &Preprocessed, report: &mut Report) -> Syntax {
 struct Parser<'a> {
     input: &'a Preprocessed,
     at: usize,
-    report: &'a mut Report,
+    log: &'a mut BuildLog,
     /// Whether each declared name is a type's, which is all that the grammar needs to know.
     typedefs: Scopes<bool>,
     depth: usize,
@@ -78,7 +78,7 @@ impl Parser<'_> {
     }
 
     fn at_end(&self) -> bool {
-        self.peek().kind == Kind::End || self.report.is_full()
+        self.peek().kind == Kind::End || self.log.has_given_up()
     }
 
     fn advance(&mut self) -> Token {
@@ -103,7 +103,7 @@ impl Parser<'_> {
     }
 
     fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Parsed<T> {
-        self.report.error(span, message);
+        self.log.error(span, message);
         Err(Reported)
     }
 
@@ -125,7 +125,7 @@ impl Parser<'_> {
         let next = self.peek();
         if next.symbol != sym::SEMICOLON && (next.starts_line || next.symbol == sym::RBRACE) {
             let end = self.input.tokens[self.at.saturating_sub(1)].span.end;
-            self.report.error(Span { start: end, end }, "expected ';'");
+            self.log.error(Span { start: end, end }, "expected ';'");
             return Ok(());
         }
         self.expect(sym::SEMICOLON)
@@ -166,8 +166,8 @@ impl Parser<'_> {
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
         if self.depth > limits::NESTING {
-            self.report.error(self.peek().span, format!("the code is nested more than {} deep", limits::NESTING));
-            self.report.give_up();
+            self.log.error(self.peek().span, format!("the code is nested more than {} deep", limits::NESTING));
+            self.log.give_up();
             return Err(Reported);
         }
         Ok(())

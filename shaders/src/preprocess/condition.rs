@@ -21,7 +21,7 @@ impl Preprocessor<'_> {
                 None => Ok(value.bits != 0),
             }
         });
-        result.map_err(|(span, message)| self.report.error(span, message)).unwrap_or(false)
+        result.map_err(|(span, message)| self.log.error(span, message)).unwrap_or(false)
     }
 
     fn expand_condition(&mut self) -> Result<Vec<Token>, Failure> {

@@ -48,7 +48,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn include(&mut self, line: &[Token], at: Span) {
         let Some(header) = self.header_name(line) else {
-            return self.report.error(at, "#include takes \"FILE\" or <FILE>");
+            return self.log.error(at, "#include takes \"FILE\" or <FILE>");
         };
         let span = line[0].span.to(line[line.len() - 1].span);
         if self.files.len() > limits::INCLUDE_DEPTH {

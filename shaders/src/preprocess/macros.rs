@@ -103,13 +103,13 @@ impl Preprocessor<'_> {
             && !old.is_predefined
             && !old.same_as(&definition)
         {
-            self.report.warning(name.span, format!("'{}' macro redefined", self.names.text(name.symbol)));
+            self.log.warning(name.span, format!("'{}' macro redefined", self.names.text(name.symbol)));
         }
         *self.meaning(name.symbol) = Some(Rc::new(Macro::Defined(definition)));
     }
 
     fn read_definition(&mut self, tokens: &[Token], at: Span) -> Option<Definition> {
-        parse_definition(tokens, at).map_err(|(span, message)| self.report.error(span, message)).ok()
+        parse_definition(tokens, at).map_err(|(span, message)| self.log.error(span, message)).ok()
     }
 
     /// The next token, before macro replacement.
@@ -264,7 +264,7 @@ impl Preprocessor<'_> {
         }
         if arguments.len() != count {
             let (name, given) = (self.names.text(name.symbol), arguments.len());
-            self.report.error(*span, format!("macro '{name}' takes {count} arguments, but was given {given}"));
+            self.log.error(*span, format!("macro '{name}' takes {count} arguments, but was given {given}"));
             return None;
         }
         Some(arguments)
@@ -331,7 +331,7 @@ impl Preprocessor<'_> {
             tokens[right - 1] = Token { kind, symbol, span, frozen: false, ..tokens[right - 1] };
             tokens.remove(right);
         } else {
-            self.report.warning(span, format!("pasting gives '{text}', which is not one token"));
+            self.log.warning(span, format!("pasting gives '{text}', which is not one token"));
         }
     }
 

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::macros::{Macro, Pending, Slot};
 use self::token::{Kind, Names, Symbol, Token, sym};
-use crate::diagnostic::Report;
+use crate::diagnostic::BuildLog;
 use crate::options::Options;
 use crate::source::{SourceMap, Span};
 use crate::{Includes, Target, limits};
@@ -41,14 +41,14 @@ pub fn preprocess(
     (options, target): (&Options, &Target),
     includes: &mut dyn Includes,
     sources: &mut SourceMap,
-    report: &mut Report,
+    log: &mut BuildLog,
 ) -> Option<Preprocessed> {
     let mut preprocessor = Preprocessor {
         options,
         target,
         includes,
         sources,
-        report,
+        log,
         names: Names::default(),
         output: Preprocessed::default(),
         files: Vec::new(),
@@ -95,7 +95,7 @@ struct Preprocessor<'a> {
     target: &'a Target,
     includes: &'a mut dyn Includes,
     sources: &'a mut SourceMap,
-    report: &'a mut Report,
+    log: &'a mut BuildLog,
     names: Names,
     output: Preprocessed,
     files: Vec<OpenFile>,
@@ -136,13 +136,13 @@ impl Preprocessor<'_> {
             Some('\u{fffd}') => "unexpected bytes: the source must be UTF-8 or ASCII".to_owned(),
             other => format!("unexpected character {:?}", other.unwrap_or_default()),
         };
-        self.report.error(token.span, message);
+        self.log.error(token.span, message);
     }
 
     /// Reports an error after which nothing more is read.
     fn stop(&mut self, span: Span, message: impl Into<String>) {
         if !std::mem::replace(&mut self.stopped, true) {
-            self.report.error(span, message);
+            self.log.error(span, message);
         }
     }
 
@@ -166,7 +166,7 @@ impl Preprocessor<'_> {
         while let Some(file) = self.files.last_mut().filter(|_| !self.stopped) {
             let Some(&token) = file.tokens.get(file.at) else {
                 if let Some(open) = self.files.pop().and_then(|mut file| file.conditionals.pop()) {
-                    self.report.error(open.span, "this conditional has no #endif");
+                    self.log.error(open.span, "this conditional has no #endif");
                 }
                 continue;
             };
@@ -206,19 +206,19 @@ impl Preprocessor<'_> {
             }
             "include" => self.include(rest, at),
             "pragma" => self.pragma(rest, at),
-            "error" => self.report.error(at, format!("#error {}", self.spell(rest))),
-            "warning" => self.report.warning(at, format!("#warning {}", self.spell(rest))),
+            "error" => self.log.error(at, format!("#error {}", self.spell(rest))),
+            "warning" => self.log.warning(at, format!("#warning {}", self.spell(rest))),
             "line" => self.renumber(rest, at),
             "ident" => {}
             _ if name.kind == Kind::Number => self.renumber(&[&[name], rest].concat(), at),
-            other => self.report.error(at, format!("unknown directive #{other}")),
+            other => self.log.error(at, format!("unknown directive #{other}")),
         }
     }
 
     fn macro_name(&mut self, line: &[Token], at: Span) -> Option<Token> {
         let name = line.first().filter(|name| name.kind == Kind::Word && name.symbol != sym::DEFINED);
         if name.is_none() {
-            self.report.error(line.first().map_or(at, |token| token.span), "expected the name of a macro");
+            self.log.error(line.first().map_or(at, |token| token.span), "expected the name of a macro");
         }
         name.copied()
     }
@@ -235,12 +235,12 @@ impl Preprocessor<'_> {
     fn next_branch(&mut self, directive: Token, rest: &[Token]) {
         let name = self.names.text(directive.symbol);
         let Some(open) = self.files.last_mut().and_then(|file| file.conditionals.pop()) else {
-            return self.report.error(directive.span, format!("#{name} without #if"));
+            return self.log.error(directive.span, format!("#{name} without #if"));
         };
         if name == "endif" {
             return;
         } else if open.in_else {
-            self.report.error(directive.span, format!("#{name} after #else"));
+            self.log.error(directive.span, format!("#{name} after #else"));
         }
         let active = !open.settled && self.branch_holds(directive, rest);
         let in_else = directive.symbol == sym::ELSE;
@@ -256,7 +256,7 @@ impl Preprocessor<'_> {
     fn renumber(&mut self, line: &[Token], at: Span) {
         let line = self.expand_all(line);
         let Some(number) = line.first().and_then(|token| self.names.text(token.symbol).parse().ok()) else {
-            return self.report.error(at, "#line takes a line number");
+            return self.log.error(at, "#line takes a line number");
         };
         let name = line.get(1).filter(|token| token.kind == Kind::String);
         let name = name.and_then(|token| crate::parse::literal::string(self.names.text(token.symbol)).ok());

@@ -29,7 +29,7 @@ impl Preprocessor<'_> {
         let mut operand = || self.pragma_operand();
         let (open, string, close) = (operand(), operand(), operand());
         if (open.symbol, string.kind, close.symbol) != (sym::LPAREN, Kind::String, sym::RPAREN) {
-            return self.report.error(at, "_Pragma takes a string in parentheses");
+            return self.log.error(at, "_Pragma takes a string in parentheses");
         }
         let bytes = literal::string(self.names.text(string.symbol)).unwrap_or_default();
         self.spend(bytes.len(), at);
@@ -62,7 +62,7 @@ impl Preprocessor<'_> {
             ["pack", "(", ..] => self.pack(&line[2..], at),
             ["OPENCL", "EXTENSION", name, ":", "enable" | "disable", ..] => {
                 if words[4] == "enable" && name != "all" && !self.target.extensions().contains(&name) {
-                    self.report.warning(line[2].span, format!("the extension '{name}' is not supported"));
+                    self.log.warning(line[2].span, format!("the extension '{name}' is not supported"));
                 }
             }
             ["OPENCL" | "STDC", "FP_CONTRACT", setting @ ("ON" | "OFF" | "DEFAULT")] => {
@@ -77,9 +77,9 @@ impl Preprocessor<'_> {
                     *self.meaning(name) = meaning;
                 }
             }
-            ["message", ..] => self.report.warning(at, self.spell(&line[1..])),
+            ["message", ..] => self.log.warning(at, self.spell(&line[1..])),
             [name, ..] if HINTS.contains(&name) => {}
-            _ => self.report.warning(line[0].span, "unknown pragma ignored"),
+            _ => self.log.warning(line[0].span, "unknown pragma ignored"),
         }
     }
 
@@ -101,7 +101,7 @@ impl Preprocessor<'_> {
                 "pop" => alignment = self.saved_packing.pop().flatten(),
                 text @ ("0" | "1" | "2" | "4" | "8" | "16") => alignment = text.parse().ok().filter(|&bytes| bytes > 0),
                 _ if token.kind == Kind::Number => {
-                    return self.report.warning(at, "#pragma pack takes 1, 2, 4, 8 or 16");
+                    return self.log.warning(at, "#pragma pack takes 1, 2, 4, 8 or 16");
                 }
                 _ => {}
             }

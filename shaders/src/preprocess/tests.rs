@@ -17,10 +17,10 @@ impl Includes for Files {
 /// The tokens with a space between each two, or else the log.
 fn expand(source: &str) -> String {
     limits::with_deep_stack(|| {
-        let (mut sources, mut report) = (SourceMap::default(), Report::default());
+        let (mut sources, mut log) = (SourceMap::default(), BuildLog::default());
         let options = Options::for_compiling("-I ./lib/").unwrap();
-        match preprocess("test.cl", source, (&options, &Target::WEB), &mut Files, &mut sources, &mut report) {
-            Some(output) if !report.has_errors() => output
+        match preprocess("test.cl", source, (&options, &Target::WEB), &mut Files, &mut sources, &mut log) {
+            Some(output) if !log.has_errors() => output
                 .tokens
                 .iter()
                 .map(|token| output.names.text(token.symbol))
@@ -28,7 +28,7 @@ fn expand(source: &str) -> String {
                 .join(" ")
                 .trim()
                 .into(),
-            _ => report.render(&sources),
+            _ => log.render(&sources),
         }
     })
 }

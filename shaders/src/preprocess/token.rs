@@ -29,7 +29,6 @@ macro_rules! symbols {
         enum Position { $($name),* }
 
         /// The symbols that the compiler knows by name.
-        #[allow(dead_code)]
         pub mod sym {
             $(#[doc = concat!("`", $text, "`")] pub const $name: super::Symbol = super::Symbol(super::Position::$name as u32);)*
         }
