@@ -60,7 +60,8 @@ pub(crate) struct Inner {
     pub result: OnceLock<Result<()>>,
     /// Whether a command in the scheduler waits for it.
     pub has_dependants: AtomicBool,
-    queued: u64,
+    /// When it was enqueued, if its queue was profiling then.
+    queued: Option<u64>,
     /// By [`Stage`]; zero until reached.
     times: [AtomicU64; 3],
     pub pending: Mutex<Pending>,
@@ -95,7 +96,7 @@ impl Event {
             ticket: OnceLock::new(),
             result: OnceLock::new(),
             has_dependants: AtomicBool::new(false),
-            queued: if queue.is_some_and(Queue::is_timed) { now() } else { 0 },
+            queued: queue.is_some_and(Queue::is_profiling).then(now),
             times: Default::default(),
             pending: Mutex::default(),
         }))
@@ -150,12 +151,12 @@ impl Event {
 
     /// The times of a completed command on a queue made with [`profiling`](crate::QueueOptions::profiling).
     pub fn profile(&self) -> Result<Profile> {
-        let profiled = self.0.queue.as_ref().is_some_and(|queue| queue.options().profiling);
-        ensure!(profiled, PROFILING_INFO_NOT_AVAILABLE, "the event is not from a queue with profiling");
+        let unprofiled = || error!(PROFILING_INFO_NOT_AVAILABLE, "the event is not from a queue with profiling");
+        let queued = self.0.queued.ok_or_else(unprofiled)?;
         ensure!(self.status() == Status::Complete, PROFILING_INFO_NOT_AVAILABLE, "the command has not completed");
-        let submitted = self.0.time(Stage::Submitted).max(self.0.queued);
+        let submitted = self.0.time(Stage::Submitted).max(queued);
         let started = self.0.time(Stage::Started).max(submitted);
-        Ok(Profile { queued: self.0.queued, submitted, started, ended: self.0.time(Stage::Ended).max(started) })
+        Ok(Profile { queued, submitted, started, ended: self.0.time(Stage::Ended).max(started) })
     }
 
     /// Its context.

@@ -1,6 +1,7 @@
 //! Command queues.
 
 use opencl_sys::*;
+use parking_lot::Mutex;
 use wgcl::internal::is_exiting;
 use wgcl::{QueueOptions, Result, ensure, error};
 
@@ -14,7 +15,7 @@ pub struct Queue {
     pub queue: wgcl::Queue,
     pub context: Handle<Context>,
     device: Handle<Device>,
-    flags: cl_command_queue_properties,
+    flags: Mutex<cl_command_queue_properties>,
     properties: Vec<cl_queue_properties>,
 }
 kind!(Queue, "cl_command_queue", INVALID_COMMAND_QUEUE);
@@ -27,13 +28,16 @@ impl Queue {
         flags: cl_command_queue_properties,
         properties: Vec<cl_queue_properties>,
     ) -> Result<Handle<Self>> {
-        ensure!(flags & !QUEUE_PROPERTIES == 0, INVALID_VALUE, "{flags:#x} is not a set of queue properties");
-        let options = QueueOptions::new()
-            .out_of_order(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
-            .profiling(flags & CL_QUEUE_PROFILING_ENABLE != 0);
-        let queue = wgcl::Queue::new(&context.context, &device.0, options)?;
-        Ok(Object::create(Self { queue, context, device, flags, properties }))
+        let queue = wgcl::Queue::new(&context.context, &device.0, options_of(flags)?)?;
+        Ok(Object::create(Self { queue, context, device, flags: Mutex::new(flags), properties }))
     }
+}
+
+fn options_of(flags: cl_command_queue_properties) -> Result<QueueOptions> {
+    ensure!(flags & !QUEUE_PROPERTIES == 0, INVALID_VALUE, "{flags:#x} is not a set of queue properties");
+    Ok(QueueOptions::new()
+        .out_of_order(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0)
+        .profiling(flags & CL_QUEUE_PROFILING_ENABLE != 0))
 }
 
 impl Drop for Queue {
@@ -86,7 +90,7 @@ pub extern "system" fn clGetCommandQueueInfo(
             CL_QUEUE_CONTEXT => queue.context.id().into(),
             CL_QUEUE_DEVICE => queue.device.id().into(),
             CL_QUEUE_REFERENCE_COUNT => queue.references().into(),
-            CL_QUEUE_PROPERTIES => queue.flags.into(),
+            CL_QUEUE_PROPERTIES => (*queue.flags.lock()).into(),
             CL_QUEUE_PROPERTIES_ARRAY => Answer::list(&queue.properties),
             CL_QUEUE_DEVICE_DEFAULT => Id::<Queue>::NULL.into(),
             CL_QUEUE_SIZE => return Err(error!(INVALID_COMMAND_QUEUE, "only a queue on the device has a size")),
@@ -103,11 +107,11 @@ pub extern "system" fn clSetCommandQueueProperty(
     old: Out<cl_command_queue_properties>,
 ) -> cl_int {
     status("clSetCommandQueueProperty", id, || {
-        let present = id.get()?.flags;
-        ensure!(flags & !QUEUE_PROPERTIES == 0, INVALID_VALUE, "{flags:#x} is not a set of queue properties");
-        old.set(present);
-        let wanted = if enable != 0 { present | flags } else { present & !flags };
-        ensure!(wanted == present, INVALID_QUEUE_PROPERTIES, "a queue's properties are fixed when it is made");
+        let (queue, _) = (id.get()?, options_of(flags)?);
+        let mut present = queue.flags.lock();
+        let wanted = if enable == CL_FALSE { *present & !flags } else { *present | flags };
+        queue.queue.set_options(options_of(wanted)?);
+        old.set(std::mem::replace(&mut present, wanted));
         Ok(())
     })
 }

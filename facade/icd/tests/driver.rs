@@ -64,6 +64,11 @@ fn correct_programs_pass_and_checking_is_silent() {
 }
 
 #[test]
+fn a_queue_changes_its_properties() {
+    scenario("queue_properties", &[]);
+}
+
+#[test]
 fn kernels_print_in_order_with_the_host() {
     assert_eq!(scenario("printing", &[]).0, "host 0\nkernel 0\nhost 1\nkernel 1\n");
 }

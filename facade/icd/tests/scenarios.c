@@ -1,5 +1,6 @@
 // Ordinary OpenCL programs, each a function. Usage: scenarios NAME
 #define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <stdatomic.h>
@@ -117,6 +118,30 @@ static void callbacks(void) {
     while (stage != 101) usleep(1000);
 }
 
+// A change of properties holds for the commands that follow it.
+static void queue_properties(void) {
+    const cl_command_queue_properties both = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+    cl_command_queue_properties old;
+    cl_mem x = buffer(0, 4, NULL);
+    cl_event gate = MAKE(clCreateUserEvent(context, &status)), plain, passing, behind;
+    cl_int outcome;
+    cl_ulong time;
+    OK(launch(x, 1, 1, &plain));
+    CHECK(clSetCommandQueueProperty(queue, both, CL_TRUE, &old) == CL_SUCCESS && old == 0);
+    OK(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+    OK(launch(x, 1, 1, &passing));
+    OK(clWaitForEvents(1, &passing));
+    CHECK(clSetCommandQueueProperty(queue, both, CL_FALSE, &old) == CL_SUCCESS && old == both);
+    OK(launch(x, 1, 1, &behind));
+    OK(clGetEventInfo(behind, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL));
+    CHECK(outcome == CL_QUEUED);
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    OK(clFinish(queue));
+    OK(clGetEventProfilingInfo(passing, CL_PROFILING_COMMAND_END, sizeof time, &time, NULL));
+    CHECK(clGetEventProfilingInfo(plain, CL_PROFILING_COMMAND_END, sizeof time, &time, NULL) == CL_PROFILING_INFO_NOT_AVAILABLE);
+    CHECK(clSetCommandQueueProperty(queue, 1 << 20, CL_FALSE, NULL) == CL_INVALID_VALUE);
+}
+
 static void printing(void) {
     cl_kernel say = MAKE(clCreateKernel(program, "say", &status));
     for (cl_int n = 0; n < 2; n++) {
@@ -161,7 +186,7 @@ int main(int argc, char **argv) {
 
 #define SCENARIO(name) !strcmp(argv[1], #name) ? name:
     (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
-     SCENARIO(abrupt_exit) SCENARIO(careless) abort)();
+     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));

@@ -24,8 +24,8 @@ use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Resu
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct QueueOptions {
-    pub(crate) out_of_order: bool,
-    pub(crate) profiling: bool,
+    out_of_order: bool,
+    profiling: bool,
 }
 
 impl QueueOptions {
@@ -52,7 +52,8 @@ pub struct Queue(Arc<Inner>);
 struct Inner {
     context: Context,
     device: Device,
-    options: QueueOptions,
+    out_of_order: AtomicBool,
+    profiling: AtomicBool,
     /// The last of its commands to have reached the device.
     last: Mutex<Ticket>,
     /// A failure that no caller has been told of.
@@ -70,7 +71,8 @@ impl Queue {
     pub(crate) fn on(context: &Context, device: &Device, options: QueueOptions) -> Self {
         let (context, device) = (context.clone(), device.clone());
         let (last, failure, has_failure) = Default::default();
-        Self(Arc::new(Inner { context, device, options, last, failure, has_failure }))
+        let (out_of_order, profiling) = (options.out_of_order.into(), options.profiling.into());
+        Self(Arc::new(Inner { context, device, out_of_order, profiling, last, failure, has_failure }))
     }
 
     /// Its context.
@@ -81,6 +83,13 @@ impl Queue {
     /// Its device.
     pub fn device(&self) -> &Device {
         &self.0.device
+    }
+
+    /// Changes its kind, for the commands that follow. Those already enqueued keep their order and their profiles.
+    #[doc(hidden)]
+    pub fn set_options(&self, options: QueueOptions) {
+        self.0.out_of_order.store(options.out_of_order, Ordering::Relaxed);
+        self.0.profiling.store(options.profiling, Ordering::Relaxed);
     }
 
     /// Enqueues a command that nobody follows, which costs the least. If it fails later, the next call on this
@@ -205,7 +214,7 @@ impl Queue {
         if let (Some(event), Some(_)) = (&event, &mapped) {
             event.0.pending.lock().mapped = mapped;
         }
-        job.timed = start.is_some() || (followed && self.0.options.profiling);
+        job.timed = start.is_some() || (followed && self.is_profiling());
         context.enqueue(self, &mut job, &mut event, after, order);
         drop(job);
 
@@ -254,12 +263,12 @@ impl Queue {
         &self.0.device.opened().gpu
     }
 
-    pub(crate) fn options(&self) -> QueueOptions {
-        self.0.options
+    fn is_out_of_order(&self) -> bool {
+        self.0.out_of_order.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn is_timed(&self) -> bool {
-        self.0.options.profiling
+    pub(crate) fn is_profiling(&self) -> bool {
+        self.0.profiling.load(Ordering::Relaxed)
     }
 
     pub(crate) fn fail(&self, error: Error) {
@@ -311,6 +320,7 @@ impl Eq for Queue {}
 
 impl fmt::Debug for Queue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Queue").field("device", self.device()).field("options", &self.0.options).finish()
+        let options = QueueOptions { out_of_order: self.is_out_of_order(), profiling: self.is_profiling() };
+        f.debug_struct("Queue").field("device", self.device()).field("options", &options).finish()
     }
 }

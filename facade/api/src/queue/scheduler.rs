@@ -99,7 +99,7 @@ impl Context {
         after: &[Event],
         order: Order,
     ) {
-        let order = match queue.options().out_of_order {
+        let order = match queue.is_out_of_order() {
             true => Order { after_all: order.after_all && after.is_empty(), ..order },
             false => Order { after_all: true, before_all: true },
         };
