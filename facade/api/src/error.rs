@@ -12,13 +12,29 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     code: Code,
     message: Arc<str>,
+    /// Whether it stems from a user event that the host failed, so that the host knows of it already.
+    pub(crate) is_cancellation: bool,
 }
 
 impl Error {
     /// An error with this code and cause.
     #[cold]
     pub fn new(code: Code, message: impl Into<Arc<str>>) -> Self {
-        Self { code, message: message.into() }
+        Self { code, message: message.into(), is_cancellation: false }
+    }
+
+    /// The error of a user event that the host fails.
+    pub(crate) fn cancellation(code: Code) -> Self {
+        Self { is_cancellation: true, ..Self::new(code, "the host failed a user event") }
+    }
+
+    /// The failure of a command whose wait list holds an event that failed with this error.
+    pub(crate) fn inherited(&self) -> Self {
+        let code = Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+        if self.code == code {
+            return self.clone();
+        }
+        Self { code, message: format!("the command waited for an event that failed: {self}").into(), ..*self }
     }
 
     /// The code that the C API gives for it.

@@ -168,8 +168,8 @@ impl Event {
     fn outcome(&self) -> Option<Result<()>> {
         let result = self.0.result.get()?;
         self.0.context.speak();
-        if let (Err(_), Some(queue)) = (result, &self.0.queue) {
-            queue.take_failure();
+        if let (Err(error), Some(queue)) = (result, &self.0.queue) {
+            queue.take_failure_if(|failure| failure == error);
         }
         Some(result.clone())
     }
@@ -211,7 +211,7 @@ impl UserEvent {
     /// Fails it, and with it the commands that wait for it.
     pub fn fail(&self, code: Code) -> Result<()> {
         ensure!(code.0 < 0, INVALID_VALUE, "an error code is negative, but this is {}", code.0);
-        self.end(Err(Error::new(code, "the host failed a user event")))
+        self.end(Err(Error::cancellation(code)))
     }
 
     pub(crate) fn end(&self, result: Result<()>) -> Result<()> {
@@ -234,14 +234,6 @@ impl Inner {
     }
 }
 
-/// The failure of a command whose wait list holds an event that failed with `cause`.
-pub(crate) fn inherit(cause: &Error) -> Error {
-    match cause.code() {
-        Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST => cause.clone(),
-        _ => error!(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "the command waited for an event that failed: {cause}"),
-    }
-}
-
 impl Observer for Inner {
     fn reached(&self, stage: Stage, nanos: u64) {
         if self.time(stage) == 0 {
@@ -259,7 +251,7 @@ impl Observer for Inner {
         let Some(queue) = &self.queue else { return };
         let failed_before = self.pending.lock().after.iter().find_map(|event| event.0.result.get()?.clone().err());
         if let Some(cause) = failed_before {
-            queue.fail(inherit(&cause));
+            queue.fail(cause.inherited());
         }
         self.trace(queue);
         // Until somebody has been told of a failure, nothing that follows it on the queue counts as a success.

@@ -156,10 +156,9 @@ impl Queue {
         threads::ensure_can_block()?;
         let start = self.trace_start();
         if self.context().0.scheduler.lock().holds(self) {
-            // Commands that a failed event cancelled have said so through their own events.
             let marker = self.submit(Command::marker())?;
             if let Err(error) = marker.wait()
-                && error.code() != crate::Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                && !error.is_cancellation
             {
                 return Err(error);
             }
@@ -280,10 +279,13 @@ impl Queue {
     }
 
     pub(crate) fn take_failure(&self) -> Option<Error> {
+        self.take_failure_if(|_| true)
+    }
+
+    pub(crate) fn take_failure_if(&self, is_told: impl FnOnce(&mut Error) -> bool) -> Option<Error> {
         self.peek_failure()?;
         let mut failure = self.0.failure.lock();
-        self.0.has_failure.store(false, Ordering::Release);
-        failure.take()
+        failure.take_if(is_told).inspect(|_| self.0.has_failure.store(false, Ordering::Release))
     }
 }
 

@@ -9,7 +9,6 @@ use std::sync::atomic::Ordering;
 
 use wgcl_bridge::{Job, Observer};
 
-use crate::event::inherit;
 use crate::{Context, Error, Event, Queue};
 
 /// How a command is ordered on an out-of-order queue, beyond its wait list.
@@ -117,7 +116,7 @@ impl Context {
             Readiness::Doomed(error) => {
                 drop(scheduler);
                 let event = own_event();
-                event.0.result.get_or_init(|| Err(error));
+                refuse(queue, &event, error);
                 event.0.notify();
             }
             Readiness::Blocked => {
@@ -181,7 +180,7 @@ impl Backlog {
                     if held.order.before_all && held.doom.is_none() {
                         self.held.range_mut(at..).for_each(|later| later.doom = Some(error.clone()));
                     }
-                    held.event.0.result.get_or_init(|| Err(error));
+                    refuse(&self.queue, &held.event, error);
                 }
                 _ => admit(&self.queue, &mut held.job, Some(&held.event), &held.after),
             }
@@ -203,7 +202,7 @@ fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
             event.0.has_dependants.store(true, Ordering::Relaxed);
         }
         match event.0.result.get() {
-            Some(Err(cause)) => return Readiness::Doomed(inherit(cause)),
+            Some(Err(cause)) => return Readiness::Doomed(cause.inherited()),
             None if !is_ahead => {
                 event.hurry();
                 state = Readiness::Blocked;
@@ -212,6 +211,14 @@ fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
         }
     }
     state
+}
+
+/// Ends a command that will never run. Nobody may follow it, so its queue keeps the failure too.
+fn refuse(queue: &Queue, event: &Event, error: Error) {
+    if !error.is_cancellation {
+        queue.fail(error.clone());
+    }
+    event.0.result.get_or_init(|| Err(error));
 }
 
 fn admit(queue: &Queue, job: &mut Job, event: Option<&Event>, after: &[Event]) {

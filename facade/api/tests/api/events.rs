@@ -63,6 +63,25 @@ fn failure_passes_down_a_long_chain_and_the_queue_lives_on() {
 }
 
 #[test]
+fn no_failure_goes_unseen() {
+    let context = context_with(|options| options);
+    let (first, second, gpu) = (context.queue(), context.queue(), context.devices()[0].gpu());
+    let (x, gate) = (Buffer::<u32>::new(&context, 1).unwrap(), UserEvent::new(&context));
+    let cancelled = second.submit(Command::marker().after(from_ref(gate.event()))).unwrap();
+    gate.fail(Code(-77)).unwrap();
+    gpu.fail_allocations(1);
+    let failed = first.submit(Command::fill(&x, 1u32)).unwrap();
+    assert_fails(failed.wait(), Code::MEM_OBJECT_ALLOCATION_FAILURE, "could not allocate");
+    gpu.fail_allocations(0);
+
+    // This fill has no event and never runs. Hearing of another failure on its queue must not hide that.
+    second.enqueue(Command::fill(&x, 2u32).after(from_ref(&failed))).unwrap();
+    assert!(cancelled.wait().is_err());
+    assert_fails(second.read(&x), Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "could not allocate");
+    assert_eq!(second.read(&x).unwrap(), [0]);
+}
+
+#[test]
 fn enqueueing_never_waits_for_a_user_event() {
     let context = context();
     let (queue, gate, add_one) = (context.queue(), UserEvent::new(&context), kernel(&context, ADD_ONE));
