@@ -52,7 +52,8 @@ fn explain(name: &str, subject: usize, error: &Error) {
     }
 }
 
-fn context_of(address: usize) -> Option<Handle<Context>> {
+/// The context of an object of any kind.
+pub fn context_of(address: usize) -> Option<Handle<Context>> {
     fn find<T: Kind>(address: usize) -> Option<Handle<T>> {
         Id::from_address(address).find()
     }

@@ -14,9 +14,22 @@ use crate::pointer::{In, Out, UserData};
 
 type OnError = Option<extern "system" fn(*const c_char, *const c_void, usize, UserData)>;
 
+/// The program's function that hears of failures, and its data.
+#[derive(Clone, Copy)]
+pub struct Listener(pub OnError, pub UserData);
+
+impl Listener {
+    pub fn tell(self, message: &str) {
+        if let (Self(Some(on_error), data), Ok(message)) = (self, CString::new(message.replace('\0', ""))) {
+            on_error(message.as_ptr(), std::ptr::null(), 0, data);
+        }
+    }
+}
+
 pub struct Context {
     pub context: wgcl::Context,
     pub devices: Vec<Handle<Device>>,
+    pub listener: Listener,
     properties: Vec<cl_context_properties>,
     destructors: Destructors,
 }
@@ -33,11 +46,7 @@ impl Context {
         let properties = properties.properties();
         check_properties(&properties)?;
         ensure!(on_error.is_some() || data.is_null(), INVALID_VALUE, "there is user data, but no callback");
-        let tell = move |message: &str| {
-            if let (Some(on_error), Ok(message)) = (on_error, CString::new(message.replace('\0', ""))) {
-                on_error(message.as_ptr(), std::ptr::null(), 0, data);
-            }
-        };
+        let listener = Listener(on_error, data);
         let open = || {
             let mut distinct: Vec<Handle<Device>> = Vec::new();
             for device in devices()? {
@@ -48,10 +57,10 @@ impl Context {
             let context = wgcl::Context::new(&distinct.iter().map(|device| device.0.clone()).collect::<Vec<_>>())?;
             Result::Ok((context, distinct))
         };
-        let (context, devices) = open().inspect_err(|error: &wgcl::Error| tell(&error.to_string()))?;
-        context.on_message(tell);
+        let (context, devices) = open().inspect_err(|error: &wgcl::Error| listener.tell(&error.to_string()))?;
+        context.on_message(move |message| listener.tell(message));
         context.on_print(print);
-        Ok(Object::create(Self { context, devices, properties, destructors: Destructors::default() }))
+        Ok(Object::create(Self { context, devices, listener, properties, destructors: Destructors::default() }))
     }
 
     /// One of its devices.

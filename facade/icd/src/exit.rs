@@ -1,9 +1,12 @@
 //! What happens as the process ends: the trace is completed, and leaks are counted.
 
 use std::collections::BTreeMap;
+use std::ffi::c_void;
 
+use crate::call::context_of;
+use crate::context::{Context, Listener};
 use crate::handle::Kind;
-use crate::{context, event, kernel, memory, platform, program, queue, sampler};
+use crate::{event, kernel, memory, platform, program, queue, sampler};
 
 /// On ELF systems this runs after the program's own static destructors, which may release objects.
 #[cfg(target_os = "linux")]
@@ -26,23 +29,57 @@ extern "C" fn finalize() {
         trace.flush();
     }
     if platform.checks() {
-        report_leaks::<context::Context>();
-        report_leaks::<queue::Queue>();
-        report_leaks::<memory::Mem>();
-        report_leaks::<sampler::Sampler>();
-        report_leaks::<program::Program>();
-        report_leaks::<kernel::Kernel>();
-        report_leaks::<event::Event>();
+        describe_leaks(|_| true).iter().for_each(|leak| platform::log(leak));
+        tell_listeners();
     }
 }
 
-/// Reports to the log alone: by now the data of a context's callback may be gone.
-fn report_leaks<T: Kind>() {
+/// Tells each context's callback of the leaks in that context.
+///
+/// No earlier moment would do: a correct program may release a context before its objects, and those in its static
+/// destructors. But by now `main`'s stack is gone and the heap may be, as may a script's interpreter, so only callbacks
+/// that depend on none of them are called.
+fn tell_listeners() {
+    for context in Context::table().alive() {
+        let listener @ Listener(Some(function), data) = context.listener else { continue };
+        if is_static(function as _) && (data.is_null() || is_static(data.raw())) {
+            let is_within = |object| context_of(object).is_some_and(|owner| owner.id() == context.id());
+            describe_leaks(is_within).iter().for_each(|leak| listener.tell(leak));
+        }
+    }
+}
+
+/// Whether an address lies in the code or the static data of the program or a loaded library.
+#[cfg(unix)]
+fn is_static(address: *const c_void) -> bool {
+    let mut found = std::mem::MaybeUninit::uninit();
+    // SAFETY: any address may be looked up, and there is room for the answer.
+    unsafe { libc::dladdr(address, found.as_mut_ptr()) != 0 }
+}
+
+#[cfg(not(unix))]
+fn is_static(_: *const c_void) -> bool {
+    false
+}
+
+/// A sentence for each kind of object and call, on the unreleased objects whose addresses are `wanted`.
+fn describe_leaks(wanted: impl Fn(usize) -> bool) -> Vec<String> {
+    let kinds = [
+        of_kind::<Context>,
+        of_kind::<queue::Queue>,
+        of_kind::<memory::Mem>,
+        of_kind::<sampler::Sampler>,
+        of_kind::<program::Program>,
+        of_kind::<kernel::Kernel>,
+        of_kind::<event::Event>,
+    ];
+    kinds.iter().flat_map(|describe| describe(&wanted)).collect()
+}
+
+fn of_kind<T: Kind>(wanted: &dyn Fn(usize) -> bool) -> Vec<String> {
     let mut counts = BTreeMap::<_, u64>::new();
-    for origin in T::table().unreleased() {
+    for (_, origin) in T::table().unreleased().filter(|&(address, _)| wanted(address)) {
         *counts.entry(origin).or_default() += 1;
     }
-    for (origin, count) in counts {
-        platform::log(&format!("leak: {count} {} never released, made by {origin}", T::NAME));
-    }
+    counts.iter().map(|(origin, count)| format!("leak: {count} {} never released, made by {origin}", T::NAME)).collect()
 }

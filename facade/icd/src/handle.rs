@@ -10,7 +10,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock, Weak};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use wgcl::internal::is_exiting;
 use wgcl::{Code, Error, Result};
 
@@ -115,10 +115,20 @@ impl<T: Kind> Table<T> {
         })
     }
 
-    /// The call that made each object that the caller still holds.
-    pub fn unreleased(&'static self) -> impl Iterator<Item = &'static str> {
+    /// The state of each slot. At exit a thread may have been ended with one locked, so those are left out.
+    fn states(&'static self) -> impl Iterator<Item = (usize, MutexGuard<'static, State<T>>)> {
         let slots = self.chunks.iter().map_while(OnceLock::get).flatten();
-        slots.filter_map(|slot| slot.state.try_lock().filter(|state| state.references > 0).map(|state| state.origin))
+        slots.filter_map(|slot| Some((std::ptr::from_ref(slot).addr(), slot.state.try_lock()?)))
+    }
+
+    /// The objects that the caller or other objects hold.
+    pub fn alive(&'static self) -> impl Iterator<Item = Handle<T>> {
+        self.states().filter_map(|(_, state)| state.object.upgrade())
+    }
+
+    /// The address of each object that the caller still holds, and the call that made it.
+    pub fn unreleased(&'static self) -> impl Iterator<Item = (usize, &'static str)> {
+        self.states().filter(|(_, state)| state.references > 0).map(|(address, state)| (address, state.origin))
     }
 }
 

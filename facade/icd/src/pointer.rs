@@ -168,6 +168,10 @@ impl HostPointer {
 }
 
 impl UserData {
+    pub fn raw(self) -> *const c_void {
+        self.0
+    }
+
     pub fn is_null(self) -> bool {
         self.0.is_null()
     }

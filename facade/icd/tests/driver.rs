@@ -58,7 +58,7 @@ fn bad_handles_get_codes_and_sentences() {
 #[test]
 fn correct_programs_pass_and_checking_is_silent() {
     for name in ["relay", "pitched_image", "callbacks"] {
-        assert_eq!(scenario(name, CHECK).1, "");
+        assert_eq!(scenario(name, CHECK), Default::default());
     }
     assert_eq!(scenario("maps", CHECK).1.lines().filter(|line| !line.contains("not a map")).count(), 0);
 }
@@ -86,6 +86,8 @@ fn leaks_and_a_launch_on_a_mapped_buffer_are_diagnosed() {
     assert!(heard.contains("still mapped") && said.matches("still mapped").count() == 1, "{heard}{said}");
     assert!(said.contains("9 cl_event never released, made by clEnqueueNDRangeKernel"), "{said}");
     assert!(said.contains("1 cl_mem never released, made by clCreateBuffer"), "{said}");
+    assert!(said.contains("2 cl_context never released") && heard.contains("main heard leak: 9 cl_event"), "{heard}");
+    assert!(heard.matches("lasting heard").count() == 1 && !heard.contains("fleeting"), "{heard}");
     assert_eq!(scenario("careless", &[]), ("\n".into(), String::new()));
 }
 

@@ -25,7 +25,11 @@ static cl_command_queue queue;
 static cl_program program;
 static cl_kernel add;
 
-static void listen(const char *message, const void *detail, size_t size, void *data) { snprintf(heard, sizeof heard, "%s", message); }
+static void listen(const char *message, const void *detail, size_t size, void *data) {
+    snprintf(heard, sizeof heard, "%s", message);
+    if (!strncmp(message, "leak", 4)) printf("%s heard %s\n", data ? (char *)data : "main", message);
+}
+
 static cl_mem buffer(cl_mem_flags flags, size_t size, void *host) { return MAKE(clCreateBuffer(context, flags, size, host, &status)); }
 
 static cl_int launch(cl_mem x, cl_int by, size_t items, cl_event *event) {
@@ -171,6 +175,10 @@ static void careless(void) {
     for (int i = 0; i < 10; i++) OK(launch(x, 1, 16, &event));
     OK(clWaitForEvents(1, &event) | clReleaseEvent(event));
     printf("%s\n", heard);
+    // Two more contexts leak. The data of one's callback lasts to the end, and the other's does not.
+    char fleeting[] = "fleeting";
+    MAKE(clCreateContext(NULL, 1, &device, listen, "lasting", &status));
+    MAKE(clCreateContext(NULL, 1, &device, listen, fleeting, &status));
 }
 
 int main(int argc, char **argv) {

@@ -42,6 +42,15 @@ fn local_memory_has_bounds_too() {
 }
 
 #[test]
+fn so_has_a_private_array() {
+    let source = "kernel void k(global uint *x, uint at) { uint own[3] = {x[0], x[1], 2}; x[2] = own[at]; }";
+    let reading = |at: u32| diagnoses(source, |k| (bind::<u32>(k, 3, Access::ReadWrite), k.set_arg(1, at)));
+    let said = reading(3);
+    assert!(said.contains("out of bounds read") && said.contains("offset 12 of `own`, whose size is 12"), "{said}");
+    assert_eq!(reading(2), "");
+}
+
+#[test]
 fn a_write_to_a_read_only_buffer() {
     assert!(
         diagnoses(ADD_ONE, |kernel| bind::<u32>(kernel, 4, Access::ReadOnly)).contains("writes to a read-only buffer")
