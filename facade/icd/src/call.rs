@@ -14,11 +14,11 @@ use crate::event::Event;
 use crate::handle::{Handle, Id, Kind};
 use crate::kernel::Kernel;
 use crate::memory::Mem;
-use crate::platform;
 use crate::pointer::Out;
 use crate::program::Program;
 use crate::queue::Queue;
 use crate::sampler::Sampler;
+use crate::{fork, platform};
 
 thread_local!(static CURRENT: Cell<&'static str> = const { Cell::new("") });
 
@@ -33,14 +33,19 @@ fn run<S, T>(name: &'static str, subject: Id<S>, body: impl FnOnce() -> Result<T
         let _ = CURRENT.try_with(|current| current.set(name));
         (platform, now())
     });
-    let result = catch_unwind(AssertUnwindSafe(body))
-        .unwrap_or_else(|_| Err(error!(OUT_OF_RESOURCES, "wgcl met an internal error; please report it")));
+    let result = fork::permit(name).and_then(|()| without_panic(body));
     if let Some((platform, start)) = observed
         && let Some(trace) = platform.trace()
     {
         trace.call(name, start);
     }
     result.inspect_err(|error| explain(name, subject.address(), error))
+}
+
+/// Turns a panic into an error.
+pub fn without_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body))
+        .unwrap_or_else(|_| Err(error!(OUT_OF_RESOURCES, "wgcl met an internal error; please report it")))
 }
 
 #[cold]

@@ -8,6 +8,7 @@ use wgcl::{Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
 use crate::device::Device;
+use crate::fork;
 use crate::handle::{Destructors, Handle, Id, Notify, Object, kind};
 use crate::platform::{self, Platform};
 use crate::pointer::{In, Out, UserData};
@@ -60,6 +61,7 @@ impl Context {
         let (context, devices) = open().inspect_err(|error: &wgcl::Error| listener.tell(&error.to_string()))?;
         context.on_message(move |message| listener.tell(message));
         context.on_print(print);
+        fork::watch();
         Ok(Object::create(Self { context, devices, listener, properties, destructors: Destructors::default() }))
     }
 

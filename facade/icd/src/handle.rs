@@ -14,8 +14,8 @@ use parking_lot::{Mutex, MutexGuard};
 use wgcl::internal::is_exiting;
 use wgcl::{Code, Error, Result};
 
-use crate::call;
 use crate::dispatch::DISPATCH;
+use crate::{call, fork};
 
 /// The slots in the first chunk. Each chunk doubles the one before.
 const FIRST_CHUNK: usize = 64;
@@ -213,8 +213,8 @@ impl<T: Kind> Id<T> {
         let object = self.get()?;
         let mut state = object.slot.state.lock();
         state.references = state.references.checked_sub(1).ok_or_else(|| self.invalid())?;
-        // Static destructors release objects after the driver has torn itself down.
-        if state.references == 0 && !is_exiting() {
+        // Static destructors release objects after the driver has torn itself down, and a forked child has no driver.
+        if state.references == 0 && !is_exiting() && !fork::is_child() {
             state.kept = None;
         }
         Ok(())

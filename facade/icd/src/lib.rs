@@ -12,6 +12,7 @@ mod dispatch;
 mod enqueue;
 mod event;
 mod exit;
+mod fork;
 mod handle;
 mod image;
 mod kernel;

@@ -11,7 +11,7 @@ use crate::call::{Answer, Reply, query, status, unknown_query};
 use crate::device::Device;
 use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{Out, Text};
-use crate::{exit, kernel, queue};
+use crate::{exit, fork, kernel, queue};
 
 pub const VERSION: &str = concat!("OpenCL 3.0 wgcl ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
@@ -43,7 +43,7 @@ pub fn check(platform: Id<Platform>) -> Result<()> {
 }
 
 pub fn observer() -> Option<&'static wgcl::Platform> {
-    OBSERVER.get()
+    OBSERVER.get().filter(|_| !fork::is_child())
 }
 
 pub fn log(message: &str) {

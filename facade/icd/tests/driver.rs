@@ -81,6 +81,11 @@ fn exit_with_work_in_flight() {
 }
 
 #[test]
+fn a_forked_child_is_told_why_it_cannot_work() {
+    assert!(scenario("forked", &[]).1.contains("Fork before the first context"));
+}
+
+#[test]
 fn leaks_and_a_launch_on_a_mapped_buffer_are_diagnosed() {
     let (heard, said) = scenario("careless", CHECK);
     assert!(heard.contains("still mapped") && said.matches("still mapped").count() == 1, "{heard}{said}");

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("line %d: %s\nlast message: %s\n", __LINE__, #condition, heard), exit(1)))
@@ -168,6 +169,22 @@ static void abrupt_exit(void) {
     exit(0);
 }
 
+// A forked child is refused rather than left waiting, can still tidy up, and does its parent no harm.
+static void forked(void) {
+    cl_mem x = buffer(0, 4, NULL);
+    cl_int value = 0, ending;
+    OK(launch(x, 3, 1, NULL));
+    OK(clFinish(queue));
+    if (!fork()) {
+        alarm(60);
+        SAYS(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 4, &value, 0, NULL, NULL), CL_OUT_OF_RESOURCES, "forked");
+        exit(clReleaseMemObject(x));
+    }
+    CHECK(wait(&ending) > 0 && ending == 0);
+    OK(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 4, &value, 0, NULL, NULL));
+    CHECK(value == 3);
+}
+
 static void careless(void) {
     cl_mem x = buffer(0, 64, NULL);
     cl_event event;
@@ -194,7 +211,7 @@ int main(int argc, char **argv) {
 
 #define SCENARIO(name) !strcmp(argv[1], #name) ? name:
     (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
-     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) abort)();
+     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));
