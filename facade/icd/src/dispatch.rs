@@ -83,6 +83,8 @@ table! {
         clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR
         clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
         clGetPipeInfo clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap
-        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo         clCreateProgramWithIL clEnqueueSVMMigrateMem clGetDeviceAndHostTimer clGetHostTimer         clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback clSetProgramSpecializationConstant
+        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo clCreateProgramWithIL clEnqueueSVMMigrateMem
+        clGetDeviceAndHostTimer clGetHostTimer clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback
+        clSetProgramSpecializationConstant
     }
 }

@@ -77,11 +77,11 @@ fn handle<T: Kind>(info: &ArgInfo, size: usize, value: In<u8>) -> Result<Option<
     Ok(value.cast().get())
 }
 
-/// A range from a call's arrays.
+/// A range from a call's arrays. Since OpenCL 2.1 a null global size is an empty one.
 pub fn range(dimensions: cl_uint, offset: In<usize>, global: In<usize>, local: In<usize>) -> Result<NdRange> {
     ensure!((1..=3).contains(&dimensions), INVALID_WORK_DIMENSION, "a range has 1 to 3 dimensions, not {dimensions}");
     let sizes = |sizes: In<usize>| sizes.items(dimensions as usize);
-    let range = NdRange::new(sizes(global).ok_or_else(|| error!(INVALID_GLOBAL_WORK_SIZE, "the global size is null"))?);
+    let range = NdRange::new(sizes(global).unwrap_or(&[0; 3][..dimensions as usize]));
     let range = sizes(offset).map_or(range, |offset| range.offset(offset));
     Ok(sizes(local).map_or(range, |local| range.local(local)))
 }
@@ -273,6 +273,8 @@ pub extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
             "the kernel belongs to another context"
         );
         let range = range(dimensions, offset, global, In::NULL)?;
+        let has_items = global.items(dimensions as usize).is_some_and(|sizes| !sizes.contains(&0));
+        ensure!(has_items, INVALID_GLOBAL_WORK_SIZE, "the global size is null or has a zero");
         ensure!(!suggested.is_null(), INVALID_VALUE, "the result is null");
         let local = kernel.kernel.local_size(queue.queue.device(), range)?;
         suggested.set_all(&local.map(|size| size as usize)[..dimensions as usize]);

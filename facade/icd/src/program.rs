@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use wgcl::internal::Binary;
 use wgcl::{Code, ProgramKind, Result, Source, ensure, error};
 
-use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
+use crate::call::{Answer, Reply, counted, create, query, status, unknown_query, without_panic};
 use crate::context::Context;
 use crate::device::Device;
 use crate::handle::{Handle, Id, Notify, Object, kind};
@@ -119,7 +119,10 @@ impl Program {
     }
 
     fn load(&self, index: usize, binary: &Binary) -> Result<wgcl::Program> {
-        wgcl::Program::load(&self.context.context, std::slice::from_ref(&self.devices[index].0), binary)
+        // A build that panicked must end too, or it would stay in progress for ever.
+        without_panic(|| {
+            wgcl::Program::load(&self.context.context, std::slice::from_ref(&self.devices[index].0), binary)
+        })
     }
 
     /// Builds, for each chosen device, what `recipe` gives for its index. Nothing is locked meanwhile.

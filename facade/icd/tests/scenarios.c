@@ -54,6 +54,7 @@ static void handles(void) {
     CHECK(!clCreatePipe(context, 0, 4, 4, NULL, &status) && status == CL_INVALID_OPERATION);
     size_t global = 10, local = 4;
     OK(launch(x, 1, 16, NULL));
+    OK(clEnqueueNDRangeKernel(queue, add, 2, NULL, NULL, NULL, 0, NULL, NULL));
     SAYS(clEnqueueNDRangeKernel(queue, add, 1, NULL, &global, &local, 0, NULL, NULL), CL_INVALID_WORK_GROUP_SIZE,
          "local size 4 does not divide the global size 10");
     OK(clReleaseMemObject(x));
