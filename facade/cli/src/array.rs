@@ -1,12 +1,12 @@
 //! Arrays of OpenCL's scalars, in .npy files and on the command line.
 
 use std::fs;
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
+use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 use wgcl::internal::shaders::Scalar;
-
-const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Scalars of one type, in C order.
 pub struct Array {
@@ -36,17 +36,12 @@ impl Array {
     /// Reads a file, whose type must be `scalar`.
     pub fn load(path: &Path, scalar: Scalar) -> Result<Self> {
         let file = fs::read(path)?;
-        let (header, bytes) = split_header(&file).context("it is not a .npy file")?;
-        let field = |name: &str, end: char| {
-            let value = header.split_once(&format!("'{name}':"))?.1.trim_start().trim_start_matches(['\'', '(']);
-            Some(value.split_once(end)?.0)
-        };
-        let (dtype, shape) = field("descr", '\'').zip(field("shape", ')')).context("its header is damaged")?;
-        let sides = shape.split(',').map(str::trim).filter(|side| !side.is_empty());
-        let shape: Vec<u64> = sides.map(str::parse).collect::<Result<_, _>>().context("its shape is damaged")?;
-        let wanted = dtype_of(scalar);
-        ensure!(dtype == wanted, "it holds {dtype}, but the kernel takes {}, which is {wanted}", scalar.name());
-        let in_c_order = shape.len() < 2 || field("fortran_order", ',') == Some("False");
+        let mut bytes = &file[..];
+        let header = NpyHeader::from_reader(&mut bytes).context("it is not a .npy file")?;
+        let (shape, dtype, wanted) = (header.shape().to_vec(), header.dtype(), dtype_of(scalar)?);
+        let (name, dtype_name, wanted_name) = (scalar.name(), dtype.descr(), wanted.descr());
+        ensure!(dtype == wanted, "it holds {dtype_name}, but the kernel takes {name}, which is {wanted_name}");
+        let in_c_order = shape.len() < 2 || header.order() == Order::C;
         ensure!(in_c_order, "it is in Fortran order; save numpy.ascontiguousarray of it");
         let size = shape.iter().fold(scalar.bytes().into(), |size: u64, &side| size.saturating_mul(side));
         ensure!(size == bytes.len() as u64, "its shape needs {size} bytes, but it has {}", bytes.len());
@@ -66,15 +61,8 @@ impl Array {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        let sides: String = self.shape.iter().map(|side| format!("{side}, ")).collect();
-        let header = format!("{{'descr': '{}', 'fortran_order': False, 'shape': ({sides}), }}", dtype_of(self.scalar));
-        // Spaces and a newline bring the data to a multiple of 64 bytes.
-        let width = (header.len() + 11).next_multiple_of(64) - 11;
-        let header = format!("{header:width$}\n");
-        Ok(fs::write(
-            path,
-            [MAGIC, &[1, 0], &(header.len() as u16).to_le_bytes(), header.as_bytes(), &self.bytes].concat(),
-        )?)
+        let header = WriteOptions::new_header_only().dtype(dtype_of(self.scalar)?).shape(&self.shape);
+        Ok(header.writer(fs::File::create(path)?).write_header_only()?.write_all(&self.bytes)?)
     }
 
     /// The first `most` elements, as text.
@@ -87,23 +75,12 @@ impl Array {
     }
 }
 
-/// A file's header and its data.
-fn split_header(file: &[u8]) -> Option<(&str, &[u8])> {
-    let (length, rest) = match *file.strip_prefix(MAGIC)? {
-        [1, _, a, b, ref rest @ ..] => ([a, b, 0, 0], rest),
-        [2 | 3, _, a, b, c, d, ref rest @ ..] => ([a, b, c, d], rest),
-        _ => return None,
-    };
-    let (header, data) = rest.split_at_checked(u32::from_le_bytes(length) as usize)?;
-    Some((str::from_utf8(header).ok()?, data))
-}
-
-/// NumPy's name for a scalar.
-fn dtype_of(scalar: Scalar) -> String {
+/// NumPy's type for a scalar.
+fn dtype_of(scalar: Scalar) -> Result<DType> {
     let kind = match (scalar.is_float(), scalar.is_signed()) {
         (true, _) => 'f',
         (_, true) => 'i',
         _ => 'u',
     };
-    format!("{}{kind}{}", if scalar.bytes() == 1 { '|' } else { '<' }, scalar.bytes())
+    Ok(DType::Plain(format!("{}{kind}{}", if scalar.bytes() == 1 { '|' } else { '<' }, scalar.bytes()).parse()?))
 }
