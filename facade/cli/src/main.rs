@@ -6,6 +6,7 @@ mod exec;
 mod run;
 mod translate;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -97,8 +98,19 @@ fn dispatch(command: Command, out: &mut impl Write) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
+/// The command line. clap would take values such as `-1,2` and `-1e-3` for flags, so they get a space in front.
+fn words() -> Vec<OsString> {
+    let is_run = std::env::args_os().nth(1).is_some_and(|command| command == "run");
+    let is_negative = |text: &str| text.starts_with('-') && text.split(',').all(|it| it.trim().parse::<f64>().is_ok());
+    let shield = |word: OsString| match word.to_str() {
+        Some(text) if is_run && is_negative(text) => format!(" {text}").into(),
+        _ => word,
+    };
+    std::env::args_os().map(shield).collect()
+}
+
 fn main() -> ExitCode {
-    dispatch(Cli::parse().command, &mut io::stdout()).unwrap_or_else(|error| {
+    dispatch(Cli::parse_from(words()).command, &mut io::stdout()).unwrap_or_else(|error| {
         // A reader such as `head` has seen enough.
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;

@@ -26,7 +26,7 @@ pub struct Run {
     #[command(flatten)]
     source: SourceFile,
     /// The kernel's arguments
-    #[arg(allow_negative_numbers = true, value_name = "VALUE")]
+    #[arg(value_name = "VALUE")]
     values: Vec<String>,
     /// The kernel, if the file has several
     #[arg(short, long)]

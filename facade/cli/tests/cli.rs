@@ -64,6 +64,10 @@ fn arrays_go_through_files() {
     folder.run("run k.cl -DSTEP=2 -k count -g 4 zeros --save out=x.npy", &[]).unwrap();
     let saxpy = |values: &str| folder.run(&format!("run k.cl -DSTEP=2 -k saxpy {values}"), &[]);
     assert_eq!(saxpy("-1.5 x.npy x.npy").unwrap(), "y = [0, -1, -2, -3]\n");
+    assert_eq!(saxpy("-5e-1 x.npy zeros").unwrap(), "y = [0, -1, -2, -3]\n");
+    fs::write(folder.0.join("v.cl"), "kernel void put(int2 v, global int2 *out) { *out = v; }").unwrap();
+    assert_eq!(folder.run("run v.cl -1,2 zeros -g 1", &[]).unwrap(), "out = [-1, 2]\n");
+    assert!(folder.run("run v.cl 1,2 x.npy", &[]).unwrap_err().contains("holds '<f4', but the kernel takes int"));
     assert!(saxpy("1 x.npy").unwrap_err().contains("takes (float a, float* x, float* y), but 2"));
     assert!(saxpy("one x.npy zeros").unwrap_err().contains("not a number of type float"));
     assert!(saxpy("1 k.cl zeros").unwrap_err().contains("k.cl, for float* x"));
