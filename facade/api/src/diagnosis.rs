@@ -57,10 +57,11 @@ pub(crate) fn check_argument(context: &Context, launched: &Prepared, index: usiz
             "the kernel writes to a read-only buffer (CL_MEM_READ_ONLY), which other drivers need not allow".into(),
         );
     }
-    if root.is_mapped_against(memory.offset..memory.offset + memory.size, written) {
+    let bytes = memory.offset..memory.offset + memory.size;
+    if root.is_mapped_against(&bytes, written) {
         diagnose("the buffer is still mapped; unmap it before the launch".into());
     }
-    if let (Some(pattern), ArgKind::Pointer { element, element_size, .. }) = (root.take_fill(), &info.kind) {
+    if let (Some(pattern), ArgKind::Pointer { element, element_size, .. }) = (root.take_fill(&bytes), &info.kind) {
         let lanes = element.map_or(1, |(_, lanes)| u32::from(lanes.next_power_of_two()));
         if *element_size > 0 && pattern != *element_size && pattern != element_size / lanes {
             diagnose(format!(

@@ -71,6 +71,9 @@ impl Region<'_> {
         let memory = self.memory;
         ensure!(self.size() > 0, INVALID_VALUE, "a map cannot be empty");
         memory.check_host_access(mode == MapMode::Read, mode != MapMode::Read)?;
+        if mode != MapMode::Read {
+            self.note_write(None);
+        }
         let owner = (memory.offset, memory.size);
         let mapping = Mapping { owner, layout: self.layout, host_layout, extent: self.extent, mode };
         let transfer = memory.transfer(&mapping)?;
@@ -82,9 +85,9 @@ impl Region<'_> {
 
 impl Root {
     /// Whether a map conflicts with a kernel that reads, or also writes, these bytes.
-    pub fn is_mapped_against(&self, bytes: Range<u64>, written: bool) -> bool {
+    pub fn is_mapped_against(&self, bytes: &Range<u64>, written: bool) -> bool {
         self.mappings.lock().iter().any(|Mapping { layout, extent, mode, .. }| {
-            (written || *mode != MapMode::Read) && intersect(&bytes, &(layout.offset..layout.end(*extent).unwrap_or(0)))
+            (written || *mode != MapMode::Read) && intersect(bytes, &(layout.offset..layout.end(*extent).unwrap_or(0)))
         })
     }
 }

@@ -8,7 +8,6 @@ mod region;
 mod sampler;
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -89,8 +88,8 @@ pub(crate) struct Root {
     /// The host memory in which all of its maps appear.
     shadow: OnceLock<HostSpan>,
     mappings: Mutex<Vec<Mapping>>,
-    /// For diagnosis: the size of the pattern that it was last filled with, or zero.
-    fill: AtomicU32,
+    /// For diagnosis: the bytes that were last filled with a pattern, and its size.
+    fill: Mutex<Option<(Range<u64>, u32)>>,
 }
 
 /// Memory as a kernel's argument, which does not keep it alive.
@@ -122,7 +121,7 @@ impl Memory {
             storage: Storage::new(size, contents.initial, contents.keepsake),
             shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
             mappings: Mutex::default(),
-            fill: AtomicU32::new(0),
+            fill: Mutex::default(),
         };
         match (contents.copied, context.devices()) {
             (Some(bytes), [only]) => only.gpu().preload(&root.storage, bytes)?,
@@ -183,13 +182,9 @@ impl Memory {
 }
 
 impl Root {
-    /// Notes the size of a fill's pattern, or zero for any other write.
-    pub fn note_fill(&self, pattern_size: u32) {
-        self.fill.store(pattern_size, Ordering::Relaxed);
-    }
-
-    pub fn take_fill(&self) -> Option<u32> {
-        Some(self.fill.swap(0, Ordering::Relaxed)).filter(|&size| size > 0)
+    /// Forgets the last fill if it touched these bytes, and returns the size of its pattern.
+    pub fn take_fill(&self, bytes: &Range<u64>) -> Option<u32> {
+        self.fill.lock().take_if(|(filled, _)| intersect(filled, bytes)).map(|(_, pattern_size)| pattern_size)
     }
 }
 

@@ -84,6 +84,17 @@ impl Region<'_> {
         self.layout.offset..self.layout.end(self.extent).unwrap_or(self.layout.offset)
     }
 
+    /// Notes, for diagnosis, that the host writes it: with a pattern of this size, or otherwise.
+    pub(crate) fn note_write(&self, pattern_size: Option<u32>) {
+        let root = &self.memory.root;
+        if root.context.checks() {
+            match pattern_size {
+                Some(size) => *root.fill.lock() = Some((self.hull(), size)),
+                None => drop(root.take_fill(&self.hull())),
+            }
+        }
+    }
+
     /// The same bytes as a box of another shape, if they are one run.
     pub(crate) fn reshaped(&self, extent: Extent) -> Option<Self> {
         let fits = self.layout.is_packed(self.extent) && self.size() == extent.iter().product();

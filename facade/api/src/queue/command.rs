@@ -107,7 +107,7 @@ impl<'a> Command<'a> {
 #[doc(hidden)]
 impl<'a> Command<'a> {
     pub fn upload(to: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
-        to.memory.root.note_fill(0);
+        to.note_write(None);
         let ops = transfer(&to, host, host_layout).map(Op::Upload).into_iter().collect();
         Self::on(WRITE, to.memory, to.memory.check_host_access(false, true).and(Ok(ops)))
     }
@@ -181,7 +181,7 @@ fn copy(from: Region, to: Region) -> Result<Ops> {
         from.hull(),
         to.hull()
     );
-    to.memory.root.note_fill(0);
+    to.note_write(None);
     let storage = |region: &Region| region.memory.root.storage.clone();
     let (source, target, extent) = (from.layout, to.layout, from.extent);
     Ok(smallvec![Op::Copy { from: storage(&from), source, to: storage(&to), target, extent }])
@@ -201,7 +201,7 @@ fn fill(to: &Region, pattern: &[u8]) -> Result<Ops> {
     }
     // Equal bytes fill elements of any size alike.
     let is_uniform = pattern.iter().all(|&byte| byte == pattern[0]);
-    to.memory.root.note_fill(if is_uniform || to.format.is_some() { 0 } else { size as u32 });
+    to.note_write((!is_uniform && to.format.is_none()).then_some(size as u32));
 
     let op = |layout, extent, part: &[u8]| {
         let pattern = std::array::from_fn(|at| part[at % part.len()]);

@@ -73,6 +73,17 @@ fn a_fill_pattern_of_the_wrong_size() {
 }
 
 #[test]
+fn a_fill_says_nothing_of_another_part_of_its_buffer() {
+    let said = diagnoses("kernel void k(global double *x) { x[0] += 1; }", |kernel| {
+        let arena = Buffer::<u8>::new(kernel.context(), 64).unwrap();
+        kernel.context().queue().enqueue(Command::fill(&arena.slice(..32).unwrap(), 1.0f32)).unwrap();
+        kernel.set_arg(0, &arena.slice(32..).unwrap()).unwrap();
+        arena
+    });
+    assert_eq!(said, "");
+}
+
+#[test]
 fn threads_racing_on_arguments() {
     let elsewhere =
         |kernel: &Kernel| thread::scope(|it| it.spawn(|| bind::<u32>(kernel, 4, Access::ReadWrite)).join().unwrap());
