@@ -38,7 +38,7 @@ pub struct Translation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BindingInfo {
-    /// What it holds: `argument`, `constants`, `report` or `parameters`.
+    /// What it holds: `argument`, `constants`, `report`, `parameters` or, with channels, `channels` and `frames`.
     pub role: &'static str,
     /// WebGPU's name for its type: `storage`, `read-only-storage` or `uniform`.
     pub buffer_type: &'static str,

@@ -6,7 +6,7 @@ use opencl_sys::*;
 use wgcl::internal::{HostSpan, Layout};
 use wgcl::{Command, Region, Result, ensure, error};
 
-use super::{Sync, enqueue, enqueue_map};
+use super::{EventArgs, enqueue, enqueue_map};
 use crate::event::Event;
 use crate::handle::Id;
 use crate::memory::Mem;
@@ -50,7 +50,7 @@ pub extern "system" fn clEnqueueReadBuffer(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueReadBuffer", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueReadBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
         let command = Command::download(range(&mem, offset, size)?, pointer.span(size as u64)?, Layout::linear(0));
         call.send_blocking(CL_COMMAND_READ_BUFFER, command, blocking)
@@ -69,7 +69,7 @@ pub extern "system" fn clEnqueueWriteBuffer(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueWriteBuffer", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueWriteBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
         let command = Command::upload(range(&mem, offset, size)?, pointer.span(size as u64)?, Layout::linear(0));
         call.send_blocking(CL_COMMAND_WRITE_BUFFER, command, blocking)
@@ -93,7 +93,7 @@ pub extern "system" fn clEnqueueReadBufferRect(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueReadBufferRect", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueReadBufferRect", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
         let region = Rect(origin, row_pitch, slice_pitch).in_buffer(&mem, size)?;
         let (host, layout) = Rect(host_origin, host_row_pitch, host_slice_pitch).on_host(pointer, size)?;
@@ -118,7 +118,7 @@ pub extern "system" fn clEnqueueWriteBufferRect(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueWriteBufferRect", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueWriteBufferRect", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
         let region = Rect(origin, row_pitch, slice_pitch).in_buffer(&mem, size)?;
         let (host, layout) = Rect(host_origin, host_row_pitch, host_slice_pitch).on_host(pointer, size)?;
@@ -138,7 +138,7 @@ pub extern "system" fn clEnqueueCopyBuffer(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueCopyBuffer", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueCopyBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let (from, to) = (call.mem(from)?, call.mem(to)?);
         call.send(CL_COMMAND_COPY_BUFFER, Command::copy(range(&from, from_offset, size)?, range(&to, to_offset, size)?))
     })
@@ -160,7 +160,7 @@ pub extern "system" fn clEnqueueCopyBufferRect(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueCopyBufferRect", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueCopyBufferRect", queue, EventArgs(waits, wait_list, event), |call| {
         let (from, to) = (call.mem(from)?, call.mem(to)?);
         let source = Rect(from_origin, from_row_pitch, from_slice_pitch).in_buffer(&from, size)?;
         let target = Rect(to_origin, to_row_pitch, to_slice_pitch).in_buffer(&to, size)?;
@@ -183,7 +183,7 @@ pub extern "system" fn clEnqueueFillBuffer(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueFillBuffer", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueFillBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
         ensure!(pattern_size <= 128, INVALID_VALUE, "a pattern has at most 128 bytes, not {pattern_size}");
         let pattern = pattern.items(pattern_size).ok_or_else(|| error!(INVALID_VALUE, "the pattern is null"))?;
@@ -204,7 +204,7 @@ pub extern "system" fn clEnqueueMapBuffer(
     event: Out<Id<Event>>,
     code: Out<cl_int>,
 ) -> *mut c_void {
-    enqueue_map("clEnqueueMapBuffer", queue, Sync(waits, wait_list, event), code, |call| {
+    enqueue_map("clEnqueueMapBuffer", queue, EventArgs(waits, wait_list, event), code, |call| {
         let mem = call.mem(buffer)?;
         call.map(CL_COMMAND_MAP_BUFFER, &mem, range(&mem, offset, size)?, None, flags, blocking)
     })

@@ -6,7 +6,7 @@ use opencl_sys::*;
 use wgcl::internal::{HostSpan, Layout};
 use wgcl::{Command, Region, Result, Shape, ensure};
 
-use super::{Sync, enqueue, enqueue_map};
+use super::{EventArgs, enqueue, enqueue_map};
 use crate::event::Event;
 use crate::handle::Id;
 use crate::memory::Mem;
@@ -36,7 +36,7 @@ pub extern "system" fn clEnqueueReadImage(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueReadImage", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueReadImage", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(image)?;
         let region = region(&mem, origin, size)?;
         let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
@@ -58,7 +58,7 @@ pub extern "system" fn clEnqueueWriteImage(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueWriteImage", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueWriteImage", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(image)?;
         let region = region(&mem, origin, size)?;
         let (host, layout) = on_host(&mem, &region, [row_pitch, slice_pitch], pointer)?;
@@ -78,7 +78,7 @@ pub extern "system" fn clEnqueueCopyImage(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueCopyImage", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueCopyImage", queue, EventArgs(waits, wait_list, event), |call| {
         let (from, to) = (call.mem(from)?, call.mem(to)?);
         call.send(
             CL_COMMAND_COPY_IMAGE,
@@ -99,7 +99,7 @@ pub extern "system" fn clEnqueueCopyImageToBuffer(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueCopyImageToBuffer", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueCopyImageToBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let (from, to) = (call.mem(from)?, call.mem(to)?);
         let source = region(&from, origin, size)?;
         call.send(
@@ -121,7 +121,7 @@ pub extern "system" fn clEnqueueCopyBufferToImage(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueCopyBufferToImage", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueCopyBufferToImage", queue, EventArgs(waits, wait_list, event), |call| {
         let (from, to) = (call.mem(from)?, call.mem(to)?);
         let target = region(&to, origin, size)?;
         call.send(
@@ -142,7 +142,7 @@ pub extern "system" fn clEnqueueFillImage(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueFillImage", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueFillImage", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(image)?;
         call.send(
             CL_COMMAND_FILL_IMAGE,
@@ -166,7 +166,7 @@ pub extern "system" fn clEnqueueMapImage(
     event: Out<Id<Event>>,
     code: Out<cl_int>,
 ) -> *mut c_void {
-    enqueue_map("clEnqueueMapImage", queue, Sync(waits, wait_list, event), code, |call| {
+    enqueue_map("clEnqueueMapImage", queue, EventArgs(waits, wait_list, event), code, |call| {
         let mem = call.mem(image)?;
         let (image, region) = (mem.image()?, region(&mem, origin, size)?);
         let [row, slice] = image.pitches(image.mapped_layout);

@@ -18,7 +18,7 @@ use crate::pointer::{HostPointer, In, Out};
 use crate::queue::Queue;
 
 /// The last three arguments of an enqueue call: the wait list's length, the list, and where the event goes.
-struct Sync(cl_uint, In<Id<Event>>, Out<Id<Event>>);
+struct EventArgs(cl_uint, In<Id<Event>>, Out<Id<Event>>);
 
 /// An enqueue call whose queue and wait list are valid.
 struct Call {
@@ -27,9 +27,9 @@ struct Call {
     event: Out<Id<Event>>,
 }
 
-fn enqueue(name: &'static str, id: Id<Queue>, sync: Sync, body: impl FnOnce(&Call) -> Result<()>) -> cl_int {
+fn enqueue(name: &'static str, id: Id<Queue>, events: EventArgs, body: impl FnOnce(&Call) -> Result<()>) -> cl_int {
     status(name, id, || {
-        let (queue, Sync(count, list, event)) = (id.get()?, sync);
+        let (queue, EventArgs(count, list, event)) = (id.get()?, events);
         let after = list.optional_list(count, "the wait list").and_then(event::events);
         let after = after.map_err(|error| Error::new(Code::INVALID_EVENT_WAIT_LIST, error.message()))?;
         let is_ours = |event: &wgcl::Event| event.context() == queue.queue.context();
@@ -42,12 +42,12 @@ fn enqueue(name: &'static str, id: Id<Queue>, sync: Sync, body: impl FnOnce(&Cal
 fn enqueue_map(
     name: &'static str,
     id: Id<Queue>,
-    sync: Sync,
+    events: EventArgs,
     code: Out<cl_int>,
     body: impl FnOnce(&Call) -> Result<*mut u8>,
 ) -> *mut c_void {
     let mut mapped = std::ptr::null_mut();
-    code.set(enqueue(name, id, sync, |call| body(call).map(|pointer| mapped = pointer.cast())));
+    code.set(enqueue(name, id, events, |call| body(call).map(|pointer| mapped = pointer.cast())));
     mapped
 }
 
@@ -114,7 +114,7 @@ pub extern "system" fn clEnqueueNDRangeKernel(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueNDRangeKernel", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueNDRangeKernel", queue, EventArgs(waits, wait_list, event), |call| {
         let (kernel, range) = (kernel.get()?, kernel::range(dimensions, offset, global, local)?);
         call.send(CL_COMMAND_NDRANGE_KERNEL, Command::launch(&kernel.kernel, range))
     })
@@ -128,7 +128,7 @@ pub extern "system" fn clEnqueueTask(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueTask", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueTask", queue, EventArgs(waits, wait_list, event), |call| {
         call.send(CL_COMMAND_TASK, Command::launch(&kernel.get()?.kernel, NdRange::new([1]).local([1])))
     })
 }
@@ -140,7 +140,7 @@ pub extern "system" fn clEnqueueMarkerWithWaitList(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueMarkerWithWaitList", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueMarkerWithWaitList", queue, EventArgs(waits, wait_list, event), |call| {
         call.send(CL_COMMAND_MARKER, Command::marker())
     })
 }
@@ -152,14 +152,14 @@ pub extern "system" fn clEnqueueBarrierWithWaitList(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueBarrierWithWaitList", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueBarrierWithWaitList", queue, EventArgs(waits, wait_list, event), |call| {
         call.send(CL_COMMAND_BARRIER, Command::barrier())
     })
 }
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clEnqueueMarker(queue: Id<Queue>, event: Out<Id<Event>>) -> cl_int {
-    enqueue("clEnqueueMarker", queue, Sync(0, In::NULL, event), |call| {
+    enqueue("clEnqueueMarker", queue, EventArgs(0, In::NULL, event), |call| {
         ensure!(!event.is_null(), INVALID_VALUE, "the event is null");
         call.send(CL_COMMAND_MARKER, Command::marker())
     })
@@ -167,7 +167,7 @@ pub extern "system" fn clEnqueueMarker(queue: Id<Queue>, event: Out<Id<Event>>) 
 
 #[unsafe(no_mangle)]
 pub extern "system" fn clEnqueueBarrier(queue: Id<Queue>) -> cl_int {
-    enqueue("clEnqueueBarrier", queue, Sync(0, In::NULL, Out::NULL), |call| {
+    enqueue("clEnqueueBarrier", queue, EventArgs(0, In::NULL, Out::NULL), |call| {
         call.send(CL_COMMAND_BARRIER, Command::barrier())
     })
 }
@@ -189,7 +189,7 @@ pub extern "system" fn clEnqueueUnmapMemObject(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueUnmapMemObject", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueUnmapMemObject", queue, EventArgs(waits, wait_list, event), |call| {
         call.send(CL_COMMAND_UNMAP_MEM_OBJECT, Command::unmap(&call.mem(mem)?.memory, pointer.raw()))
     })
 }
@@ -204,7 +204,7 @@ pub extern "system" fn clEnqueueMigrateMemObjects(
     wait_list: In<Id<Event>>,
     event: Out<Id<Event>>,
 ) -> cl_int {
-    enqueue("clEnqueueMigrateMemObjects", queue, Sync(waits, wait_list, event), |call| {
+    enqueue("clEnqueueMigrateMemObjects", queue, EventArgs(waits, wait_list, event), |call| {
         let mems: Vec<_> =
             list.list(count, "the list of memory objects")?.iter().map(|&id| call.mem(id)).collect::<Result<_>>()?;
         let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
