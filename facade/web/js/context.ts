@@ -10,11 +10,11 @@ import { Queue } from "./queue.js";
 export interface ContextOptions {
   /** The most bytes that buffers and images may hold on the device. Past it, the least recently used move to the host. */
   memoryBudget?: number;
-  /** Tells `onMessage` of accesses out of bounds, with their source lines. Slow. */
+  /** Tells the console and `onMessage` of accesses out of bounds, with their source lines. Slow. */
   check?: boolean;
   /** Receives what kernels `printf`. By default it goes to the console. */
   onPrint?: (text: string) => void;
-  /** Receives a sentence on each failure, those of commands that nobody awaits included. */
+  /** Receives what `check` finds, and a sentence on each command that fails as it runs, awaited or not. */
   onMessage?: (message: string) => void;
 }
 
@@ -49,15 +49,22 @@ export interface Accounts {
 /** Opens the browser's GPU, in a page or a worker. Rejects with `CL_DEVICE_NOT_FOUND` where there is no WebGPU. */
 export async function createContext(options: ContextOptions = {}): Promise<Context> {
   const { memoryBudget, check = false, onPrint = console.log, onMessage } = options;
-  if (!("gpu" in navigator)) {
+  if (memoryBudget !== undefined && !(memoryBudget >= 1)) throw new RangeError("memoryBudget is a number of bytes");
+  if (typeof navigator === "undefined" || !("gpu" in navigator)) {
     throw new WgclError("CL_DEVICE_NOT_FOUND", "this browser has no WebGPU, or the page is not on HTTPS or localhost");
   }
   await load();
   // Handlers run outside the module, so that they may throw or call back into it.
-  const later = (handler?: (text: string) => void) => (text: string) => {
-    queueMicrotask(() => handler?.(text));
+  const later = (handler: (text: string) => void) => (text: string) => {
+    queueMicrotask(() => {
+      handler(text);
+    });
   };
-  return new Context(await guarded(raw.Context.open(memoryBudget, check, later(onPrint), later(onMessage))));
+  const report = (message: string) => {
+    if (check) console.warn(`wgcl: ${message}`);
+    onMessage?.(message);
+  };
+  return new Context(await guarded(raw.Context.open(memoryBudget, check, later(onPrint), later(report))));
 }
 
 /** A device, with the programs and memory on it. */

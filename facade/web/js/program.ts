@@ -79,6 +79,7 @@ export interface Parameter {
 }
 
 const ADDRESSING = ["none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat"] as const;
+const FILTERS = ["nearest", "linear"] as const;
 
 /** The argument for a `sampler_t`. */
 export interface Sampler {
@@ -86,7 +87,7 @@ export interface Sampler {
   normalized?: boolean;
   /** `clamp-to-edge` by default. */
   addressing?: (typeof ADDRESSING)[number];
-  filter: "nearest" | "linear";
+  filter: (typeof FILTERS)[number];
 }
 
 /**
@@ -156,6 +157,7 @@ export class Kernel {
       this.raw.set_local(index, value.localBytes);
     } else if (kind === "sampler" && typeof value === "object" && "filter" in value && !Array.isArray(value)) {
       const { normalized = false, addressing = "clamp-to-edge", filter } = value as Sampler;
+      if (!FILTERS.includes(filter)) throw new TypeError(`'${filter}' is no filter`);
       this.raw.set_sampler(index, normalized, ADDRESSING.indexOf(addressing), filter === "linear");
     } else {
       throw new TypeError(`it takes ${WANTED[kind]}`);

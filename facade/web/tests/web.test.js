@@ -71,7 +71,11 @@ test("mistakes throw errors that say what is wrong", async () => {
     group: /^WgclError CL_INVALID_WORK_GROUP_SIZE/,
     released: /^WgclError CL_INVALID_MEM_OBJECT/,
     size: /^WgclError CL_INVALID_VALUE/,
-    bounds: /source.cl:2/,
+    budget: /^RangeError .*memoryBudget/,
+    filter: /^TypeError .*'cubic' is no filter/,
+    whenCorrect: /^$/,
+    bounds: /^out of bounds write .*source.cl:2/,
+    console: /^wgcl: out of bounds write/,
   };
   for (const [name, pattern] of Object.entries(wanted)) assert.match(thrown[name], pattern);
 });

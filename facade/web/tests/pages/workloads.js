@@ -108,7 +108,8 @@ export async function argumentKinds() {
 
 /** What each mistake throws. */
 export async function mistakes() {
-  const messages = [];
+  const [messages, warnings] = [[], []];
+  console.warn = (warning) => warnings.push(warning);
   const context = await createContext({ check: true, onMessage: (message) => messages.push(message) });
   const kernel = context.build("kernel void k(global int *p, uint i) {\n p[i] = 1; }").kernel("k");
   const [ints, released] = [context.buffer(Int32Array, 8), context.buffer(Int32Array, 8)];
@@ -122,15 +123,20 @@ export async function mistakes() {
     group: () => context.queue.launch(kernel, { global: 8, local: 3 }, ints, 0),
     released: () => context.queue.read(released),
     size: () => context.queue.write(ints, new Int32Array(9)),
+    budget: () => createContext({ memoryBudget: "4MiB" }),
+    filter: () => context.queue.launch(context.build("kernel void k(sampler_t s) {}").kernel("k"), 1, { filter: "cubic" }),
   };
   const thrown = {};
   for (const [name, attempt] of Object.entries(attempts)) {
     const describe = (error) => `${error.name} ${error.code} ${JSON.stringify(error.diagnostics)} ${error.message}`;
     thrown[name] = await Promise.resolve().then(attempt).then(() => "nothing", describe);
   }
+  await context.queue.submit(kernel, 1, ints, 7).done();
+  await pause();
+  const whenCorrect = [...messages, ...warnings].join();
   await context.queue.submit(kernel, 1, ints, 8).done();
   await pause();
-  return { ...thrown, bounds: messages.at(-1) };
+  return { ...thrown, whenCorrect, bounds: messages.at(-1), console: warnings.at(-1) };
 }
 
 /** The deepest nesting that the compiler takes must fit the browser's stack. */
