@@ -1,5 +1,7 @@
 //! Command queues.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use opencl_sys::*;
 use parking_lot::Mutex;
 use wgcl::internal::is_exiting;
@@ -17,6 +19,8 @@ pub struct Queue {
     device: Handle<Device>,
     flags: Mutex<cl_command_queue_properties>,
     properties: Vec<cl_queue_properties>,
+    /// Whether a read or a map has been enqueued since the process began to exit.
+    reads_at_exit: AtomicBool,
 }
 kind!(Queue, "cl_command_queue", INVALID_COMMAND_QUEUE);
 counted!(Queue, clRetainCommandQueue, clReleaseCommandQueue);
@@ -29,7 +33,33 @@ impl Queue {
         properties: Vec<cl_queue_properties>,
     ) -> Result<Handle<Self>> {
         let queue = wgcl::Queue::new(&context.context, &device.0, options_of(flags)?)?;
-        Ok(Object::create(Self { queue, context, device, flags: Mutex::new(flags), properties }))
+        Ok(Object::create(Self {
+            queue,
+            context,
+            device,
+            flags: Mutex::new(flags),
+            properties,
+            reads_at_exit: false.into(),
+        }))
+    }
+
+    /// Notes a command that is being enqueued.
+    pub fn note(&self, kind: cl_command_type) {
+        let reads = [
+            CL_COMMAND_READ_BUFFER,
+            CL_COMMAND_READ_BUFFER_RECT,
+            CL_COMMAND_READ_IMAGE,
+            CL_COMMAND_MAP_BUFFER,
+            CL_COMMAND_MAP_IMAGE,
+        ];
+        if is_exiting() && reads.contains(&kind) {
+            self.reads_at_exit.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// At exit the device has been drained and its driver may be gone, so only a result is worth waking it for.
+    fn is_abandoned(&self) -> bool {
+        is_exiting() && !self.reads_at_exit.load(Ordering::Relaxed)
     }
 }
 
@@ -120,7 +150,7 @@ pub extern "system" fn clSetCommandQueueProperty(
 pub extern "system" fn clFlush(id: Id<Queue>) -> cl_int {
     status("clFlush", id, || {
         id.get().map(|queue| {
-            if !is_exiting() {
+            if !queue.is_abandoned() {
                 queue.queue.flush()
             }
         })
@@ -131,7 +161,6 @@ pub extern "system" fn clFlush(id: Id<Queue>) -> cl_int {
 pub extern "system" fn clFinish(id: Id<Queue>) -> cl_int {
     status("clFinish", id, || {
         let queue = id.get()?;
-        // The exit handler has drained the device, whose driver may be gone.
-        if is_exiting() { Ok(()) } else { queue.queue.finish() }
+        if queue.is_abandoned() { Ok(()) } else { queue.queue.finish() }
     })
 }

@@ -81,6 +81,11 @@ fn exit_with_work_in_flight() {
 }
 
 #[test]
+fn a_destructor_can_read_a_result() {
+    scenario("result_at_exit", &[]);
+}
+
+#[test]
 fn a_forked_child_is_told_why_it_cannot_work() {
     assert!(scenario("forked", &[]).1.contains("Fork before the first context"));
 }

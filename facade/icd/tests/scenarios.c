@@ -159,8 +159,19 @@ static void printing(void) {
 
 // Runs after every exit handler, as the destructors of a library's caches do.
 static int release_late;
+static cl_mem read_late;
 __attribute__((destructor)) static void late(void) {
     if (release_late && (clFinish(queue) | clReleaseKernel(add) | clReleaseProgram(program))) _exit(1);
+    cl_int value = 0;
+    if (read_late && (clEnqueueReadBuffer(queue, read_late, CL_FALSE, 0, 4, &value, 0, NULL, NULL) || clFinish(queue) || value != 3))
+        _exit(1);
+}
+
+static void result_at_exit(void) {
+    read_late = buffer(0, 4, NULL);
+    OK(launch(read_late, 3, 1, NULL));
+    OK(clFinish(queue));
+    exit(0);
 }
 
 static void abrupt_exit(void) {
@@ -212,7 +223,7 @@ int main(int argc, char **argv) {
 
 #define SCENARIO(name) !strcmp(argv[1], #name) ? name:
     (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
-     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) abort)();
+     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit) abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));

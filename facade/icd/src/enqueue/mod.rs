@@ -68,6 +68,7 @@ impl Call {
 
     fn send_blocking(&self, kind: cl_command_type, command: Command, blocking: cl_bool) -> Result<()> {
         let (queue, command, followed) = (&self.queue.queue, command.after(&self.after), !self.event.is_null());
+        self.queue.note(kind);
         let event = match (blocking != CL_FALSE, followed) {
             (true, _) => queue.run(command, followed)?,
             (false, true) => queue.submit(command)?,
