@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use wgpu::Features;
 
-use crate::{Accounts, Error, Gpu, Hardware};
+use crate::{Accounts, Error, Gpu, vulkan};
 
 /// What sort of hardware an adapter is, from the most wanted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +18,15 @@ pub enum AdapterKind {
     Other,
     /// A rasteriser that runs on the CPU.
     Software,
+}
+
+/// Facts that WebGPU does not give, and that programs size their work by, where the driver says anything.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hardware {
+    /// The size of the largest heap of device memory.
+    pub memory_bytes: Option<u64>,
+    /// The number of multiprocessors or compute units.
+    pub compute_units: Option<u32>,
 }
 
 /// How to open an adapter.
@@ -153,7 +162,7 @@ impl Adapter {
 
     /// What the driver adds about the hardware.
     pub fn hardware(&self) -> Hardware {
-        crate::hardware::describe(&self.raw)
+        vulkan::describe(&self.raw).unwrap_or_default()
     }
 
     /// Opens a device of its own on this adapter.
@@ -164,9 +173,12 @@ impl Adapter {
             required_limits: self.limits.clone(),
             ..Default::default()
         };
-        let opened = self.raw.request_device(&descriptor).await;
+        let opened = match vulkan::open_for_compute(&self.raw, &descriptor) {
+            Some(opened) => Ok(opened),
+            None => self.raw.request_device(&descriptor).await,
+        };
         let (device, queue) = opened.map_err(|error| Error::Unavailable(error.to_string()))?;
-        Gpu::new(device, queue, self.capabilities.clone(), &self.settings)
+        Gpu::new(device, queue, &self.settings)
     }
 }
 

@@ -10,9 +10,8 @@ use crate::engine::{Engine, Spent};
 use crate::job::Handover;
 use crate::pipeline::Compiler;
 use crate::signals::Signals;
-use crate::{
-    Accounts, Capabilities, Error, HostSpan, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress,
-};
+use crate::vulkan::Bell;
+use crate::{Accounts, Error, HostSpan, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress};
 
 /// A job's place in its device's line. The default ticket precedes every job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,9 +23,13 @@ pub struct Ticket(pub(crate) u64);
 /// other method may notify observers and drop finished jobs, so must be called with none.
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
-    pub(crate) capabilities: Capabilities,
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) is_software: bool,
     pub(crate) signals: Arc<Signals>,
     pub(crate) engine: Mutex<Engine>,
+    /// It follows the engine, whose queue waits for the GPU as it is dropped.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) bell: Option<Arc<Bell>>,
     compiler: Arc<Compiler>,
     budget: Option<u64>,
     /// Storages that were dropped. They may be dropped anywhere, so they cannot take the engine's lock.
@@ -43,30 +46,30 @@ pub(crate) struct View {
     pub recorded: AtomicU64,
     pub flushed: AtomicU64,
     pub retired: AtomicU64,
+    pub retired_serial: AtomicU64,
     pub news: AtomicU64,
     pub has_forgotten: AtomicBool,
     has_spent: AtomicBool,
 }
 
 impl Gpu {
-    pub(crate) fn new(
-        device: wgpu::Device,
-        queue: wgpu::Queue,
-        capabilities: Capabilities,
-        settings: &Settings,
-    ) -> Result<Arc<Self>, Error> {
+    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, settings: &Settings) -> Result<Arc<Self>, Error> {
         let signals = Arc::new(Signals::default());
         // After an error that nobody caught, the state of every buffer is in doubt.
         let (on_error, on_loss) = (signals.clone(), signals.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.lose(error.to_string())));
         device.set_device_lost_callback(move |reason, message| on_loss.lose(format!("{reason:?} {message}")));
         let compiler = Arc::new(Compiler::new(device.clone(), settings.cache_dir.as_deref()));
-        let engine = Engine::new(device.clone(), queue, signals.clone(), compiler.clone(), settings);
+        let bell = Bell::new(&device).map(Arc::new);
+        let engine = Engine::new(device.clone(), queue, bell.clone(), signals.clone(), compiler.clone(), settings);
         let gpu = Arc::new(Self {
+            #[cfg(not(target_family = "wasm"))]
+            is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
             device,
-            capabilities,
             signals,
             engine: Mutex::new(engine),
+            #[cfg(not(target_family = "wasm"))]
+            bell,
             compiler,
             budget: settings.budget,
             forgotten: Mutex::default(),
@@ -284,6 +287,7 @@ impl Gpu {
         view.flushed.store(marks.flushed.max(marks.submitted), Ordering::Release);
         view.has_spent.store(engine.has_spent(), Ordering::Release);
         view.retired.store(marks.retired, Ordering::Release);
+        view.retired_serial.store(engine.retired_serial, Ordering::Release);
         view.news.store(marks.news, Ordering::Release);
         result
     }

@@ -11,7 +11,6 @@ mod clock;
 mod engine;
 mod error;
 mod gpu;
-mod hardware;
 mod host;
 mod job;
 mod pipeline;
@@ -19,13 +18,14 @@ mod pool;
 mod progress;
 mod signals;
 mod storage;
+#[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
+mod vulkan;
 mod window;
 
-pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Settings};
+pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, Settings};
 pub use clock::now;
 pub use error::Error;
 pub use gpu::{Gpu, Ticket};
-pub use hardware::Hardware;
 pub use host::HostSpan;
 pub use job::{Dispatch, Job, Observer, Op, Stage, Transfer};
 pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};

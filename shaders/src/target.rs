@@ -23,11 +23,10 @@ pub struct Target {
     pub accurate_exp2: bool,
     /// `min` and `max` give the other operand when one is NaN.
     pub min_skips_nan: bool,
-    /// The driver silently ends a work-item's loops after 65,535 turns. That is old lavapipe, whose other faults
-    /// are worked round too.
-    pub loop_cap: bool,
-    /// The driver takes the lowest bit of a 64-bit integer wrongly.
-    pub wrong_lowest_bit: bool,
+    /// The driver is lavapipe 22, which silently ends a work-item's loops after 65,535 turns, among other faults.
+    pub old_lavapipe: bool,
+    /// The driver is NVIDIA's, which has faults with 64-bit integers.
+    pub nvidia_longs: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
     /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
@@ -59,8 +58,8 @@ impl Target {
         firm_fma: false,
         accurate_exp2: false,
         min_skips_nan: false,
-        loop_cap: false,
-        wrong_lowest_bit: false,
+        old_lavapipe: false,
+        nvidia_longs: false,
         robust_buffers: true,
         lenient_barriers: false,
         browser: true,

@@ -93,8 +93,8 @@ impl Engine {
     fn refresh(&mut self, storage: u64, mirror: Mirror) -> Option<Mirror> {
         let len = mirror.range.end - mirror.range.start;
         let host = mirror.bytes.or_else(|| HostSpan::zeroed(len).ok())?;
-        let buffer = self.view(storage).buffer;
-        let source = Source::Staged(self.stage_download(&buffer, mirror.range.start, len, false).ok()?);
+        let view = self.view(storage);
+        let source = Source::Staged(self.stage_download(&view, mirror.range.start, len).ok()?);
         self.open.deliver(Delivery { source, host: host.clone(), layout: Layout::linear(0), extent: [len, 1, 1] });
         Some(Mirror { range: mirror.range, bytes: Some(host), state: State::Current, misses: mirror.misses + 1 })
     }

@@ -81,7 +81,7 @@ impl Batch {
 
 impl Engine {
     /// Submits the open batch, unless too many are in flight. Says whether the open batch is empty now.
-    pub(super) fn submit(&mut self) -> bool {
+    pub fn submit(&mut self) -> bool {
         if self.recorder.is_empty() && self.open.sequels.is_empty() && self.marks.recorded == self.marks.submitted {
             self.open.steps = 0;
             return true;
@@ -92,7 +92,7 @@ impl Engine {
         self.copy_ahead();
         self.open.reports = self.fetch_reports();
         if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
-            self.open.timestamps = self.stage_download(&resolved, 0, bytes, true).ok();
+            self.open.timestamps = self.stage_own(&resolved, bytes).ok();
         }
         let next = Batch::new(self.open.serial + 1);
         let mut batch = mem::replace(&mut self.open, next);
@@ -107,7 +107,7 @@ impl Engine {
         batch.uploads.iter().for_each(Chunk::unmap);
         let (signals, serial) = (self.signals.clone(), batch.serial);
         let has_work = !self.recorder.is_empty();
-        batch.submission = self.recorder.submit(move || {
+        batch.submission = self.recorder.submit(serial, move || {
             signals.fence.fetch_max(serial, Ordering::Release);
             signals.announce();
         });

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::dispatch::View;
+use super::staging::SMALL_CHUNK;
 use super::{Engine, Step};
 use crate::window::volume;
 use crate::{Extent, Layout, Pipeline, PipelineSource, Slot, SlotKind};
@@ -10,6 +11,8 @@ use crate::{Extent, Layout, Pipeline, PipelineSource, Slot, SlotKind};
 /// As in blit.wgsl.
 const GROUP_SIZE: u32 = 256;
 const GROUPS_PER_LINE: u32 = 4096;
+/// A program that makes fewer small transfers would not earn back the time to compile a shader for them.
+const TRANSFERS_BEFORE_SHADER: u32 = 64;
 
 /// Where the shader's bytes come from.
 #[derive(Clone, Copy)]
@@ -19,10 +22,55 @@ enum Origin {
     OtherBuffer,
 }
 
-/// One pipeline for each origin, compiled at first use.
-pub(super) type Blitters = [Option<Arc<Pipeline>>; 3];
+pub(super) struct Blitters {
+    /// One for each origin, compiled at first use.
+    pipelines: [Option<Arc<Pipeline>>; 3],
+    small_transfers: u32,
+    /// The longest transfer that a shader does sooner than wgpu's commands.
+    most_bytes: u64,
+}
+
+impl Blitters {
+    pub fn new(device: &wgpu::Device) -> Self {
+        let is_software = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
+        Self {
+            pipelines: Default::default(),
+            small_transfers: 0,
+            most_bytes: if is_software { 64 } else { SMALL_CHUNK },
+        }
+    }
+}
 
 impl Engine {
+    /// Whether a shader should do a transfer's work. It is slower than wgpu's commands, but does not end the compute
+    /// pass, and for a small transfer that saves more.
+    fn prefers_shader(&mut self, len: u64) -> bool {
+        if len > self.blitters.most_bytes || !self.recorder.has_immediates() {
+            return false;
+        }
+        self.blitters.small_transfers = self.blitters.small_transfers.saturating_add(1);
+        self.blitters.small_transfers > TRANSFERS_BEFORE_SHADER
+    }
+
+    /// Copies whole words to or from staging memory, which shaders can reach only if it is pinned.
+    pub(super) fn carry(&mut self, from: &View, source: u64, to: &View, target: u64, len: u64, pinned: bool) -> Step {
+        if pinned && self.prefers_shader(len) {
+            let (source, target) = (Layout::linear(source), Layout::linear(target));
+            return self.blit(Origin::OtherBuffer, &[to, from], source, target, [len, 1, 1], [0; 4]);
+        }
+        self.recorder.encoder().copy_buffer_to_buffer(&from.buffer, source, &to.buffer, target, len);
+        Ok(())
+    }
+
+    /// Zeroes whole words.
+    pub(super) fn clear(&mut self, view: &View, offset: u64, len: u64) {
+        let layout = Layout::linear(offset);
+        if !(self.prefers_shader(len)
+            && self.blit(Origin::Pattern, &[view], layout, layout, [len, 1, 1], [0; 4]).is_ok())
+        {
+            self.recorder.encoder().clear_buffer(&view.buffer, offset, Some(len));
+        }
+    }
     pub(super) fn copy(&mut self, from: &View, source: Layout, to: &View, target: Layout, extent: Extent) -> Step {
         let is_one_run = source.is_packed(extent) && target.is_packed(extent);
         let len = volume(extent);
@@ -43,7 +91,7 @@ impl Engine {
         if pattern != [0; 16] || !target.is_packed(extent) || !(target.offset | len).is_multiple_of(4) {
             return self.blit(Origin::Pattern, &[to], Layout::default(), target, extent, bytemuck::cast(pattern));
         }
-        self.recorder.encoder().clear_buffer(&to.buffer, target.offset, Some(len));
+        self.clear(to, target.offset, len);
         self.open.weight += len >> 15;
         Ok(())
     }
@@ -69,7 +117,7 @@ impl Engine {
     }
 
     fn blitter(&mut self, origin: Origin) -> Step<Arc<Pipeline>> {
-        if let Some(pipeline) = &self.blitters[origin as usize] {
+        if let Some(pipeline) = &self.blitters.pipelines[origin as usize] {
             return Ok(pipeline.clone());
         }
         let mut wgsl = String::from(include_str!("blit.wgsl"));
@@ -92,6 +140,6 @@ impl Engine {
         }
         let source =
             PipelineSource { label: "blit", wgsl: &wgsl, slots: &slots, parameter_bytes: 64, invocations: GROUP_SIZE };
-        Ok(self.blitters[origin as usize].insert(self.compiler.checked(&source)?).clone())
+        Ok(self.blitters.pipelines[origin as usize].insert(self.compiler.checked(&source)?).clone())
     }
 }

@@ -116,7 +116,7 @@ impl Engine {
     pub(super) fn fetch_reports(&mut self) -> Option<Staged> {
         let len = std::mem::take(&mut self.bindings.reported);
         let reports = self.bindings.reports.clone().filter(|_| len > 0)?;
-        let staged = self.stage_download(&reports, 0, len, true).ok();
+        let staged = self.stage_own(&reports, len).ok();
         self.recorder.encoder().clear_buffer(&reports, 0, Some(len));
         if staged.is_none() {
             // A fault might go unseen.

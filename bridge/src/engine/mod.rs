@@ -4,7 +4,6 @@ mod ahead;
 mod batch;
 mod blit;
 mod dispatch;
-mod pinned;
 mod recorder;
 mod residency;
 mod staging;
@@ -26,6 +25,7 @@ use crate::clock::Timeline;
 use crate::pipeline::Compiler;
 use crate::pool::Pool;
 use crate::signals::Signals;
+use crate::vulkan::Bell;
 use crate::{Accounts, BatchWatcher, Error, Job, Observer, Op, Settings, Stage};
 
 /// A batch is full at this many steps. More would gain nothing, and delay the first of them.
@@ -90,7 +90,7 @@ pub(crate) struct Engine {
     recorder: Recorder,
     open: Batch,
     in_flight: VecDeque<Batch>,
-    retired_serial: u64,
+    pub retired_serial: u64,
     spent: Vec<Spent>,
     timeline: Timeline,
     watcher: Option<BatchWatcher>,
@@ -122,15 +122,17 @@ impl Engine {
     pub fn new(
         device: wgpu::Device,
         queue: wgpu::Queue,
+        bell: Option<Arc<Bell>>,
         signals: Arc<Signals>,
         compiler: Arc<Compiler>,
         settings: &Settings,
     ) -> Self {
         Self {
             timeline: Timeline::new(queue.get_timestamp_period()),
-            recorder: Recorder::new(device.clone(), queue),
+            recorder: Recorder::new(device.clone(), queue, bell),
             uploads: Staging::new(wgpu::MapMode::Write),
             downloads: Staging::new(wgpu::MapMode::Read),
+            blitters: blit::Blitters::new(&device),
             device,
             signals,
             compiler,
@@ -148,7 +150,7 @@ impl Engine {
             eviction: None,
             ahead: Vec::new(),
             bindings: Default::default(),
-            blitters: Default::default(),
+
             mourners: Vec::new(),
             allocations: 0,
             failure_period: 0,
@@ -339,7 +341,7 @@ impl Engine {
 
     pub fn trim(&mut self) {
         self.free_idle_while(|_| true);
-        self.uploads.trim();
-        self.downloads.trim();
+        self.uploads.trim(&mut self.bindings);
+        self.downloads.trim(&mut self.bindings);
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use wgpu::{BufferUsages, Features};
 
 use crate::Pipeline;
+use crate::vulkan::Bell;
 
 /// The uniform ring. A batch is full when half of it is used, so that any parameter block still fits.
 const UNIFORM_BYTES: usize = 128 << 10;
@@ -14,6 +15,7 @@ const TIMESTAMPS: u32 = 2 * super::BATCH_STEPS + 32;
 pub(super) struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
+    bell: Option<Arc<Bell>>,
     features: Features,
     // A pass must be dropped before its encoder.
     pass: Option<Pass>,
@@ -33,12 +35,13 @@ struct Pass {
 }
 
 impl Recorder {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue) -> Self {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, bell: Option<Arc<Bell>>) -> Self {
         Self {
             features: device.features(),
             uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
             device,
             queue,
+            bell,
             pass: None,
             encoder: None,
             uniforms: None,
@@ -154,13 +157,16 @@ impl Recorder {
     }
 
     /// Submits what is recorded, if anything is.
-    pub fn submit(&mut self, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
+    pub fn submit(&mut self, serial: u64, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
         self.pass = None;
         let commands = self.encoder.take()?.finish();
         // This write runs after the previous submission and before this one, which is all that the ring needs.
         if let Some(uniforms) = self.uniforms.as_ref().filter(|_| !self.uniform_bytes.is_empty()) {
             self.queue.write_buffer(uniforms, 0, &self.uniform_bytes);
             self.uniform_bytes.clear();
+        }
+        if let Some(bell) = &self.bell {
+            bell.ring_after_next_submission(&self.queue, serial);
         }
         let submission = self.queue.submit([commands]);
         self.queue.on_submitted_work_done(when_done);

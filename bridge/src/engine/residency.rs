@@ -8,7 +8,7 @@ use wgpu::BufferUsages;
 use super::ahead::Habit;
 use super::dispatch::View;
 use super::transfer::Route;
-use super::{Engine, Halt, Step};
+use super::{Engine, Halt, Step, poll_device};
 use crate::pool::{Block, Pool};
 use crate::signals::{free_buffer, try_create_buffer};
 use crate::storage::Backing;
@@ -121,7 +121,7 @@ impl Engine {
     fn reuse(&mut self, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
         let (block, kept) = (self.pool.reuse(size)?, replaced & !3);
         if kept < size {
-            self.recorder.encoder().clear_buffer(&block.buffer, kept, Some(size - kept));
+            self.clear(&View { key: (block.id, size), buffer: block.buffer.clone() }, kept, size - kept);
         }
         Some(Block { last_use: self.open.serial, ..block })
     }
@@ -173,6 +173,8 @@ impl Engine {
         let any = !freed.is_empty();
         if any {
             self.bindings.purge(freed);
+            // wgpu holds them until it has noticed that their last batch ended.
+            poll_device(&self.device, &self.signals, wgpu::PollType::Poll);
         }
         any
     }

@@ -1,18 +1,19 @@
 //! The rings of mappable buffers that carry bytes between the host and the device.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use wgpu::{BufferUsages, MapMode};
 
-use super::pinned::{self, Pinned};
+use super::dispatch::{Bindings, View};
 use super::{Engine, Halt, Step};
 use crate::Error;
 use crate::signals::{Signals, free_buffer, try_create_buffer};
+use crate::vulkan::Pinned;
 
 /// Small transfers of one batch share a chunk of this size.
-const SMALL_CHUNK: u64 = 256 << 10;
+pub(super) const SMALL_CHUNK: u64 = 256 << 10;
 /// Long transfers go in pieces of this size, so that the host copies one while the device copies another.
 pub(super) const LARGE_CHUNK: u64 = 4 << 20;
 /// The most staging memory in each direction.
@@ -20,6 +21,7 @@ const RING_BYTES: u64 = 64 << 20;
 
 /// A mappable buffer. An upload chunk is mapped while idle, a download chunk only while its batch retires.
 pub(super) struct Chunk {
+    id: u64,
     buffer: wgpu::Buffer,
     used: u64,
     mapped: Arc<AtomicBool>,
@@ -45,8 +47,17 @@ impl Chunk {
         }
     }
 
-    pub fn read(&self) -> Result<wgpu::BufferView, wgpu::MapRangeError> {
-        self.buffer.get_mapped_range(..self.used)
+    /// The bytes of a download chunk whose batch has ended.
+    pub fn read(&self) -> Result<Box<dyn Deref<Target = [u8]> + '_>, wgpu::MapRangeError> {
+        Ok(match &self.pinned {
+            // SAFETY: the chunk holds its buffer, and only its own batch wrote it.
+            Some(pinned) => Box::new(unsafe { pinned.bytes() }),
+            None => Box::new(self.buffer.get_mapped_range(..self.used)?),
+        })
+    }
+
+    fn view(&self) -> View {
+        View { key: (self.id, self.buffer.size()), buffer: self.buffer.clone() }
     }
 }
 
@@ -61,28 +72,14 @@ impl Staging {
         Self { mode, idle: Vec::new(), bytes: 0 }
     }
 
-    /// Finds `len` bytes at the end of the last of a batch's `chunks`, adding one if need be, and returns their
-    /// offset. `urgent` requests end a batch and cannot wait, so they may overdraw the ring.
-    fn reserve(&mut self, device: &wgpu::Device, chunks: &mut Vec<Chunk>, len: u64, urgent: bool) -> Step<u64> {
-        let len = len.next_multiple_of(16);
-        if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
-            chunks.push(self.take(
-                device,
-                if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) },
-                urgent,
-            )?);
-        }
-        let chunk = chunks.last_mut().expect("there is a chunk with room");
-        chunk.used += len;
-        Ok(chunk.used - len)
-    }
-
-    fn take(&mut self, device: &wgpu::Device, size: u64, urgent: bool) -> Step<Chunk> {
+    fn take(&mut self, device: &wgpu::Device, bindings: &mut Bindings, size: u64, urgent: bool) -> Step<Chunk> {
+        // Blocks count upward from one.
+        static NEXT_ID: AtomicU64 = AtomicU64::new(u64::MAX);
         if let Some(at) = self.idle.iter().rposition(|chunk| chunk.buffer.size() == size) {
             return Ok(self.idle.remove(at));
         }
         if self.bytes + size > RING_BYTES {
-            self.trim();
+            self.trim(bindings);
         }
         let busy = self.busy_bytes() > 0;
         if busy && !urgent && self.bytes + size > RING_BYTES {
@@ -93,11 +90,10 @@ impl Staging {
             MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
         let no_memory = if busy { Halt::Stalled } else { Error::OutOfDeviceMemory(size).into() };
-        let is_small_upload = self.mode == MapMode::Write && size == SMALL_CHUNK;
-        let (buffer, pinned) = is_small_upload.then(|| pinned::create(device, size)).flatten().unzip();
+        let (buffer, pinned) = (size == SMALL_CHUNK).then(|| Pinned::create(device, size, self.mode)).flatten().unzip();
         let buffer = buffer.or_else(|| try_create_buffer(device, size, usage)).ok_or(no_memory)?;
         self.bytes += size;
-        Ok(Chunk { buffer, used: 0, mapped: Arc::default(), pinned })
+        Ok(Chunk { id: NEXT_ID.fetch_sub(1, Ordering::Relaxed), buffer, used: 0, mapped: Arc::default(), pinned })
     }
 
     fn busy_bytes(&self) -> u64 {
@@ -133,7 +129,8 @@ impl Staging {
         }
     }
 
-    pub fn trim(&mut self) {
+    pub fn trim(&mut self, bindings: &mut Bindings) {
+        bindings.purge(self.idle.iter().map(|chunk| chunk.id).collect());
         for chunk in self.idle.drain(..) {
             self.bytes -= chunk.buffer.size();
             free_buffer(chunk.buffer);
@@ -142,41 +139,58 @@ impl Staging {
 }
 
 impl Engine {
+    /// Finds `len` bytes at the end of the open batch's last chunk, adding one if need be. Gives the chunk's number
+    /// and the offset. `urgent` requests end a batch and cannot wait, so they may overdraw the ring.
+    fn reserve(&mut self, mode: MapMode, len: u64, urgent: bool) -> Step<(usize, u64)> {
+        let (ring, chunks) = match mode {
+            MapMode::Write => (&mut self.uploads, &mut self.open.uploads),
+            MapMode::Read => (&mut self.downloads, &mut self.open.downloads),
+        };
+        let len = len.next_multiple_of(16);
+        if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
+            let size = if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) };
+            chunks.push(ring.take(&self.device, &mut self.bindings, size, urgent)?);
+        }
+        let last = chunks.len() - 1;
+        chunks[last].used += len;
+        Ok((last, chunks[last].used - len))
+    }
+
     /// Records a copy of `len` bytes, which `write` provides now, to `target`. Both numbers are multiples of 4.
     pub(super) fn stage_upload(
         &mut self,
-        target: &wgpu::Buffer,
+        target: &View,
         offset: u64,
         len: u64,
         write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
     ) -> Step {
-        let at = self.uploads.reserve(&self.device, &mut self.open.uploads, len, false)?;
-        let Chunk { buffer, pinned, .. } = self.open.uploads.last_mut().expect("room was just reserved");
-        self.recorder.encoder().copy_buffer_to_buffer(buffer, at, target, offset, len);
+        let (chunk, at) = self.reserve(MapMode::Write, len, false)?;
+        let Chunk { buffer, pinned, .. } = &mut self.open.uploads[chunk];
         match pinned {
             // SAFETY: the chunk holds its buffer, and belongs to the open batch.
-            Some(pinned) => write(unsafe { pinned.bytes() }.into_slice(at as usize..(at + len) as usize)),
+            Some(pinned) => write(unsafe { pinned.bytes_mut() }.into_slice(at as usize..(at + len) as usize)),
             None => write(
                 buffer.get_mapped_range_mut(at..at + len).map_err(|error| Error::Lost(error.to_string()))?.slice(..),
             ),
         }
-        Ok(())
+        let chunk = &self.open.uploads[chunk];
+        self.carry(&chunk.view(), at, target, offset, len, chunk.pinned.is_some())
     }
 
     /// Records a copy of any `len` bytes of `source` into memory that the host can read when the batch retires.
-    pub(super) fn stage_download(
-        &mut self,
-        source: &wgpu::Buffer,
-        offset: u64,
-        len: u64,
-        urgent: bool,
-    ) -> Step<Staged> {
+    pub(super) fn stage_download(&mut self, source: &View, offset: u64, len: u64) -> Step<Staged> {
         let skipped = offset % 4;
         let copied = (skipped + len).next_multiple_of(4);
-        let at = self.downloads.reserve(&self.device, &mut self.open.downloads, copied, urgent)?;
-        let chunk = self.open.downloads.len() - 1;
-        let target = &self.open.downloads[chunk].buffer;
-        self.recorder.encoder().copy_buffer_to_buffer(source, offset - skipped, target, at, copied);
+        let (chunk, at) = self.reserve(MapMode::Read, copied, false)?;
+        let target = &self.open.downloads[chunk];
+        self.carry(source, offset - skipped, &target.view(), at, copied, target.pinned.is_some())?;
         Ok(Staged { chunk, bytes: (at + skipped) as usize..(at + skipped + len) as usize })
+    }
+
+    /// The same for the first words of one of the engine's own buffers, at the end of a batch.
+    pub(super) fn stage_own(&mut self, source: &wgpu::Buffer, len: u64) -> Step<Staged> {
+        let (chunk, at) = self.reserve(MapMode::Read, len, true)?;
+        self.recorder.encoder().copy_buffer_to_buffer(source, 0, &self.open.downloads[chunk].buffer, at, len);
+        Ok(Staged { chunk, bytes: at as usize..(at + len) as usize })
     }
 }

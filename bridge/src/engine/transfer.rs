@@ -71,10 +71,10 @@ impl Engine {
             let gather =
                 |packed: wgpu::WriteOnly<'_, [u8]>| route.host.gather(route.host_layout.at(corner), piece, packed);
             if target.is_packed(piece) && (target.offset | len).is_multiple_of(4) {
-                self.stage_upload(&route.device.buffer, target.offset, len, gather)?;
+                self.stage_upload(&route.device, target.offset, len, gather)?;
             } else {
                 let bounce = self.bounce()?;
-                self.stage_upload(&bounce.buffer, 0, len.next_multiple_of(4), gather)?;
+                self.stage_upload(&bounce, 0, len.next_multiple_of(4), gather)?;
                 self.copy(&bounce, Layout::packed(0, piece), &route.device, target, piece)?;
             }
             *done += len;
@@ -90,11 +90,11 @@ impl Engine {
             let (corner, piece) = next_piece(route.extent, *done, LARGE_CHUNK - 16);
             let (source, len) = (route.layout.at(corner), volume(piece));
             let staged = if source.is_packed(piece) {
-                self.stage_download(&route.device.buffer, source.offset, len, false)?
+                self.stage_download(&route.device, source.offset, len)?
             } else {
                 let bounce = self.bounce()?;
                 self.copy(&route.device, source, &bounce, Layout::packed(0, piece), piece)?;
-                self.stage_download(&bounce.buffer, 0, len, false)?
+                self.stage_download(&bounce, 0, len)?
             };
             let (host, layout) = (route.host.clone(), route.host_layout.at(corner));
             self.open.deliver(Delivery { source: Source::Staged(staged), host, layout, extent: piece });

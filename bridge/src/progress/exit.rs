@@ -1,7 +1,7 @@
 //! Leaving the process with work in flight.
 //!
 //! Drivers tear themselves down in exit handlers, and crash if a thread is still inside them or, for a software
-//! driver, still compiling. Our handler runs first: it stops the progress threads and lets submitted work drain.
+//! driver, still compiling. Our handler runs first: it stops the progress threads and lets recorded work drain.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
+use crate::engine::Engine;
 use crate::{Gpu, Ticket};
 
 /// A kernel that never ends must not keep the process alive.
@@ -78,6 +79,9 @@ fn drain() {
         // The program's memory may be gone, so nothing is delivered: only the driver is waited for.
         let timeout = Some(deadline.saturating_duration_since(Instant::now()));
         if !gpu.is_retired(Ticket(gpu.view.issued.load(Ordering::SeqCst))) {
+            if let Some(engine) = gpu.engine.try_lock_until(deadline) {
+                gpu.with_engine(engine, Engine::submit);
+            }
             gpu.ask_driver(wgpu::PollType::Wait { submission_index: None, timeout });
         }
         std::mem::forget(gpu);

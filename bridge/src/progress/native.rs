@@ -6,7 +6,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::exit;
-use crate::{AdapterKind, Error, Gpu, Ticket};
+use crate::{Error, Gpu, Ticket};
 
 /// Waking from a sleep costs tens of microseconds, which matters little once a wait has lasted this long.
 const SPIN: Duration = Duration::from_millis(2);
@@ -124,16 +124,32 @@ impl Gpu {
         urgent
     }
 
+    /// Retires what the GPU has finished, and leaves wgpu alone where it can.
+    fn listen(&self) {
+        let Some(rung) = self.bell.as_ref().and_then(|bell| bell.last_rung()) else { return self.poll() };
+        if self.signals.fence.fetch_max(rung, Ordering::Release) < rung {
+            self.signals.announce();
+        }
+        self.absorb_news();
+        if self.view.retired_serial.load(Ordering::Acquire) < rung {
+            // Staging memory that is not pinned waits for wgpu to map it.
+            self.poll();
+        }
+    }
+
     /// Blocks until the job is over: spins briefly, then sleeps.
     pub fn wait(&self, ticket: Ticket) -> Result<(), Error> {
         self.flush(ticket);
+        if !self.is_retired(ticket) {
+            self.listen();
+        }
         let spinning = &self.signals.alarm.spinning;
         // A software device needs the cores more than we do.
-        let may_spin = self.capabilities.kind != AdapterKind::Software && !self.is_retired(ticket);
+        let may_spin = !self.is_software && !self.is_retired(ticket);
         if may_spin && !spinning.swap(true, Ordering::Relaxed) {
             let (mut since, mut news) = (Instant::now(), self.view.news.load(Ordering::Relaxed));
             while !self.is_retired(ticket) && since.elapsed() < SPIN {
-                self.poll();
+                self.listen();
                 // A long transfer keeps retiring pieces, and deserves the attention.
                 let latest = self.view.news.load(Ordering::Relaxed);
                 if latest != news {

@@ -76,7 +76,7 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
 
     // SAFETY: the job is over.
     let [fused, _, turned, fused64]: [u32; 4] = bytemuck::pod_read_unaligned(unsafe { words.bytes() });
-    Ok(Target { fused_fma: fused == 1, fused_fma64: fused64 == 1, loop_cap: turned < turns, ..target })
+    Ok(Target { fused_fma: fused == 1, fused_fma64: fused64 == 1, old_lavapipe: turned < turns, ..target })
 }
 
 #[derive(Default)]

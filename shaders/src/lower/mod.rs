@@ -13,9 +13,9 @@ mod idioms;
 mod integers;
 mod layout;
 mod link;
-mod lowest_bit;
 mod memory;
 mod merge;
+mod nvidia;
 mod parts;
 mod report;
 mod soft;
@@ -84,7 +84,7 @@ pub(crate) fn specialize(
     lowering.lower(entry)?;
 
     let Lowering { mut layout, mut functions, linker, .. } = lowering;
-    if target.loop_cap {
+    if target.old_lavapipe {
         report::watch_for_loop_cap(&mut functions, &mut layout);
     }
     let entry = functions.pop().expect("the entry point is lowered last");
@@ -141,9 +141,9 @@ impl Lowering<'_> {
         let function = integers::lower(&function, self.target, &mut self.linker)?;
         let function = wide::lower(function, self.target);
         let function =
-            if self.target.wrong_lowest_bit { lowest_bit::hide(function, &self.layout.arrays) } else { function };
+            if self.target.nvidia_longs { nvidia::avoid_faults(function, &self.layout.arrays) } else { function };
         let function = defend::defend(function, &self.layout.arrays);
-        let function = if self.target.loop_cap { exits::add_idle_exits(function) } else { function };
+        let function = if self.target.old_lavapipe { exits::add_idle_exits(function) } else { function };
         let function = idioms::respell(function);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {

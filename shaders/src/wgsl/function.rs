@@ -165,7 +165,7 @@ impl<'a> Printer<'a> {
                 spelled
             }
             // The lavapipe that caps loops also gets `constant < i64(word)` wrong.
-            Def::Op(Op::SExt, [word, ..]) if self.globals.target.loop_cap && function.ty(word) == Ty::I32 => {
+            Def::Op(Op::SExt, [word, ..]) if self.globals.target.old_lavapipe && function.ty(word) == Ty::I32 => {
                 let flipped = operation(Op::Xor, Ty::I32, Ty::I32, &[self.spell(word), constant(Ty::I32, 1 << 31)]);
                 let wide = operation(Op::ZExt, Ty::I64, Ty::I32, &[flipped]);
                 operation(Op::Sub, Ty::I64, Ty::I64, &[wide, constant(Ty::I64, 1 << 31)])

@@ -1,14 +1,16 @@
-//! NVIDIA's shader compiler lets the high word in when it cuts a 64-bit integer down to its lowest bit, so that
-//! `(x & 1) * y` is wrong. No shader asks for such a cut: the compiler makes one when it finds that a factor is one bit,
-//! or that one bit meets a condition. This pass hides both from it, wherever a value may come from a long.
+//! Hides from NVIDIA's shader compiler what it would compute wrongly on 64-bit integers.
+//!
+//! - It lets the high word in when it cuts a long down to its lowest bit, so that `(x & 1) * y` is wrong. It makes such
+//!   a cut when it finds that a factor is one bit, or that one bit meets a condition.
+//! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
 
 use super::layout::Array;
 use crate::ir::*;
 use Op::*;
 
-pub(super) fn hide(function: Function, arrays: &[Array]) -> Function {
+pub(super) fn avoid_faults(function: Function, arrays: &[Array]) -> Function {
     let from_long = from_longs(&function, arrays);
-    if from_long.contains(&true) { transform(&function, &mut LowestBit { from_long }) } else { function }
+    if from_long.contains(&true) { transform(&function, &mut Hide { from_long }) } else { function }
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
@@ -33,7 +35,7 @@ fn from_longs(function: &Function, arrays: &[Array]) -> Vec<bool> {
     from_long
 }
 
-struct LowestBit {
+struct Hide {
     from_long: Vec<bool>,
 }
 
@@ -45,7 +47,7 @@ fn is_flag(b: &Builder, value: Value) -> bool {
     chooses_constants || range.high - range.low == 1
 }
 
-impl LowestBit {
+impl Hide {
     /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
     fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
         match cx.from.def(factor) {
@@ -53,13 +55,14 @@ impl LowestBit {
                 let word = self.factor(cx, word);
                 cx.b.cast(op, Ty::I64, word)
             }
+            Def::Const(0x8000_0000) if cx.from.ty(factor) == Ty::I64 => cx.b.unary(Opaque, cx.get(factor)),
             _ if self.from_long[factor.index()] => cx.b.unary(Opaque, cx.get(factor)),
             _ => cx.get(factor),
         }
     }
 }
 
-impl Pass for LowestBit {
+impl Pass for Hide {
     fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
         let (&[x, y], ty) = (cx.from.operands(value), cx.from.ty(value)) else { return one(cx.copy_op(value, op)) };
         let traced = [x, y].map(|operand| self.from_long[operand.index()]);
@@ -71,6 +74,12 @@ impl Pass for LowestBit {
         for side in [0, 1] {
             if traced[1 - side] && cx.b.as_constant(args[side]).is_none() && is_flag(cx.b, args[side]) {
                 args[side] = cx.b.unary(Opaque, args[side]);
+            }
+        }
+        if op == Shl && ty == Ty::I64 {
+            let (shifted, count) = (cx.b.signed(args[0]), cx.b.unsigned(args[1]));
+            if (i32::MIN.into()..0).contains(&shifted.low) && (count.low..=count.high).contains(&31) {
+                args[1] = cx.b.unary(Opaque, args[1]);
             }
         }
         // A constant that singles out one bit, or all but the lowest, would tell the driver that only one matters.

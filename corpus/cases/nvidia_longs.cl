@@ -1,4 +1,4 @@
-// NVIDIA's driver cuts each long here down to one bit, and gets that wrong.
+// What NVIDIA's driver gets wrong unless it is hidden.
 
 //! run factors global 4
 //!   ulong[4] 0x100000000 0x100000001 1 0xffffffffffffff00
@@ -23,4 +23,12 @@ kernel void flag_and_long(global uint *out) {
     uint id = get_global_id(0);
     uint bit = (id <= 0) & 0xffffffffffffff00ul % (((ulong)(short)(id / 2) | 1) & -3);
     out[id] = 3 * bit;
+}
+
+//! run widened global 2
+//!   int[2] 1 -3
+//!   long[4] -> 2147483648 2147483649 -6442450944 -6442450945
+kernel void widened(global const int *in, global long *out) {
+    long x = in[get_global_id(0)];
+    vstore2((long2)(x * 0x80000000L, (x + 1) / 2 + (x << 31)), get_global_id(0), out);
 }

@@ -1,0 +1,44 @@
+//! Stands in for this module on systems without Vulkan.
+
+use wgpu::{Adapter, Buffer, Device, DeviceDescriptor, MapMode, Queue, WriteOnly};
+
+use crate::Hardware;
+
+pub(crate) fn open_for_compute(_: &Adapter, _: &DeviceDescriptor) -> Option<(Device, Queue)> {
+    None
+}
+
+pub(crate) fn describe(_: &Adapter) -> Option<Hardware> {
+    None
+}
+
+pub(crate) enum Bell {}
+
+impl Bell {
+    pub fn new(_: &Device) -> Option<Self> {
+        None
+    }
+
+    pub fn ring_after_next_submission(&self, _: &Queue, _: u64) {}
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn last_rung(&self) -> Option<u64> {
+        match *self {}
+    }
+}
+
+pub(crate) enum Pinned {}
+
+impl Pinned {
+    pub fn create(_: &Device, _: u64, _: MapMode) -> Option<(Buffer, Self)> {
+        None
+    }
+
+    pub unsafe fn bytes(&self) -> &[u8] {
+        match *self {}
+    }
+
+    pub unsafe fn bytes_mut(&mut self) -> WriteOnly<'_, [u8]> {
+        match *self {}
+    }
+}

@@ -1,0 +1,65 @@
+//! A semaphore of our own, on which a waiting thread hears of a batch's end before wgpu has tidied up after it.
+//!
+//! wgpu then tidies up after the next submission, while the GPU works.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ash::vk;
+use wgpu::hal::api::Vulkan;
+
+pub(crate) struct Bell {
+    semaphore: vk::Semaphore,
+    /// The last serial that the GPU was asked to ring.
+    promised: AtomicU64,
+    raw_device: ash::Device,
+    /// Keeps the raw device alive.
+    _device: wgpu::Device,
+}
+
+impl Bell {
+    pub fn new(device: &wgpu::Device) -> Option<Self> {
+        // wgpu turns timeline semaphores off on some integrated GPUs.
+        if !matches!(device.adapter_info().device_type, wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::Cpu) {
+            return None;
+        }
+        let mut timeline = vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        let description = vk::SemaphoreCreateInfo::default().push_next(&mut timeline);
+        // SAFETY: the device is not destroyed, and Vulkan 1.2 has timeline semaphores, which wgpu enables.
+        unsafe {
+            let vulkan = device.as_hal::<Vulkan>()?;
+            let (instance, raw_device) = (vulkan.shared_instance(), vulkan.raw_device().clone());
+            let properties = instance.raw_instance().get_physical_device_properties(vulkan.raw_physical_device());
+            if properties.api_version.min(instance.instance_api_version()) < vk::API_VERSION_1_2 {
+                return None;
+            }
+            let semaphore = raw_device.create_semaphore(&description, None).ok()?;
+            Some(Self { semaphore, promised: AtomicU64::new(0), raw_device, _device: device.clone() })
+        }
+    }
+
+    /// Serials must grow.
+    pub fn ring_after_next_submission(&self, queue: &wgpu::Queue, serial: u64) {
+        // SAFETY: the queue is not destroyed, and `drop` spares a semaphore that has yet to be signalled.
+        if let Some(vulkan) = unsafe { queue.as_hal::<Vulkan>() } {
+            self.promised.store(serial, Ordering::Release);
+            vulkan.add_signal_semaphore(self.semaphore, Some(serial));
+        }
+    }
+
+    /// The serial of the last batch that has ended, or `None` if the device is lost.
+    pub fn last_rung(&self) -> Option<u64> {
+        // SAFETY: the semaphore and its device live as long as the bell.
+        let rung = unsafe { self.raw_device.get_semaphore_counter_value(self.semaphore) };
+        rung.ok().filter(|&serial| serial <= self.promised.load(Ordering::Acquire))
+    }
+}
+
+impl Drop for Bell {
+    fn drop(&mut self) {
+        // Otherwise it goes with the device.
+        if self.last_rung() == Some(*self.promised.get_mut()) {
+            // SAFETY: no submission uses the semaphore any longer.
+            unsafe { self.raw_device.destroy_semaphore(self.semaphore, None) };
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What wgpu does not offer, done one layer down. Each part is optional, and gives `None` on any other back end.
+
+mod bell;
+mod pinned;
+
+use ash::vk;
+use wgpu::hal::api::Vulkan;
+
+pub(crate) use self::bell::Bell;
+pub(crate) use self::pinned::Pinned;
+use crate::Hardware;
+
+const NVIDIA: u32 = 0x10de;
+
+/// Opens a device on a queue that cannot draw, whose round trip is a tenth shorter. That is measured on NVIDIA alone.
+pub(crate) fn open_for_compute(
+    adapter: &wgpu::Adapter,
+    descriptor: &wgpu::DeviceDescriptor,
+) -> Option<(wgpu::Device, wgpu::Queue)> {
+    // SAFETY: the adapter is not destroyed.
+    let vulkan = unsafe { adapter.as_hal::<Vulkan>() }.filter(|_| adapter.get_info().vendor == NVIDIA)?;
+    let (instance, device) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
+    // SAFETY: the physical device belongs to this instance.
+    let families = unsafe { instance.get_physical_device_queue_family_properties(device) };
+    let family = families.iter().position(|family| {
+        family.queue_flags & (vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) == vk::QueueFlags::COMPUTE
+            && family.timestamp_valid_bits == families[0].timestamp_valid_bits
+    })?;
+    let wgpu::DeviceDescriptor { required_features, required_limits, memory_hints, .. } = descriptor;
+    // SAFETY: the features and limits are the adapter's, and the queue does all that we ask: compute, copy and time.
+    unsafe {
+        let opened = vulkan.open_with_callback(
+            *required_features,
+            required_limits,
+            memory_hints,
+            Some(Box::new(|args| args.queue_create_infos[0].queue_family_index = family as u32)),
+        );
+        adapter.create_device_from_hal(opened.ok()?, descriptor).ok()
+    }
+}
+
+pub(crate) fn describe(adapter: &wgpu::Adapter) -> Option<Hardware> {
+    // SAFETY: the adapter is only asked for its properties.
+    let vulkan = unsafe { adapter.as_hal::<Vulkan>() }?;
+    let (instance, device) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
+    // SAFETY: the physical device belongs to this instance.
+    let memory = unsafe { instance.get_physical_device_memory_properties(device) };
+    let heaps =
+        memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+
+    let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
+    let capabilities = vulkan.physical_device_capabilities();
+    let has_query = capabilities.properties().api_version.min(vulkan.shared_instance().instance_api_version());
+    let properties = vk::PhysicalDeviceProperties2::default();
+    let query = if capabilities.supports_extension(ash::nv::shader_sm_builtins::NAME) {
+        Some(properties.push_next(&mut nvidia))
+    } else {
+        capabilities.supports_extension(ash::amd::shader_core_properties2::NAME).then(|| properties.push_next(&mut amd))
+    };
+    if let Some(mut query) = query.filter(|_| has_query >= vk::API_VERSION_1_1) {
+        // SAFETY: the call is part of Vulkan 1.1, and the chained structure's extension is supported.
+        unsafe { instance.get_physical_device_properties2(device, &mut query) };
+    }
+    Some(Hardware {
+        memory_bytes: heaps.map(|heap| heap.size).max(),
+        compute_units: Some(nvidia.shader_sm_count.max(amd.active_compute_unit_count)).filter(|&units| units > 0),
+    })
+}
