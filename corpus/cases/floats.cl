@@ -29,3 +29,20 @@ kernel void doubles(global double *out, global const double *in) {
   out += 5 * get_global_id(0);
   out[0] = x + 0.2, out[1] = x * x, out[2] = 1 / x, out[3] = (float)x, out[4] = x > 0 ? (long)(x * 1000) : 0;
 }
+
+//! run not_regrouped
+//!   float[6] -> 255 16777216 nan nan nan 0
+//!   double[3] -> inf 1.6666666666666667 0.2380952380952381
+//!   float 1e8 1 inf 16777216
+//!   double 5 7
+kernel void not_regrouped(global float *out, global double *quotients, float4 v, double2 d) {
+  out[0] = 255 + (v.x - v.x);
+  out[1] = (v.y + v.w) + v.y;
+  out[2] = (v.x < v.y) * v.z;
+  out[3] = -v.z - -v.z;
+  out[4] = (v.z + v.y) / (v.z + v.y);
+  out[5] = 1 + 1 / v.x > 1;
+  quotients[0] = d.x / 0;
+  quotients[1] = d.x / 3;
+  quotients[2] = d.x / 7 / 3;
+}

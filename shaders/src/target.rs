@@ -17,7 +17,7 @@ pub struct Target {
     pub fused_fma: bool,
     /// `fma` on `f64` rounds once.
     pub fused_fma64: bool,
-    /// The driver never takes an `fma` apart to regroup it.
+    /// The driver never takes an `fma` apart, and regroups a sum only if a term occurs twice.
     pub firm_fma: bool,
     /// `exp2` is within 2 ulp everywhere, infinities and NaN included.
     pub accurate_exp2: bool,
@@ -25,8 +25,8 @@ pub struct Target {
     pub min_skips_nan: bool,
     /// The driver is lavapipe 22, which silently ends a work-item's loops after 65,535 turns, among other faults.
     pub old_lavapipe: bool,
-    /// The driver is NVIDIA's, which has faults with 64-bit integers.
-    pub nvidia_longs: bool,
+    /// The driver is NVIDIA's, which has faults with some integer expressions.
+    pub nvidia_integers: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
     /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
@@ -59,7 +59,7 @@ impl Target {
         accurate_exp2: false,
         min_skips_nan: false,
         old_lavapipe: false,
-        nvidia_longs: false,
+        nvidia_integers: false,
         robust_buffers: true,
         lenient_barriers: false,
         browser: true,

@@ -184,7 +184,7 @@ fn target_of(capabilities: &Capabilities) -> Target {
         subgroups: capabilities.subgroups,
         robust_buffers: capabilities.backend != "metal",
         lenient_barriers: nvidia,
-        nvidia_longs: capabilities.vendor_id == NVIDIA && capabilities.int64,
+        nvidia_integers: capabilities.vendor_id == NVIDIA,
         firm_fma: nvidia,
         accurate_exp2: nvidia,
         min_skips_nan: nvidia,

@@ -317,7 +317,11 @@ impl Builder {
     fn simplify_float(&mut self, op: Op, a: Value, b: Value) -> Option<Value> {
         let ty = self.ty(a);
         let right = self.as_constant(b).filter(|_| op.arity() == 2).map(|bits| float_of(ty, bits));
+        if let (FAdd | FSub, Def::Op(FNeg, [negated, ..])) = (op, self.def(b)) {
+            return Some(self.binary(if op == FAdd { FSub } else { FAdd }, a, negated));
+        }
         match (op, self.def(a)) {
+            (FAdd, Def::Op(FNeg, [x, ..])) => Some(self.binary(FSub, b, x)),
             (FNeg, Def::Op(FNeg, [x, ..])) => Some(x),
             (FAbs, Def::Op(FNeg | FAbs, [x, ..])) => Some(self.unary(FAbs, x)),
             (FMul | FDiv, _) if right == Some(1.0) => Some(a),

@@ -8,14 +8,14 @@ use smallvec::SmallVec;
 
 use super::entry::param;
 use super::layout::{Array, Home};
-use crate::Param;
 use crate::ir::*;
+use crate::{Param, Target};
 use Op::*;
 
 /// How far terms are followed through a sum or a product.
 const DEPTH: u32 = 3;
 
-pub(super) fn defend(function: Function, arrays: &[Array]) -> Function {
+pub(super) fn defend(function: Function, arrays: &[Array], target: &Target) -> Function {
     let hides = function.all_values().any(|value| matches!(function.def(value), Def::Op(Opaque, _)));
     if !hides && !function.uses(Ty::is_float) {
         return function;
@@ -28,12 +28,14 @@ pub(super) fn defend(function: Function, arrays: &[Array]) -> Function {
         Action::Barrier(_) => written.retain(|&array| arrays[array as usize].home == Home::Function),
         _ => {}
     });
-    transform(&function, &mut Defend { read_after_write })
+    transform(&function, &mut Defend { read_after_write, sorts_sums: !target.firm_fma })
 }
 
 struct Defend {
     /// The arrays from which a driver may forward a stored value to a load.
     read_after_write: FxHashSet<u32>,
+    /// The driver may add the terms of any sum in an order of its own.
+    sorts_sums: bool,
 }
 
 fn bits_type(ty: Ty) -> Ty {
@@ -47,7 +49,9 @@ fn hide(b: &mut Builder, value: Value) -> Value {
     }
     let zero = param(b, Param::Zero);
     let (zero, bits) = (b.cast(ZExt, bits_type(ty), zero), b.cast(Bitcast, bits_type(ty), value));
-    let hidden = b.binary(Xor, bits, zero);
+    // A second xor would undo the first.
+    let is_hidden = matches!(b.def(bits), Def::Op(Xor, [x, y, _]) if x == zero || y == zero);
+    let hidden = b.binary(if is_hidden { Add } else { Xor }, bits, zero);
     b.cast(Bitcast, ty, hidden)
 }
 
@@ -81,16 +85,25 @@ fn terms(b: &Builder, value: Value, sum: bool, inverted: bool, depth: u32, found
 
 type Terms = SmallVec<[(Option<Value>, bool); 16]>;
 
-/// Whether terms of the two operands would cancel, or their constants merge.
+/// Whether terms of the two operands would cancel or gather, or their constants merge.
 fn may_regroup(b: &Builder, op: Op, x: Value, y: Value) -> bool {
     let (sum, mut left, mut right) = (matches!(op, FAdd | FSub), Terms::new(), Terms::new());
     terms(b, x, sum, false, DEPTH, &mut left);
     terms(b, y, sum, matches!(op, FSub | FDiv), DEPTH, &mut right);
-    left.iter().any(|one| right.iter().any(|other| one.0 == other.0 && (one.0.is_none() || one.1 != other.1)))
+    left.iter().any(|one| right.iter().any(|other| one.0 == other.0 && (sum || one.0.is_none() || one.1 != other.1)))
 }
 
 fn is_sum(b: &Builder, value: Value) -> bool {
     matches!(b.def(value), Def::Op(FAdd | FSub, _))
+}
+
+/// Whether a float is made from a condition. A driver takes each case apart, and folds the one with zero.
+fn is_zero_or_one(b: &Builder, value: Value) -> bool {
+    match b.def(value) {
+        Def::Op(SToF | UToF, [flag, ..]) => b.signed(flag).within(Range::new(-1, 1)),
+        Def::Op(Select, [_, x, y]) => [x, y].iter().any(|&arm| b.as_constant(arm) == Some(0)),
+        _ => false,
+    }
 }
 
 /// Whether a selection chooses between the two values that it compares, and the one for false may be NaN.
@@ -105,6 +118,30 @@ impl Defend {
     fn leaving(cx: &mut Copier, values: &[Value]) -> Values {
         let hides = |cx: &mut Copier, value: Value| !cx.from.relaxed_math && is_sum(cx.b, value);
         cx.all(values).into_iter().map(|value| if hides(cx, value) { hide(cx.b, value) } else { value }).collect()
+    }
+
+    fn operands_to_hide(&self, b: &Builder, op: Op, [x, y]: [Value; 2]) -> [bool; 2] {
+        if x == y {
+            // Hidden alike, they would be equal again.
+            return [matches!(op, FSub | FDiv), false];
+        }
+        let regroups = may_regroup(b, op, x, y);
+        let is_product = |value: Value| matches!(b.def(value), Def::Op(FMul, _));
+        let is_computed =
+            |value: Value| matches!(b.def(value), Def::Op(FAdd | FSub | FMul | FDiv | FNeg | Fma | Mad, _));
+        [(x, y), (y, x)].map(|(own, other)| {
+            let is_exposed = match op {
+                // The driver may know two values to be equal when we do not, so no sum is subtracted from in view.
+                FSub if own == x => is_sum(b, own),
+                // A sum with a product is fused, and stays as it is.
+                FAdd | FSub => self.sorts_sums && is_sum(b, own) && !is_product(other),
+                // Only `double` must divide exactly, which a product with the reciprocal does not.
+                FDiv if b.ty(own) == Ty::F64 => own == y || is_computed(own),
+                FDiv => matches!(b.def(own), Def::Op(FDiv, _)),
+                _ => false,
+            };
+            is_exposed || (regroups && is_computed(own)) || is_zero_or_one(b, own)
+        })
     }
 
     /// Hides a constant zero, which a driver would fold without regard to signs, infinities and NaN.
@@ -139,8 +176,15 @@ impl Pass for Defend {
                 let nan = is_nan(cx.b, cx.get(operands[0]));
                 if op == FNe { nan } else { cx.b.not(nan) }
             }
-            // A driver drops a conversion to a narrower float and back.
-            FConvert if matches!(cx.from.def(operands[0]), Def::Op(FConvert, _)) => {
+            // A driver turns `1 + x > 1` into `x > 0`.
+            FEq | FNe | FLt | FLe if !cx.from.relaxed_math => {
+                let [x, y] = [0, 1].map(|side| cx.get(operands[side]));
+                let regroups = may_regroup(cx.b, FSub, x, y);
+                let [x, y] = [x, y].map(|side| if regroups && is_sum(cx.b, side) { hide(cx.b, side) } else { side });
+                cx.b.binary(op, x, y)
+            }
+            // A driver makes one conversion of two, and drops a rounding with it.
+            FConvert if matches!(cx.from.def(operands[0]), Def::Op(FConvert | SToF | UToF, _)) => {
                 let hidden = hide(cx.b, cx.get(operands[0]));
                 cx.b.cast(FConvert, ty, hidden)
             }
@@ -160,20 +204,16 @@ impl Pass for Defend {
                 cx.b.unary(FNeg, operand)
             }
             FAdd | FSub | FMul | FDiv | Fma | Mad => {
-                let (mut args, b) = (Self::without_zeros(cx, cx.all(operands)), &mut *cx.b);
-                if !cx.from.relaxed_math && args.len() == 2 {
-                    // The driver may know two values to be equal when we do not, so no sum is subtracted from in view.
-                    let regroups = may_regroup(b, op, args[0], args[1]);
-                    for side in 0..2 {
-                        let computed =
-                            matches!(b.def(args[side]), Def::Op(FAdd | FSub | FMul | FDiv | FNeg | Fma | Mad, _));
-                        let cancels = regroups && (computed || (side == 0 && args[0] == args[1]));
-                        if cancels || (op == FSub && side == 0 && is_sum(b, args[0])) {
-                            args[side] = hide(b, args[side]);
-                        }
+                let mut args = Self::without_zeros(cx, cx.all(operands));
+                if let (false, &[x, y]) = (cx.from.relaxed_math, &args[..]) {
+                    let hidden = self.operands_to_hide(cx.b, op, [x, y]);
+                    for (arg, _) in args.iter_mut().zip(hidden).filter(|&(_, hidden)| hidden) {
+                        *arg = hide(cx.b, *arg);
                     }
                 }
-                b.op(op, ty, &args)
+                let result = cx.b.op(op, ty, &args);
+                // A driver would join quotients that share a divisor.
+                if op == FDiv && ty == Ty::F64 && !cx.from.relaxed_math { hide(cx.b, result) } else { result }
             }
             _ => cx.copy_op(value, op),
         })

@@ -6,11 +6,11 @@ mod batch;
 mod bulk;
 mod defend;
 mod entry;
-mod exits;
 mod flatten;
 mod forward;
 mod idioms;
 mod integers;
+mod lavapipe;
 mod layout;
 mod link;
 mod memory;
@@ -141,9 +141,10 @@ impl Lowering<'_> {
         let function = integers::lower(&function, self.target, &mut self.linker)?;
         let function = wide::lower(function, self.target);
         let function =
-            if self.target.nvidia_longs { nvidia::avoid_faults(function, &self.layout.arrays) } else { function };
-        let function = defend::defend(function, &self.layout.arrays);
-        let function = if self.target.old_lavapipe { exits::add_idle_exits(function) } else { function };
+            if self.target.nvidia_integers { nvidia::avoid_faults(&function, &self.layout.arrays) } else { function };
+        let function = if self.target.old_lavapipe { lavapipe::avoid_faults(&function) } else { function };
+        let function = defend::defend(function, &self.layout.arrays, self.target);
+
         let function = idioms::respell(function);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {

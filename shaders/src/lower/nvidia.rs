@@ -1,16 +1,16 @@
-//! Hides from NVIDIA's shader compiler what it would compute wrongly on 64-bit integers.
+//! Hides from NVIDIA's shader compiler what it would compute wrongly on integers.
 //!
 //! - It lets the high word in when it cuts a long down to its lowest bit, so that `(x & 1) * y` is wrong. It makes such
 //!   a cut when it finds that a factor is one bit, or that one bit meets a condition.
 //! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
+//! - It drops the `abs` from a signed `max(abs(x), y)`.
 
 use super::layout::Array;
 use crate::ir::*;
 use Op::*;
 
-pub(super) fn avoid_faults(function: Function, arrays: &[Array]) -> Function {
-    let from_long = from_longs(&function, arrays);
-    if from_long.contains(&true) { transform(&function, &mut Hide { from_long }) } else { function }
+pub(super) fn avoid_faults(function: &Function, arrays: &[Array]) -> Function {
+    transform(function, &mut Hide { from_long: from_longs(function, arrays) })
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
@@ -47,6 +47,22 @@ fn is_flag(b: &Builder, value: Value) -> bool {
     chooses_constants || range.high - range.low == 1
 }
 
+/// Whether a word is an absolute value, in one of the usual spellings.
+fn is_absolute(b: &Builder, value: Value) -> bool {
+    let opposite = |x: Value, y: Value| match (b.def(x), b.def(y)) {
+        (Def::Op(Sub, [zero, negated, _]), _) if negated == y => b.as_constant(zero) == Some(0),
+        (Def::Op(Sub, [p, q, _]), Def::Op(Sub, [r, s, _])) => (p, q) == (s, r),
+        _ => false,
+    };
+    let is_sign = |operand: Value| b.with_constant(operand, AShr).is_some_and(|(_, count)| count == 31);
+    match b.def(value) {
+        _ if b.ty(value) != Ty::I32 => false,
+        Def::Op(SMax | SMin, [x, y, _]) | Def::Op(Select, [_, x, y]) => opposite(x, y) || opposite(y, x),
+        Def::Op(Sub | Xor, [x, y, _]) => is_sign(x) || is_sign(y),
+        _ => false,
+    }
+}
+
 impl Hide {
     /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
     fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
@@ -60,15 +76,12 @@ impl Hide {
             _ => cx.get(factor),
         }
     }
-}
 
-impl Pass for Hide {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
-        let (&[x, y], ty) = (cx.from.operands(value), cx.from.ty(value)) else { return one(cx.copy_op(value, op)) };
+    fn binary(&self, cx: &mut Copier, op: Op, ty: Ty, [x, y]: [Value; 2]) -> Value {
         let traced = [x, y].map(|operand| self.from_long[operand.index()]);
         if op == Mul {
             let factors = [x, y].map(|factor| self.factor(cx, factor));
-            return one(cx.b.op(Mul, ty, &factors));
+            return cx.b.op(Mul, ty, &factors);
         }
         let mut args = [cx.get(x), cx.get(y)];
         for side in [0, 1] {
@@ -90,6 +103,16 @@ impl Pass for Hide {
                 args[1] = cx.b.unary(Opaque, args[1]);
             }
         }
-        one(cx.b.op(op, ty, &args))
+        cx.b.op(op, ty, &args)
+    }
+}
+
+impl Pass for Hide {
+    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+        let copy = match *cx.from.operands(value) {
+            [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
+            _ => cx.copy_op(value, op),
+        };
+        one(if is_absolute(cx.b, copy) { cx.b.unary(Opaque, copy) } else { copy })
     }
 }

@@ -1,4 +1,4 @@
-// What NVIDIA's driver gets wrong unless it is hidden.
+// What NVIDIA's driver or old lavapipe gets wrong unless it is hidden.
 
 //! run factors global 4
 //!   ulong[4] 0x100000000 0x100000001 1 0xffffffffffffff00
@@ -31,4 +31,19 @@ kernel void flag_and_long(global uint *out) {
 kernel void widened(global const int *in, global long *out) {
     long x = in[get_global_id(0)];
     vstore2((long2)(x * 0x80000000L, (x + 1) / 2 + (x << 31)), get_global_id(0), out);
+}
+
+//! run largest_magnitude global 2
+//!   int[2] -9 4
+//!   int[4] -> 9 9 5 5
+kernel void largest_magnitude(global const int *in, global int2 *out) {
+    int id = get_global_id(0), x = in[id];
+    out[id] = (int2)(max((int)abs(x), id + 4), max(x < 0 ? -x : x, 5));
+}
+
+//! run chosen_bits global 2
+//!   uint[2] 0x6170e41a 0x80 -> 24 0
+kernel void chosen_bits(global uint *x) {
+    uint id = get_global_id(0), own = x[id];
+    x[id] = id > 5 ? own : bitselect(id, own, 61u);
 }
