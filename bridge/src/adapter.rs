@@ -114,23 +114,14 @@ impl Adapter {
     /// Every adapter that can compute, the best first. `backends` is a comma-separated list of wgpu's names.
     pub async fn enumerate(backends: Option<&str>, settings: &Settings) -> Vec<Self> {
         let backends = backends.map_or(wgpu::Backends::PRIMARY, wgpu::Backends::from_comma_list);
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends,
-            flags: wgpu::InstanceFlags::empty().with_env(),
-            ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
-        });
-        let found = if cfg!(target_family = "wasm") {
-            let power_preference = wgpu::PowerPreference::HighPerformance;
-            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-            instance.request_adapter(&options).await.into_iter().collect()
-        } else {
-            instance.enumerate_adapters(backends).await
-        };
-        let mut adapters: Vec<Self> = found
-            .into_iter()
-            .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
-            .map(|raw| Self::new(raw, settings))
-            .collect();
+        let mut adapters = Self::find(backends, wgpu::InstanceFlags::empty(), settings).await;
+        if adapters.iter().any(Self::uses_fxc) {
+            // FXC's optimiser takes minutes over some kernels and miscompiles others; the driver optimises anyway.
+            // wgpu turns it off for debugging, and on DX12 that flag does no more.
+            adapters.retain(|adapter| !adapter.uses_fxc());
+            let plain = Self::find(wgpu::Backends::DX12, wgpu::InstanceFlags::DEBUG, settings).await;
+            adapters.extend(plain.into_iter().filter(Self::uses_fxc));
+        }
         adapters.sort_by_key(|adapter| (adapter.capabilities.kind, !adapter.capabilities.int64));
         // Windows shows each GPU once for Vulkan and once for DX12; keep the abler back end's view of it.
         let mut kept: Vec<Self> = Vec::new();
@@ -140,6 +131,31 @@ impl Adapter {
             }
         }
         kept
+    }
+
+    async fn find(backends: wgpu::Backends, flags: wgpu::InstanceFlags, settings: &Settings) -> Vec<Self> {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
+            backends,
+            flags: wgpu::InstanceFlags::empty().with_env() | flags,
+            ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
+        });
+        let found = if cfg!(target_family = "wasm") {
+            let power_preference = wgpu::PowerPreference::HighPerformance;
+            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+            instance.request_adapter(&options).await.into_iter().collect()
+        } else {
+            instance.enumerate_adapters(backends).await
+        };
+        found
+            .into_iter()
+            .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
+            .map(|raw| Self::new(raw, settings))
+            .collect()
+    }
+
+    /// Its successor, DXC, brings 64-bit integers.
+    fn uses_fxc(&self) -> bool {
+        self.raw.get_info().backend == wgpu::Backend::Dx12 && !self.raw.features().contains(Features::SHADER_INT64)
     }
 
     fn new(raw: wgpu::Adapter, settings: &Settings) -> Self {

@@ -1,4 +1,4 @@
-// What NVIDIA's driver or old lavapipe gets wrong unless it is hidden.
+// What some shader compiler gets wrong unless it is hidden.
 
 //! run factors global 4
 //!   ulong[4] 0x100000000 0x100000001 1 0xffffffffffffff00
@@ -46,4 +46,11 @@ kernel void largest_magnitude(global const int *in, global int2 *out) {
 kernel void chosen_bits(global uint *x) {
     uint id = get_global_id(0), own = x[id];
     x[id] = id > 5 ? own : bitselect(id, own, 61u);
+}
+
+//! run wrapped global 4
+//!   uint[4] 0 62 63 0xffffffff -> 1 63 0 0
+kernel void wrapped(global uint *x) {
+    uint own = x[get_global_id(0)];
+    x[get_global_id(0)] = min(own + 1, own - 63);
 }

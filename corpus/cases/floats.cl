@@ -46,3 +46,13 @@ kernel void not_regrouped(global float *out, global double *quotients, float4 v,
   quotients[1] = d.x / 3;
   quotients[2] = d.x / 7 / 3;
 }
+
+//! run exact_errors
+//!   float[3] -> 1 0 0
+//!   float 1e8 1 -1e8 nan
+kernel void exact_errors(global float *out, float4 v) {
+  float sum = v.x + v.y, part = sum - v.x;
+  out[0] = (v.x - (sum - part)) + (v.y - part);
+  out[1] = (v.z + 1e8f) * 0.1f;
+  out[2] = fabs(v.w) >= 0;
+}

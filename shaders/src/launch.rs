@@ -113,7 +113,8 @@ pub struct Variant {
     pub(crate) plain_grid: bool,
     /// One dispatch covers the grid.
     pub(crate) one_dispatch: bool,
-    /// Every scalar `int` and `long` argument, signed or not, lies in 0..2^31, as sizes and offsets mostly do.
+    /// Every scalar `int` and `long` argument, signed or not, lies in 0..2^30, as sizes and offsets mostly do.
+    /// Then the sum of two cannot overflow.
     pub(crate) small_integers: bool,
     pub(crate) check: bool,
 }
@@ -143,7 +144,7 @@ impl Variant {
         };
         let is_small = |(info, arg): (&crate::ArgInfo, &Arg)| match arg {
             Arg::Bytes(bytes) if info.kind.is_wide_integer() => {
-                matches!(bytes, [_, _, _, 0..0x80] | [_, _, _, 0..0x80, 0, 0, 0, 0])
+                matches!(bytes, [_, _, _, 0..0x40] | [_, _, _, 0..0x40, 0, 0, 0, 0])
             }
             _ => true,
         };

@@ -23,6 +23,8 @@ pub struct Target {
     pub accurate_exp2: bool,
     /// `min` and `max` give the other operand when one is NaN.
     pub min_skips_nan: bool,
+    /// The driver chooses between two words' bits wrongly, as lavapipe does with AVX-512 and an older LLVM.
+    pub wrong_bit_choice: bool,
     /// The driver is lavapipe 22, which silently ends a work-item's loops after 65,535 turns, among other faults.
     pub old_lavapipe: bool,
     /// The driver is NVIDIA's, which has faults with some integer expressions.
@@ -58,7 +60,9 @@ impl Target {
         firm_fma: false,
         accurate_exp2: false,
         min_skips_nan: false,
+        wrong_bit_choice: false,
         old_lavapipe: false,
+
         nvidia_integers: false,
         robust_buffers: true,
         lenient_barriers: false,

@@ -18,10 +18,10 @@ const TURNS: u32 = 70_000;
 
 /// The answers overwrite the questions, which come from memory so that nothing is folded.
 const SHADER: &str = "
-@group(0) @binding(0) var<storage, read_write> words: array<u32, 4>;
+@group(0) @binding(0) var<storage, read_write> words: array<u32, 5>;
 
 @compute @workgroup_size(1)
-fn main() {
+fn main(@builtin(global_invocation_id) id: vec3<u32>) {
     // a * a has a last bit that only a fused operation keeps.
     let a = bitcast<f32>(words[0]);
     words[0] = u32(fma(a, a, bitcast<f32>(words[1])) != 0.0);
@@ -33,6 +33,8 @@ fn main() {
         state ^= state >> 17u;
     }
     words[2] = turns;
+    let bits = words[4u + id.x];
+    words[4u + id.x] = select((id.x & ~61u) | (bits & 61u), bits, id.x > 5u);
 }";
 
 const DOUBLE: &str = "
@@ -45,7 +47,7 @@ const DOUBLE: &str = "
 pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capabilities) -> Result<Target> {
     let turns = if capabilities.kind == AdapterKind::Software { TURNS } else { 0 };
     let (a, tiny) = (1.0 + 2f32.powi(-13), 2f32.powi(-28));
-    let questions = [a.to_bits(), (-1.0 - 2f32.powi(-12)).to_bits(), turns, tiny.to_bits()];
+    let questions = [a.to_bits(), (-1.0 - 2f32.powi(-12)).to_bits(), turns, tiny.to_bits(), u32::MAX];
     let wgsl = if target.native_double() {
         "enable wgpu_f64;".to_owned() + &SHADER.replace("// DOUBLE", DOUBLE)
     } else {
@@ -53,7 +55,7 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
     };
     let slots = [Slot { binding: 0, kind: SlotKind::ReadWrite }];
     let source = PipelineSource { label: "probe", wgsl: &wgsl, slots: &slots, parameter_bytes: 0, invocations: 1 };
-    // SAFETY: the shader has constant indices and a bounded loop. wgpu's checks would change the loop under test.
+    // SAFETY: its one invocation keeps in bounds, and its loop ends. wgpu's checks would change the loop under test.
     let pipeline = unsafe { gpu.trusted_pipeline(&source) }?;
 
     let words = HostSpan::copy_of(bytemuck::bytes_of(&questions))?;
@@ -75,8 +77,14 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
     gpu.trim();
 
     // SAFETY: the job is over.
-    let [fused, _, turned, fused64]: [u32; 4] = bytemuck::pod_read_unaligned(unsafe { words.bytes() });
-    Ok(Target { fused_fma: fused == 1, fused_fma64: fused64 == 1, old_lavapipe: turned < turns, ..target })
+    let [fused, _, turned, fused64, chosen]: [u32; 5] = bytemuck::pod_read_unaligned(unsafe { words.bytes() });
+    Ok(Target {
+        fused_fma: fused == 1,
+        fused_fma64: fused64 == 1,
+        old_lavapipe: turned < turns,
+        wrong_bit_choice: chosen != 61,
+        ..target
+    })
 }
 
 #[derive(Default)]

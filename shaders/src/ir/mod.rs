@@ -352,6 +352,17 @@ pub struct Module {
     pub channels: Vec<Channel>,
 }
 
+impl Node {
+    /// The values that it makes visible to the rest of its region.
+    pub(crate) fn results(&self) -> &[Value] {
+        match self {
+            Node::Let(value) => std::slice::from_ref(value),
+            Node::Effect(effect) => &effect.results,
+            Node::Control(control) => &control.results,
+        }
+    }
+}
+
 impl Exit {
     /// The values that it hands over.
     pub fn values(&self) -> &[Value] {

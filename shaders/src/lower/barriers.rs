@@ -112,12 +112,7 @@ impl Mask<'_> {
 
     /// Copies barrier-free nodes, and perhaps their region's exit, for the active work-items alone.
     fn stretch<'a>(&mut self, cx: &mut Copier<'a, '_>, nodes: &'a [Node], exit: Option<&Exit>) {
-        let defined = nodes.iter().filter(|_| exit.is_none()).flat_map(|node| match node {
-            Node::Let(value) => std::slice::from_ref(value),
-            Node::Effect(effect) => &effect.results,
-            Node::Control(control) => &control.results,
-        });
-        let defined: Vec<Value> = defined.copied().collect();
+        let defined: Vec<Value> = nodes.iter().filter(|_| exit.is_none()).flat_map(Node::results).copied().collect();
         let active = self.state_is(cx.b, ACTIVE);
         let types = cx.from.types(&defined);
         self.stretch = (cx.b.open_if(active, &types), types.iter().map(|&ty| cx.b.constant(ty, 0)).collect());

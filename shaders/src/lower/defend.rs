@@ -50,7 +50,7 @@ fn hide(b: &mut Builder, value: Value) -> Value {
     let zero = param(b, Param::Zero);
     let (zero, bits) = (b.cast(ZExt, bits_type(ty), zero), b.cast(Bitcast, bits_type(ty), value));
     // A second xor would undo the first.
-    let is_hidden = matches!(b.def(bits), Def::Op(Xor, [x, y, _]) if x == zero || y == zero);
+    let is_hidden = bits == zero || matches!(b.def(bits), Def::Op(Xor, [x, y, _]) if x == zero || y == zero);
     let hidden = b.binary(if is_hidden { Add } else { Xor }, bits, zero);
     b.cast(Bitcast, ty, hidden)
 }
@@ -93,6 +93,14 @@ fn may_regroup(b: &Builder, op: Op, x: Value, y: Value) -> bool {
     left.iter().any(|one| right.iter().any(|other| one.0 == other.0 && (sum || one.0.is_none() || one.1 != other.1)))
 }
 
+/// Whether a driver would multiply a sum out, as it does `(x + 1) * 3` and `(x + 1) * x`.
+fn distributes(b: &Builder, sum: Value, factor: Value) -> bool {
+    let Def::Op(FAdd | FSub, [x, y, _]) = b.def(sum) else { return false };
+    let is_fixed = |value: Value| b.as_constant(value).is_some();
+    let is_unit = |value: Value| b.as_constant(value).is_some_and(|bits| float_of(b.ty(value), bits).abs() == 1.0);
+    [x, y].into_iter().any(|term| is_unit(term) || (is_fixed(term) && is_fixed(factor)))
+}
+
 fn is_sum(b: &Builder, value: Value) -> bool {
     matches!(b.def(value), Def::Op(FAdd | FSub, _))
 }
@@ -131,13 +139,15 @@ impl Defend {
             |value: Value| matches!(b.def(value), Def::Op(FAdd | FSub | FMul | FDiv | FNeg | Fma | Mad, _));
         [(x, y), (y, x)].map(|(own, other)| {
             let is_exposed = match op {
-                // The driver may know two values to be equal when we do not, so no sum is subtracted from in view.
-                FSub if own == x => is_sum(b, own),
+                // The driver may know two values to be equal when we do not, so no sum meets a subtraction in view.
+                FSub => is_sum(b, own),
+                FAdd if matches!(b.def(own), Def::Op(FSub, _)) => true,
                 // A sum with a product is fused, and stays as it is.
-                FAdd | FSub => self.sorts_sums && is_sum(b, own) && !is_product(other),
+                FAdd => self.sorts_sums && is_sum(b, own) && !is_product(other),
+                FMul => distributes(b, own, other),
                 // Only `double` must divide exactly, which a product with the reciprocal does not.
                 FDiv if b.ty(own) == Ty::F64 => own == y || is_computed(own),
-                FDiv => matches!(b.def(own), Def::Op(FDiv, _)),
+                FDiv => matches!(b.def(own), Def::Op(FDiv, _)) || distributes(b, own, other),
                 _ => false,
             };
             is_exposed || (regroups && is_computed(own)) || is_zero_or_one(b, own)
@@ -176,9 +186,13 @@ impl Pass for Defend {
                 let nan = is_nan(cx.b, cx.get(operands[0]));
                 if op == FNe { nan } else { cx.b.not(nan) }
             }
-            // A driver turns `1 + x > 1` into `x > 0`.
+            // A driver turns `1 + x > 1` into `x > 0`, and takes `fabs(x) >= 0` for granted.
             FEq | FNe | FLt | FLe if !cx.from.relaxed_math => {
-                let [x, y] = [0, 1].map(|side| cx.get(operands[side]));
+                let mut args = cx.all(operands);
+                if args.iter().any(|&side| matches!(cx.b.def(side), Def::Op(FAbs, _))) {
+                    args = Self::without_zeros(cx, args);
+                }
+                let [x, y] = [args[0], args[1]];
                 let regroups = may_regroup(cx.b, FSub, x, y);
                 let [x, y] = [x, y].map(|side| if regroups && is_sum(cx.b, side) { hide(cx.b, side) } else { side });
                 cx.b.binary(op, x, y)

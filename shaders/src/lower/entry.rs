@@ -77,7 +77,7 @@ fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -
     };
     match info.kind {
         ArgKind::Value { scalar, .. } if small_integers && info.kind.is_wide_integer() => {
-            let word = small_param(b, Param::Arg { index, word: 0 });
+            let word = input(b, Input::Param(Param::Arg { index, word: 0 }), (1 << 30) - 1);
             one(b.cast(Op::ZExt, scalar.into(), word))
         }
         ArgKind::Value { scalar, lanes } => {

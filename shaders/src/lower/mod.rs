@@ -6,16 +6,15 @@ mod batch;
 mod bulk;
 mod defend;
 mod entry;
+mod faults;
 mod flatten;
 mod forward;
 mod idioms;
 mod integers;
-mod lavapipe;
 mod layout;
 mod link;
 mod memory;
 mod merge;
-mod nvidia;
 mod parts;
 mod report;
 mod soft;
@@ -140,9 +139,7 @@ impl Lowering<'_> {
         let function = soft::lower(function, self.target, &mut self.linker)?;
         let function = integers::lower(&function, self.target, &mut self.linker)?;
         let function = wide::lower(function, self.target);
-        let function =
-            if self.target.nvidia_integers { nvidia::avoid_faults(&function, &self.layout.arrays) } else { function };
-        let function = if self.target.old_lavapipe { lavapipe::avoid_faults(&function) } else { function };
+        let function = faults::avoid(function, &self.layout.arrays, self.target);
         let function = defend::defend(function, &self.layout.arrays, self.target);
 
         let function = idioms::respell(function);

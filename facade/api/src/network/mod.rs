@@ -112,13 +112,6 @@ fn words(span: &HostSpan) -> Vec<u32> {
 impl Network {
     /// Makes a program's network and starts its autorun kernels.
     pub fn start(context: &Context, device: &Device, channel_bytes: u64, autorun: &[Variants]) -> Result<Arc<Self>> {
-        // A stepper that went through FXC has given a wrong result, for a cause not yet known.
-        let uses_fxc = device.info().backend == "dx12" && !device.opened().target.int64;
-        ensure!(
-            !uses_fxc,
-            BUILD_PROGRAM_FAILURE,
-            "channels and autorun kernels do not work on DX12 with FXC; try WGPU_BACKEND=vulkan"
-        );
         let (queue, channels) =
             (Queue::on(context, device, QueueOptions::new()), Storage::new(channel_bytes, None, None));
         let grid = Grid { dimensions: 1, offset: [0; 3], groups: [1; 3], local_size: [1; 3] };

@@ -27,14 +27,6 @@ fn is_pause(effect: &Effect) -> bool {
     matches!(effect.action, Action::Barrier(_) | Action::Step(Step::Await(_)))
 }
 
-fn defined_by(node: &Node) -> &[Value] {
-    match node {
-        Node::Let(value) => std::slice::from_ref(value),
-        Node::Effect(effect) => &effect.results,
-        Node::Control(control) => &control.results,
-    }
-}
-
 /// The values that a node itself takes, those of its arms aside.
 fn taken_by<'n>(function: &'n Function, node: &'n Node) -> &'n [Value] {
     match node {
@@ -113,7 +105,7 @@ impl<'f> Survey<'f> {
         let (mut used, mut defined) = (more.to_vec(), rustc_hash::FxHashSet::default());
         let mut visit = |node: &Node| {
             used.extend(taken_by(function, node));
-            defined.extend(defined_by(node).iter().copied());
+            defined.extend(node.results().iter().copied());
             if let Node::Control(control) = node {
                 used.extend(control.arms.iter().flat_map(|arm| arm.exit.values()));
             }
@@ -258,7 +250,7 @@ impl Resumable<'_> {
             self.take(cx, &self.survey.imports(nodes, if end.is_none() { region.exit.values() } else { &[] }));
             cx.nodes(self, nodes);
             if cx.b.reachable() {
-                let defined: Vec<Value> = nodes.iter().flat_map(defined_by).copied().collect();
+                let defined: Vec<Value> = nodes.iter().flat_map(Node::results).copied().collect();
                 self.put(cx, &defined, &defined);
                 end.is_none().then(|| self.exit(cx, &region.exit));
             }

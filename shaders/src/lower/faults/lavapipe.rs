@@ -1,17 +1,13 @@
-//! Steers round what lavapipe 22 would compute wrongly.
+//! The faults of lavapipe, Mesa's software driver.
 
-use super::entry::param;
 use crate::Param;
 use crate::ir::*;
+use crate::lower::entry::param;
 
-pub(super) fn avoid_faults(function: &Function) -> Function {
-    transform(function, &mut Detours)
-}
+/// With AVX-512, a choice between two words' bits by a constant mask goes wrong under a condition.
+pub(super) struct BitChoices;
 
-struct Detours;
-
-impl Pass for Detours {
-    /// With AVX-512, a choice between two words' bits by a constant mask goes wrong under a condition.
+impl Pass for BitChoices {
     fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
         let copy = cx.copy_op(value, op);
         let Def::Op(Op::Or | Op::Xor | Op::Add, [x, y, _]) = cx.b.def(copy) else { return one(copy) };
@@ -20,9 +16,13 @@ impl Pass for Detours {
             || masked.iter().flatten().any(|&(inner, _)| matches!(cx.b.def(inner), Def::Op(Op::Xor, _)));
         one(if chooses_bits { cx.b.unary(Op::Opaque, copy) } else { copy })
     }
+}
 
-    /// Lanes that have left a loop go on computing, and so lose the values of their last turn, unless those meet others
-    /// on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
+/// In version 22, lanes that have left a loop go on computing, and so lose the values of their last turn, unless those
+/// meet others on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
+pub(super) struct IdleExits;
+
+impl Pass for IdleExits {
     fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
         if !control.is_loop() {
             return cx.copy_control(self, control);

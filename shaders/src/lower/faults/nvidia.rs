@@ -5,17 +5,19 @@
 //! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
 //! - It drops the `abs` from a signed `max(abs(x), y)`.
 
-use super::layout::Array;
 use crate::ir::*;
+use crate::lower::layout::Array;
 use Op::*;
 
-pub(super) fn avoid_faults(function: &Function, arrays: &[Array]) -> Function {
-    transform(function, &mut Hide { from_long: from_longs(function, arrays) })
+pub(super) fn hide(function: &Function, arrays: &[Array]) -> Function {
+    let flow = Flow::of(function);
+    transform(function, &mut Hide { from_long: from_longs(&flow, arrays), flow: &flow })
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
-fn from_longs(function: &Function, arrays: &[Array]) -> Vec<bool> {
-    let (flow, has_longs) = (Flow::of(function), function.uses(|ty| ty == Ty::I64));
+fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
+    let function = flow.function;
+    let has_longs = function.uses(|ty| ty == Ty::I64);
     let mut from_long = vec![false; function.values.len()];
     let mut changed = true;
     while std::mem::take(&mut changed) {
@@ -35,7 +37,8 @@ fn from_longs(function: &Function, arrays: &[Array]) -> Vec<bool> {
     from_long
 }
 
-struct Hide {
+struct Hide<'f> {
+    flow: &'f Flow<'f>,
     from_long: Vec<bool>,
 }
 
@@ -63,7 +66,19 @@ fn is_absolute(b: &Builder, value: Value) -> bool {
     }
 }
 
-impl Hide {
+impl Hide<'_> {
+    /// Whether the driver could find a value to be one bit of a long. It cannot in a sum or xor of two unknowns.
+    fn may_be_a_bit(&self, value: Value, depth: u32) -> bool {
+        let function = self.flow.function;
+        match (self.flow.origin(value), function.def(value)) {
+            _ if !self.from_long[value.index()] => false,
+            (_, Def::Op(Xor | Add, [_, y, _])) => function.constant(y).is_some(),
+            (Origin::Param(..), _) if depth < 2 => {
+                self.flow.incoming(value).iter().any(|&incoming| self.may_be_a_bit(incoming, depth + 1))
+            }
+            _ => true,
+        }
+    }
     /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
     fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
         match cx.from.def(factor) {
@@ -72,7 +87,7 @@ impl Hide {
                 cx.b.cast(op, Ty::I64, word)
             }
             Def::Const(0x8000_0000) if cx.from.ty(factor) == Ty::I64 => cx.b.unary(Opaque, cx.get(factor)),
-            _ if self.from_long[factor.index()] => cx.b.unary(Opaque, cx.get(factor)),
+            _ if self.may_be_a_bit(factor, 0) => cx.b.unary(Opaque, cx.get(factor)),
             _ => cx.get(factor),
         }
     }
@@ -107,7 +122,7 @@ impl Hide {
     }
 }
 
-impl Pass for Hide {
+impl Pass for Hide<'_> {
     fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
         let copy = match *cx.from.operands(value) {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
