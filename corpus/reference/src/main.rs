@@ -3,6 +3,7 @@
 mod generate;
 mod native;
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -61,32 +62,52 @@ fn main() -> Result<()> {
         }
         Command::Show { seed, programs } => print!("{}", native.record(&generate::case(seed..seed + programs))?),
         Command::Random { from, programs } => {
-            compare(&native, from..from + programs)?;
-            println!("{programs} programs agree in both modes");
+            let compared = compare(from..from + programs, &|seeds| record_apart(&arguments.platform, seeds))?;
+            println!("{compared} programs agree in both modes; the native driver failed on {}", programs - compared);
         }
     }
     Ok(())
 }
 
-fn compare(native: &Native, seeds: Range<u64>) -> Result<()> {
+/// Records a case in a process of its own, since PoCL crashes on some kernels with barriers.
+fn record_apart(platform: &str, seeds: Range<u64>) -> Result<String> {
+    let (first, count) = (seeds.start.to_string(), seeds.count().to_string());
+    let arguments = ["show", &first, "--programs", &count, "--platform", platform];
+    let output = std::process::Command::new(std::env::current_exe()?).args(arguments).output()?;
+    ensure!(output.status.success(), "the native driver ended with {}", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+/// Gives the number of programs that `record` had results for.
+fn compare(seeds: Range<u64>, record: &dyn Fn(Range<u64>) -> Result<String>) -> Result<u64> {
     let options = wgcl::Options::from_env()?.cache(None);
     let open = |web| pollster::block_on(Runner::new(options.clone().web_limits(web)));
-    let (modes, mut failures) = ([("default", open(false)?), ("web", open(true)?)], 0);
-    for first in seeds.clone().step_by(PROGRAMS_PER_FILE as usize) {
-        let batch = first..seeds.end.min(first + PROGRAMS_PER_FILE);
-        let case = Case::parse(&native.record(&generate::case(batch.clone())).context(format!("seeds {batch:?}"))?)?;
-        for (mode, runner) in &modes {
-            for failure in pollster::block_on(runner.run("generated.cl", &case)) {
-                println!("{mode} mode, seeds {batch:?}: {failure:#}");
-                failures += 1;
+    let (modes, mut compared, mut failures) = ([("default", open(false)?), ("web", open(true)?)], 0, 0);
+    let firsts = seeds.clone().step_by(PROGRAMS_PER_FILE as usize);
+    let mut batches: VecDeque<_> = firsts.map(|first| first..seeds.end.min(first + PROGRAMS_PER_FILE)).collect();
+    while let Some(batch) = batches.pop_front() {
+        match record(batch.clone()) {
+            Ok(text) => {
+                let case = Case::parse(&text)?;
+                for (mode, runner) in &modes {
+                    for failure in pollster::block_on(runner.run("generated.cl", &case)) {
+                        println!("{mode} mode: {failure:#}");
+                        failures += 1;
+                    }
+                }
+                compared += batch.end - batch.start;
             }
+            Err(error) if batch.end - batch.start == 1 => println!("seed {} is left out: {error:#}", batch.start),
+            Err(_) => batches.extend(batch.map(|seed| seed..seed + 1)),
         }
     }
-    ensure!(failures == 0, "{failures} launches disagree; `wgcl-reference show N` prints the kernel kN");
-    Ok(())
+    ensure!(failures == 0, "{failures} launches of {compared} programs disagree; `wgcl-reference show N` prints kN");
+    ensure!(compared > 0, "the native driver ran no program");
+    Ok(compared)
 }
 
 #[test]
 fn generated_programs_agree_with_pocl() {
-    compare(&Native::open(POCL).unwrap(), 0..20).unwrap();
+    let pocl = Native::open(POCL).unwrap();
+    assert_eq!(compare(0..20, &|seeds| pocl.record(&generate::case(seeds))).unwrap(), 20);
 }

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::access::unit_index;
-use super::flatten::flatten;
+use super::speculate::speculate;
 use crate::ir::*;
 
 /// Fewer loads than this in a run gain nothing from sharing.
@@ -19,7 +19,7 @@ pub(super) fn lower(function: Function) -> Function {
     if !found {
         return function;
     }
-    let function = flatten(&function);
+    let function = speculate(&function);
     let mut pass = Parts::default();
     function.body.regions(&mut |region| pass.find_runs(&function, region));
     transform(&function, &mut pass)

@@ -70,6 +70,7 @@ impl<'f> Uniformity<'f> {
             exits.flat_map(|(label, owner)| flow.outward(owner).take_while(move |&inner| inner != label));
         deciders.all(|label| !self.any_varies(flow.place(label).control.and_then(Control::condition).as_slice()))
     }
+
     fn any_varies(&self, values: &[Value]) -> bool {
         values.iter().any(|value| self.varies[value.index()])
     }

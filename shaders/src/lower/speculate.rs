@@ -11,17 +11,17 @@ const NODES_PER_LOAD: usize = 12;
 /// Larger constructs are not looked into.
 const MOST_NODES: usize = 400;
 
-pub(super) fn flatten(function: &Function) -> Function {
-    transform(function, &mut Flatten { flow: &Flow::of(function), arrivals: FxHashMap::default() })
+pub(super) fn speculate(function: &Function) -> Function {
+    transform(function, &mut Speculate { flow: &Flow::of(function), arrivals: FxHashMap::default() })
 }
 
-struct Flatten<'f> {
+struct Speculate<'f> {
     flow: &'f Flow<'f>,
     /// For each open construct: the condition on which its end is reached, and its results then.
     arrivals: FxHashMap<Label, (Value, Values)>,
 }
 
-impl Flatten<'_> {
+impl Speculate<'_> {
     /// Whether a condition looks like a test of bounds, which mostly holds: inequalities that do not depend on memory.
     fn tests_bounds(&self, value: Value, depth: u32) -> bool {
         match (self.flow.origin(value), self.flow.function.def(value)) {
@@ -85,7 +85,7 @@ impl Flatten<'_> {
     }
 }
 
-impl Pass for Flatten<'_> {
+impl Pass for Speculate<'_> {
     fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
         let is_cheap = self.measure(control, [0, 0]).is_some_and(|[nodes, loads]| nodes < loads * NODES_PER_LOAD);
         if !is_cheap || !self.flow.is_closed(control) {
