@@ -48,3 +48,21 @@ kernel void contended(global uchar *flags) {
   uint i = get_global_id(0) % 4;
   if (i != 2) flags[i] = i == 1 ? 0xaa : 0x55;
 }
+
+//! run joined global 3
+//!   uchar[36] 0..36 -> 2 100 3 5 7 8 8 9 10 11 12 2 101 3 5 7 8 8 9 10 11 12 2 102 3 5 7 8 8 9 10 11 12 33 34 35
+//!   short[15] 0..15 -> -6 -4 -13 3 4 -6 -4 -13 8 9 -6 -4 -13 13 14
+//!   int 11
+//! run joined global 3
+//!   uchar[36] 0..36 -> 2 100 3 5 7 8 9 9 10 11 12 11 2 101 3 5 7 8 9 9 10 11 12 23 2 102 3 5 7 8 9 9 10 11 12 35
+//!   short[15] 0..15 -> -6 -4 -13 3 4 -6 -4 -13 8 9 -6 -4 -13 13 14
+//!   int 12
+kernel void joined(global uchar *bytes, global short *shorts, int stride) {
+    int id = get_global_id(0);
+    volatile local uchar seen[3];
+    seen[get_local_id(0)] = 100 + id;
+    bytes += stride * id, shorts += 5 * id;
+    bytes[2] = 1, bytes[0] = 2, bytes[2] = 3, shorts[1] = -4, bytes[3] = 5, shorts[0] = -6, bytes[1] = seen[get_local_id(0)];
+    bytes[4] = 7, bytes[5] = 8, bytes[6] = bytes[stride - 7] + 1, bytes[7] = 9;
+    bytes[8] = 10, bytes[9] = 11, bytes[10] = 12, shorts[2] = -13;
+}

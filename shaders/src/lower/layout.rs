@@ -104,7 +104,9 @@ struct Usage {
     /// The finest and the coarsest pieces that accesses divide into.
     finest_store: Option<u32>,
     coarsest: u32,
+    /// Its accesses must be atomic, and some are atomic updates.
     atomic: bool,
+    updated: bool,
     wide_atomic: bool,
     signed: bool,
     unsigned: bool,
@@ -344,7 +346,7 @@ impl Usage {
             self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
         }
         if let Action::Atomic(op, _) = effect.action {
-            self.atomic = true;
+            (self.atomic, self.updated) = (true, true);
             self.wide_atomic |= ty == Ty::I64;
             self.signed |= matches!(op, Atomic::SMin | Atomic::SMax);
             self.unsigned |= matches!(op, Atomic::UMin | Atomic::UMax);
@@ -353,7 +355,7 @@ impl Usage {
 
     /// How many times larger the array is with a word for each byte or short.
     fn spread(&self) -> u32 {
-        let narrow = !self.atomic && self.types.iter().all(|ty| ty.bytes() < 4);
+        let narrow = !self.updated && self.types.iter().all(|ty| ty.bytes() < 4);
         self.finest_store.filter(|&finest| narrow && finest < 4).map_or(1, |finest| 4 / finest)
     }
 
@@ -372,12 +374,13 @@ impl Usage {
         let shared = !matches!(array.home, Home::Function | Home::Channels | Home::Frames);
         let finest = self.finest_store.unwrap_or(16);
         array.written = self.finest_store.is_some();
-        if self.atomic && shared && array.written {
+        let is_atomic = self.atomic && shared && array.written;
+        if may_spread && self.spread() > 1 {
+            (array.ty, array.atomic) = (Ty::int(finest), is_atomic);
+        } else if is_atomic {
             array.atomic = true;
             array.signed = self.signed && !self.unsigned;
             array.ty = if self.wide_atomic { Ty::I64 } else { Ty::I32 };
-        } else if may_spread && self.spread() > 1 {
-            array.ty = Ty::int(finest);
         } else if finest < 4 {
             array.atomic = shared;
         } else {

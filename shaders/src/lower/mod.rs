@@ -4,6 +4,7 @@ mod access;
 mod barriers;
 mod batch;
 mod bulk;
+mod combine;
 mod defend;
 mod entry;
 mod faults;
@@ -132,6 +133,7 @@ impl Lowering<'_> {
     fn lower(&mut self, function: Function) -> Result<(), SpecializeError> {
         // Each copy bounds the counters of one more level of loops, which removes guards.
         let function = narrow(&transform(&bulk::expand(function), &mut Plain));
+        let function = combine::combine(function, self.layout.variant);
         let function = memory::lower(function, &mut self.layout, &self.linker.constants);
         let function = batch::batch(&function, &self.layout.arrays).unwrap_or(function);
         let function = parts::lower(function);
