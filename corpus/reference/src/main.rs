@@ -6,6 +6,7 @@ mod native;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
@@ -17,6 +18,8 @@ const POCL: &str = "Portable Computing Language";
 
 /// Building costs the native driver the same for one small kernel as for several.
 const PROGRAMS_PER_FILE: u64 = 10;
+/// For each program. It takes PoCL half a second, unless it has miscompiled a loop.
+const PATIENCE: Duration = Duration::from_secs(3);
 
 /// Compares wgcl with a native OpenCL driver.
 #[derive(Parser)]
@@ -60,7 +63,14 @@ fn main() -> Result<()> {
                 std::fs::write(file, recorded)?;
             }
         }
-        Command::Show { seed, programs } => print!("{}", native.record(&generate::case(seed..seed + programs))?),
+        Command::Show { seed, programs } => {
+            std::thread::spawn(move || {
+                std::thread::sleep(PATIENCE * (programs as u32).saturating_add(3));
+                eprintln!("the native driver does not finish");
+                std::process::abort();
+            });
+            print!("{}", native.record(&generate::case(seed..seed + programs))?);
+        }
         Command::Random { from, programs } => {
             let compared = compare(from..from + programs, &|seeds| record_apart(&arguments.platform, seeds))?;
             println!("{compared} programs agree in both modes; the native driver failed on {}", programs - compared);

@@ -56,6 +56,11 @@ fn bad_handles_get_codes_and_sentences() {
 }
 
 #[test]
+fn a_long_loop_finishes_or_fails_for_good() {
+    scenario("long_loop", &[]);
+}
+
+#[test]
 fn correct_programs_pass_and_checking_is_silent() {
     for name in ["relay", "pitched_image", "callbacks"] {
         assert_eq!(scenario(name, CHECK), Default::default());

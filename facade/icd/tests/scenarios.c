@@ -17,6 +17,7 @@
 
 static const char *source =
     "kernel void add(global int *x, int by) { x[get_global_id(0)] += by; }\n"
+    "kernel void spin(global uint *x) { for (uint n = *x; n; n--) *x = *x * 3 + n; }\n"
     "kernel void say(int n) { printf(\"kernel %d\\n\", n); }\n";
 static char heard[1024];
 static cl_int status;
@@ -148,6 +149,20 @@ static void queue_properties(void) {
     CHECK(clSetCommandQueueProperty(queue, 1 << 20, CL_FALSE, NULL) == CL_INVALID_VALUE);
 }
 
+// Old lavapipe cannot finish the loop. The read must then fail, with a code that no client answers by trying again.
+static void long_loop(void) {
+    cl_uint value = 2000000, expected = value;
+    for (cl_uint n = value; n; n--) expected = expected * 3 + n;
+    cl_mem x = buffer(CL_MEM_COPY_HOST_PTR, 4, &value);
+    cl_kernel spin = MAKE(clCreateKernel(program, "spin", &status));
+    OK(clSetKernelArg(spin, 0, sizeof x, &x));
+    OK(clEnqueueTask(queue, spin, 0, NULL, NULL));
+    cl_int read = clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 4, &value, 0, NULL, NULL);
+    if (value != expected) SAYS(read, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "loop cap");
+    OK(clReleaseKernel(spin));
+    OK(clReleaseMemObject(x));
+}
+
 static void printing(void) {
     cl_kernel say = MAKE(clCreateKernel(program, "say", &status));
     for (cl_int n = 0; n < 2; n++) {
@@ -223,7 +238,8 @@ int main(int argc, char **argv) {
 
 #define SCENARIO(name) !strcmp(argv[1], #name) ? name:
     (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
-     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit) abort)();
+     SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit)
+     SCENARIO(long_loop) abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));

@@ -66,11 +66,18 @@ impl Call {
         self.send_blocking(kind, command, CL_FALSE)
     }
 
+    /// Clients such as pyopencl repeat a call that ran out of resources. The cause here is an earlier launch, so the
+    /// second try would succeed and give them that launch's wrong results.
+    fn without_retry(&self, error: Error) -> Error {
+        let is_earlier = error.code() == Code::OUT_OF_RESOURCES && self.queue.queue.device().gpu().health().is_ok();
+        if is_earlier { Error::new(Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, error.message()) } else { error }
+    }
+
     fn send_blocking(&self, kind: cl_command_type, command: Command, blocking: cl_bool) -> Result<()> {
         let (queue, command, followed) = (&self.queue.queue, command.after(&self.after), !self.event.is_null());
         self.queue.note(kind);
         let event = match (blocking != CL_FALSE, followed) {
-            (true, _) => queue.run(command, followed)?,
+            (true, _) => queue.run(command, followed).map_err(|error| self.without_retry(error))?,
             (false, true) => queue.submit(command)?,
             (false, false) => return queue.enqueue(command),
         };
