@@ -71,6 +71,7 @@ impl Engine {
             self.recorder.encoder().clear_buffer(&view.buffer, offset, Some(len));
         }
     }
+
     pub(super) fn copy(&mut self, from: &View, source: Layout, to: &View, target: Layout, extent: Extent) -> Step {
         let is_one_run = source.is_packed(extent) && target.is_packed(extent);
         let len = volume(extent);
