@@ -116,8 +116,8 @@ impl WorkItems<'_> {
 
     /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
     fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, most_groups: u32) -> Value {
-        // The range is the grid's, since merged work-items count from its start.
-        let within = input(b, id, most_groups * step - 1);
+        // Merged work-items count from the start of a plain grid, so there the range is the grid's.
+        let within = input(b, id, if self.variant.plain_grid { most_groups * step } else { self.dispatch_size } - 1);
         let mut place = b.cast(Op::ZExt, Ty::I64, within);
         if !self.variant.one_dispatch {
             let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);

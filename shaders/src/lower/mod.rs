@@ -143,7 +143,6 @@ impl Lowering<'_> {
         let function = wide::lower(function, self.target);
         let function = faults::avoid(function, &self.layout.arrays, self.target);
         let function = defend::defend(function, &self.layout.arrays, self.target);
-
         let function = idioms::respell(function);
         let mut callees = Vec::new();
         function.body.effects(&mut |effect| match &effect.action {
