@@ -3,7 +3,7 @@
 TOOLS := target/tools
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test precision conformance lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
+.PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
 	install dist test-install
 
 demo:
@@ -81,7 +81,11 @@ check-macos:
 
 precision:
 	@scripts/setup vulkan build-essential
-	cargo run --release -p wgcl-conformance -- $(ARGS)
+	cargo run --release -p wgcl-conformance --bin precision -- $(ARGS)
+
+expressions:
+	@scripts/setup vulkan build-essential
+	cargo run --release -p wgcl-conformance --bin expressions -- $(ARGS)
 
 conformance:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1 piglit clblast-tests python3-venv

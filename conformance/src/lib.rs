@@ -1,5 +1,6 @@
-//! Measures wgcl's built-in functions against the OpenCL specification.
+//! Measures wgcl's arithmetic and built-in functions against the OpenCL specification.
 
+pub mod expressions;
 pub mod precision;
 mod runner;
 

@@ -1,7 +1,7 @@
 //! Runs one-off kernels.
 
 use anyhow::Result;
-use wgcl::{Buffer, Context, Options, Platform, Program};
+use wgcl::{Buffer, Context, Options, Platform, Program, Source};
 
 /// A context on the best device that some options allow.
 pub struct Runner {
@@ -22,7 +22,7 @@ impl Runner {
     }
 
     /// Runs `test(global out, global const in)` for so many work-items, and gives the bytes of `out`.
-    pub fn run(&self, source: &str, input: &[u8], items: usize, output_bytes: usize) -> Result<Vec<u8>> {
+    pub fn run(&self, source: impl Into<Source>, input: &[u8], items: usize, output_bytes: usize) -> Result<Vec<u8>> {
         let kernel = Program::build(&self.context, source)?.kernel("test")?;
         let (output, input) =
             (Buffer::<u8>::new(&self.context, output_bytes)?, Buffer::from_slice(&self.context, input)?);
