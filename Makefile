@@ -1,10 +1,11 @@
 # Each target installs the Debian or Ubuntu packages that it needs, and says so.
 
 TOOLS := target/tools
+DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers test-dx12 check-macos fuzz bench bench-parts \
-	install dist test-install
+.PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
+	test-validation test-dx12 check-macos fuzz bench bench-parts install dist test-install
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -72,6 +73,13 @@ test-chrome-compiler: web
 
 test-writers:
 	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo run --locked --target-dir target/writers -p wgcl-writers --features writers -- corpus/cases/*.cl
+
+# A workspace build, so that it shares what `make test` has compiled.
+test-validation:
+	@scripts/setup vulkan build-essential $(OPENCL)
+	cargo build --workspace --locked --bin wgcl-corpus
+	scripts/test-validation $(DEBUG)/wgcl-corpus
+	WGCL_LIMITS=web scripts/test-validation $(DEBUG)/wgcl-corpus
 
 test-dx12:
 	scripts/test-dx12
