@@ -76,6 +76,8 @@ pub struct Capabilities {
     pub subgroups: bool,
     pub subgroup_size: u32,
     pub timestamps: bool,
+    /// Whether the driver promises to discard a store outside a binding. Elsewhere it may land inside the buffer.
+    pub drops_outside_stores: bool,
     pub max_immediate_bytes: u32,
     pub max_storage_bytes: u64,
     pub max_storage_bindings: u32,
@@ -167,7 +169,8 @@ impl Adapter {
         if cfg!(target_family = "wasm") {
             features.remove(Features::IMMEDIATES);
         }
-        let capabilities = Capabilities::new(raw.get_info(), features, &limits);
+        let capabilities =
+            Capabilities::new(raw.get_info(), features, &limits, vulkan::has_robust_buffer_access2(&raw));
         Self { raw, features, limits, capabilities, settings: settings.clone() }
     }
 
@@ -199,7 +202,7 @@ impl Adapter {
 }
 
 impl Capabilities {
-    fn new(info: wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits) -> Self {
+    fn new(info: wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits, robust_access2: bool) -> Self {
         // Shaders hold byte offsets in 32 bits, and a storage is padded to 16 bytes.
         let addressable = u64::from(u32::MAX);
         let storage_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(addressable);
@@ -226,6 +229,7 @@ impl Capabilities {
             // Where the size varies, the bounds may be as loose as 4 and 128.
             subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
+            drops_outside_stores: info.backend == wgpu::Backend::Dx12 || robust_access2,
             max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
             max_storage_bytes: storage_bytes & !15,
             // Metal counts all buffers together, with slots of its own for immediates and lengths.

@@ -6,20 +6,20 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, MutexGuard};
 
-use crate::engine::{Engine, Spent};
-use crate::job::Handover;
+use crate::engine::{Deferred, Engine};
+use crate::job::Migration;
 use crate::pipeline::Compiler;
 use crate::signals::Signals;
-use crate::vulkan::Bell;
+use crate::vulkan::TimelineSemaphore;
 use crate::{Accounts, Error, HostSpan, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress};
 
-/// A job's place in its device's line. The default ticket precedes every job.
+/// A job's sequence number on its device. The default ticket precedes every job.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ticket(pub(crate) u64);
 
 /// A device that runs jobs in order. Apart from `wait` and `throttle`, no method waits for the GPU.
 ///
-/// [`enqueue`](Self::enqueue) and [`hurry`](Self::hurry) may be called with the caller's own locks held. Every
+/// [`enqueue`](Self::enqueue) and [`expedite`](Self::expedite) may be called with the caller's own locks held. Every
 /// other method may notify observers and drop finished jobs, so must be called with none.
 pub struct Gpu {
     pub(crate) device: wgpu::Device,
@@ -29,27 +29,27 @@ pub struct Gpu {
     pub(crate) engine: Mutex<Engine>,
     /// It follows the engine, whose queue waits for the GPU as it is dropped.
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) bell: Option<Arc<Bell>>,
+    pub(crate) semaphore: Option<Arc<TimelineSemaphore>>,
     compiler: Arc<Compiler>,
     budget: Option<u64>,
     /// Storages that were dropped. They may be dropped anywhere, so they cannot take the engine's lock.
-    forgotten: Mutex<Vec<u64>>,
+    released: Mutex<Vec<u64>>,
     /// The engine's state as of its last unlocking, for callers that need no more.
-    pub(crate) view: View,
-    /// Somebody wants to hear at once when this ticket retires.
+    pub(crate) snapshot: Snapshot,
+    /// Observers up to this ticket must be notified as soon as their jobs retire.
     pub(crate) awaited: AtomicU64,
 }
 
 #[derive(Default)]
-pub(crate) struct View {
+pub(crate) struct Snapshot {
     pub issued: AtomicU64,
     pub recorded: AtomicU64,
     pub flushed: AtomicU64,
     pub retired: AtomicU64,
     pub retired_serial: AtomicU64,
-    pub news: AtomicU64,
-    pub has_forgotten: AtomicBool,
-    has_spent: AtomicBool,
+    pub epoch: AtomicU64,
+    pub has_released: AtomicBool,
+    has_deferred: AtomicBool,
 }
 
 impl Gpu {
@@ -57,11 +57,11 @@ impl Gpu {
         let signals = Arc::new(Signals::default());
         // After an error that nobody caught, the state of every buffer is in doubt.
         let (on_error, on_loss) = (signals.clone(), signals.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.lose(error.to_string())));
-        device.set_device_lost_callback(move |reason, message| on_loss.lose(format!("{reason:?} {message}")));
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.set_lost(error.to_string())));
+        device.set_device_lost_callback(move |reason, message| on_loss.set_lost(format!("{reason:?} {message}")));
         let compiler = Arc::new(Compiler::new(device.clone(), settings.cache_dir.as_deref()));
-        let bell = Bell::new(&device).map(Arc::new);
-        let engine = Engine::new(device.clone(), queue, bell.clone(), signals.clone(), compiler.clone(), settings);
+        let semaphore = TimelineSemaphore::new(&device).map(Arc::new);
+        let engine = Engine::new(device.clone(), queue, semaphore.clone(), signals.clone(), compiler.clone(), settings);
         let gpu = Arc::new(Self {
             #[cfg(not(target_family = "wasm"))]
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
@@ -69,11 +69,11 @@ impl Gpu {
             signals,
             engine: Mutex::new(engine),
             #[cfg(not(target_family = "wasm"))]
-            bell,
+            semaphore,
             compiler,
             budget: settings.budget,
-            forgotten: Mutex::default(),
-            view: View::default(),
+            released: Mutex::default(),
+            snapshot: Snapshot::default(),
             awaited: AtomicU64::new(0),
         });
         progress::start(&gpu)?;
@@ -108,19 +108,19 @@ impl Gpu {
         Ok(())
     }
 
-    /// Puts a job at the end of the line. Call [`deliver`](Self::deliver) afterwards.
+    /// Queues a job behind all others. Call [`run_deferred`](Self::run_deferred) afterwards.
     ///
     /// A job that can be recorded at once is left with the caller, to drop outside its locks; any other is taken.
     /// Calls that give one storage to different devices must not overlap.
     pub fn enqueue(self: &Arc<Self>, job: &mut Job) -> Ticket {
-        let mut handovers = Vec::new();
+        let mut migrations = Vec::new();
         for storage in job.ops.iter().flat_map(Op::storages) {
-            handovers.extend(self.claim(storage).map(Op::Await));
+            migrations.extend(self.claim(storage).map(Op::Await));
         }
-        if !handovers.is_empty() {
-            job.ops.insert_many(0, handovers);
+        if !migrations.is_empty() {
+            job.ops.insert_many(0, migrations);
         }
-        self.line_up(job)
+        self.push_job(job)
     }
 
     /// Gives a new storage its contents. They go straight to the device if that costs nothing but the copy, which
@@ -130,79 +130,79 @@ impl Gpu {
         let span = unsafe { HostSpan::from_raw(contents.as_ptr().cast_mut(), contents.len()) };
         let may_try = self.budget.is_none() && self.signals.check().is_ok();
         let is_loaded = may_try && self.with_engine(self.engine.lock(), |engine| engine.preload(storage, &span));
-        self.signals.alarm.on_work();
-        self.deliver();
+        self.signals.wakeup.on_work();
+        self.run_deferred();
         if !is_loaded {
             return storage.hold(contents);
         }
-        *storage.home.lock() = Some(self.clone());
+        *storage.owner.lock() = Some(self.clone());
         Ok(())
     }
 
-    fn line_up(&self, job: &mut Job) -> Ticket {
+    fn push_job(&self, job: &mut Job) -> Ticket {
         let ticket = self.with_engine(self.engine.lock(), |engine| engine.enqueue(job));
-        self.signals.alarm.on_work();
+        self.signals.wakeup.on_work();
         Ticket(ticket)
     }
 
-    /// Makes this device a storage's home. Its former home evicts it after the jobs that it already has, so every
+    /// Makes this device a storage's owner. The former owner evicts it after the jobs that it already has, so every
     /// wait between devices is for something enqueued earlier, and they cannot form a cycle.
-    fn claim(self: &Arc<Self>, storage: &Arc<Storage>) -> Option<Arc<Handover>> {
-        let mut home = storage.home.lock();
-        if home.as_ref().is_some_and(|home| Arc::ptr_eq(home, self)) {
+    fn claim(self: &Arc<Self>, storage: &Arc<Storage>) -> Option<Arc<Migration>> {
+        let mut owner = storage.owner.lock();
+        if owner.as_ref().is_some_and(|owner| Arc::ptr_eq(owner, self)) {
             return None;
         }
-        let former = home.replace(self.clone())?;
-        let handover = Arc::new(Handover { result: Default::default(), receiver: self.clone() });
+        let former = owner.replace(self.clone())?;
+        let migration = Arc::new(Migration { result: Default::default(), receiver: self.clone() });
         let ops = [Op::Evict(storage.clone())].into();
-        former.hurry(former.line_up(&mut Job { ops, observer: Some(handover.clone()), ..Job::default() }));
-        Some(handover)
+        former.expedite(former.push_job(&mut Job { ops, observer: Some(migration.clone()), ..Job::default() }));
+        Some(migration)
     }
 
     /// Asks that the job be run and its observer notified promptly, though no thread waits for it.
-    pub fn hurry(&self, ticket: Ticket) {
+    pub fn expedite(&self, ticket: Ticket) {
         if self.awaited.fetch_max(ticket.0, Ordering::SeqCst) < ticket.0 {
-            self.signals.alarm.ring();
+            self.signals.wakeup.wake();
         }
     }
 
-    /// Sees to it that every job up to `ticket` is submitted without further calls.
+    /// Ensures that every job up to `ticket` is submitted without further calls.
     pub fn flush(&self, ticket: Ticket) {
-        if self.view.flushed.load(Ordering::Acquire) < ticket.0 {
+        if self.snapshot.flushed.load(Ordering::Acquire) < ticket.0 {
             self.with_engine(self.engine.lock(), |engine| engine.flush(ticket.0));
         }
-        self.deliver();
+        self.run_deferred();
     }
 
     /// Retires what the GPU has finished.
     pub fn poll(&self) {
-        self.ask_driver(wgpu::PollType::Poll);
-        self.absorb_news();
+        self.poll_driver(wgpu::PollType::Poll);
+        self.advance_if_signalled();
     }
 
-    pub(crate) fn ask_driver(&self, how: wgpu::PollType) {
+    pub(crate) fn poll_driver(&self, how: wgpu::PollType) {
         crate::engine::poll_device(&self.device, &self.signals, how);
     }
 
-    pub(crate) fn absorb_news(&self) {
-        if self.signals.news.load(Ordering::Acquire) != self.view.news.load(Ordering::Acquire) {
+    pub(crate) fn advance_if_signalled(&self) {
+        if self.signals.epoch.load(Ordering::Acquire) != self.snapshot.epoch.load(Ordering::Acquire) {
             self.advance();
         }
     }
 
     pub(crate) fn advance(&self) {
         self.with_engine(self.engine.lock(), Engine::advance);
-        self.deliver();
+        self.run_deferred();
     }
 
     /// Notifies the observers of finished jobs.
-    pub fn deliver(&self) {
-        if self.view.has_spent.load(Ordering::Acquire) {
-            for spent in self.with_engine(self.engine.lock(), Engine::take_spent) {
-                match spent {
-                    Spent::Observer(observer) => observer.notify(),
-                    Spent::Job(job) => drop(job),
-                    Spent::Reporter(observer) => drop(observer),
+    pub fn run_deferred(&self) {
+        if self.snapshot.has_deferred.load(Ordering::Acquire) {
+            for deferred in self.with_engine(self.engine.lock(), Engine::take_deferred) {
+                match deferred {
+                    Deferred::Observer(observer) => observer.notify(),
+                    Deferred::Job(job) => drop(job),
+                    Deferred::Drop(observer) => drop(observer),
                 }
             }
         }
@@ -210,12 +210,12 @@ impl Gpu {
 
     /// Whether the job has read all the host memory that it will read.
     pub fn is_recorded(&self, ticket: Ticket) -> bool {
-        self.view.recorded.load(Ordering::Acquire) >= ticket.0
+        self.snapshot.recorded.load(Ordering::Acquire) >= ticket.0
     }
 
     /// Whether the job was over at the last poll.
     pub fn is_retired(&self, ticket: Ticket) -> bool {
-        self.view.retired.load(Ordering::Acquire) >= ticket.0
+        self.snapshot.retired.load(Ordering::Acquire) >= ticket.0
     }
 
     /// The pool's accounts.
@@ -253,15 +253,15 @@ impl Gpu {
 
     /// Has the observer notified if the device is lost.
     pub fn on_loss(&self, observer: Weak<dyn Observer>) {
-        let mourners = &mut self.engine.lock().mourners;
-        mourners.retain(|known| known.strong_count() > 0);
-        mourners.push(observer);
+        let loss_observers = &mut self.engine.lock().loss_observers;
+        loss_observers.retain(|known| known.strong_count() > 0);
+        loss_observers.push(observer);
     }
 
-    pub(crate) fn forget(&self, storage: u64) {
-        self.forgotten.lock().push(storage);
-        self.view.has_forgotten.store(true, Ordering::SeqCst);
-        self.signals.alarm.on_work();
+    pub(crate) fn release(&self, storage: u64) {
+        self.released.lock().push(storage);
+        self.snapshot.has_released.store(true, Ordering::SeqCst);
+        self.signals.wakeup.on_work();
     }
 
     pub(crate) fn with_engine<R>(&self, mut engine: MutexGuard<Engine>, work: impl FnOnce(&mut Engine) -> R) -> R
@@ -270,25 +270,26 @@ impl Gpu {
     {
         // A panic inside wgpu leaves the engine half way through a step. Losing the device at least wakes everyone.
         let worked = catch_unwind(AssertUnwindSafe(|| {
-            if self.view.has_forgotten.load(Ordering::Relaxed) && self.view.has_forgotten.swap(false, Ordering::SeqCst)
+            if self.snapshot.has_released.load(Ordering::Relaxed)
+                && self.snapshot.has_released.swap(false, Ordering::SeqCst)
             {
-                engine.forget(self.forgotten.lock().drain(..));
+                engine.release(self.released.lock().drain(..));
             }
             work(&mut engine)
         }));
         let result = worked.unwrap_or_else(|_| {
-            self.signals.lose("an internal error".into());
+            self.signals.set_lost("an internal error".into());
             engine.advance();
             R::default()
         });
-        let (view, marks) = (&self.view, &engine.marks);
-        view.issued.store(marks.issued, Ordering::SeqCst);
-        view.recorded.store(marks.recorded, Ordering::Release);
-        view.flushed.store(marks.flushed.max(marks.submitted), Ordering::Release);
-        view.has_spent.store(engine.has_spent(), Ordering::Release);
-        view.retired.store(marks.retired, Ordering::Release);
-        view.retired_serial.store(engine.retired_serial, Ordering::Release);
-        view.news.store(marks.news, Ordering::Release);
+        let (snapshot, tickets) = (&self.snapshot, &engine.tickets);
+        snapshot.issued.store(tickets.issued, Ordering::SeqCst);
+        snapshot.recorded.store(tickets.recorded, Ordering::Release);
+        snapshot.flushed.store(tickets.flushed.max(tickets.submitted), Ordering::Release);
+        snapshot.has_deferred.store(engine.has_deferred(), Ordering::Release);
+        snapshot.retired.store(tickets.retired, Ordering::Release);
+        snapshot.retired_serial.store(engine.retired_serial, Ordering::Release);
+        snapshot.epoch.store(tickets.epoch, Ordering::Release);
         result
     }
 }

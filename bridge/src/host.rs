@@ -124,7 +124,7 @@ impl HostSpan {
         mut visit: impl FnMut(*mut u8, usize, usize),
     ) {
         let hull = self.addresses(layout, extent);
-        assert!(crate::window::volume(extent) <= packed_len as u64);
+        assert!(crate::layout::volume(extent) <= packed_len as u64);
         if layout.is_packed(extent) {
             return visit(self.start.with_addr(hull.start), 0, hull.len());
         }
@@ -138,10 +138,10 @@ impl HostSpan {
 /// Copies between valid, disjoint ranges. One core cannot fill the bus, so long copies use several.
 unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
     #[cfg(not(target_family = "wasm"))]
-    if len >= 2 * copiers::LEAST_SHARE
+    if len >= 2 * copiers::MIN_SHARE
         && let Some(pool) = &*copiers::POOL
     {
-        let share = len.div_ceil(pool.current_num_threads() + 1).max(copiers::LEAST_SHARE).next_multiple_of(4096);
+        let share = len.div_ceil(pool.current_num_threads() + 1).max(copiers::MIN_SHARE).next_multiple_of(4096);
         let (from, to) = (from.expose_provenance(), to.expose_provenance());
         let part = move |at: usize| {
             let (from, to) = (ptr::with_exposed_provenance::<u8>(from + at), ptr::with_exposed_provenance_mut(to + at));
@@ -164,7 +164,7 @@ mod copiers {
     use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
     /// Less than this is copied sooner than a thread wakes.
-    pub const LEAST_SHARE: usize = 512 << 10;
+    pub const MIN_SHARE: usize = 512 << 10;
 
     /// Helpers on up to half of the cores; none on a small machine.
     pub static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 
-use crate::window::volume;
+use crate::layout::volume;
 use crate::{Error, Extent, Gpu, HostSpan, Layout, Pipeline, Shareable, Storage};
 
 /// Operations that run back to back and finish or fail as one.
@@ -38,9 +38,9 @@ pub enum Op {
     Fetch(Arc<Storage>),
     /// Moves a storage to the host.
     Evict(Arc<Storage>),
-    /// Holds the line until another device has let go of a storage.
+    /// Stalls the queue until another device has evicted a storage.
     #[doc(hidden)]
-    Await(Arc<Handover>),
+    Await(Arc<Migration>),
 }
 
 /// One launch of a pipeline.
@@ -121,12 +121,12 @@ pub trait Observer: Shareable {
 }
 
 /// Joins the eviction of a storage on one device to the job that wants it on another.
-pub struct Handover {
+pub struct Migration {
     pub(crate) result: OnceLock<Result<(), Error>>,
     pub(crate) receiver: Arc<Gpu>,
 }
 
-impl Observer for Handover {
+impl Observer for Migration {
     fn finished(&self, result: Result<(), Error>) {
         self.result.get_or_init(|| result);
     }

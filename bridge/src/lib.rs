@@ -1,7 +1,7 @@
 //! The part of wgcl that talks to wgpu: adapters, batches, fences, staging and the buffer pool.
 //!
 //! A [`Gpu`] runs [`Job`]s strictly in the order given. A job never blocks its caller: one that lacks memory or
-//! staging space stays at the head of the line until earlier work retires. Nothing here knows OpenCL.
+//! staging space stays at the head of the queue until earlier work retires. Nothing here knows OpenCL.
 
 // wgpu's objects are not `Send` in a browser, where there is one thread.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
@@ -13,6 +13,7 @@ mod error;
 mod gpu;
 mod host;
 mod job;
+mod layout;
 mod pipeline;
 mod pool;
 mod progress;
@@ -20,7 +21,6 @@ mod signals;
 mod storage;
 #[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
 mod vulkan;
-mod window;
 
 pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, Settings};
 pub use clock::now;
@@ -28,6 +28,7 @@ pub use error::Error;
 pub use gpu::{Gpu, Ticket};
 pub use host::HostSpan;
 pub use job::{Dispatch, Job, Observer, Op, Stage, Transfer};
+pub use layout::{Extent, Layout};
 pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};
 pub use pool::Accounts;
 #[cfg(not(target_family = "wasm"))]
@@ -35,4 +36,3 @@ pub use progress::is_exiting;
 pub use storage::Storage;
 /// `Send + Sync`, except in a browser.
 pub use wgpu::WasmNotSendSync as Shareable;
-pub use window::{Extent, Layout};

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
 
 use crate::Error;
-use crate::signals::{at_once, catch};
+use crate::signals::{catch, now_or_never};
 
 /// What a binding of group 0 holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,7 +122,7 @@ impl Compiler {
             });
             let wgsl = wgpu::ShaderSource::Wgsl(source.wgsl.into());
             let module = create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl });
-            let messages = at_once(module.get_compilation_info()).into_iter().flat_map(|info| info.messages);
+            let messages = now_or_never(module.get_compilation_info()).into_iter().flat_map(|info| info.messages);
             details.extend(messages.map(|message| message.message));
             let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label,
@@ -197,7 +197,7 @@ impl DiskCache {
     const WORTH_SAVING_NANOS: u64 = 20_000_000;
     /// wgpu's and Vulkan's headers, which is all that a driver without a real cache returns.
     const EMPTY_BYTES: usize = 128;
-    const MOST_BYTES: u64 = 256 << 20;
+    const MAX_BYTES: u64 = 256 << 20;
 
     fn open(device: &wgpu::Device, dir: &Path, key: impl Hash) -> Self {
         let path = dir.join(format!("{:016x}", hash(key)));
@@ -215,8 +215,8 @@ impl DiskCache {
         if crate::now() - self.opened < Self::WORTH_SAVING_NANOS {
             return Ok(());
         }
-        let is_news = |bytes: &Vec<u8>| bytes.len() > Self::EMPTY_BYTES && Some(bytes) != self.stored.as_ref();
-        let (Some(mut bytes), Some(dir)) = (self.raw.get_data().filter(is_news), self.path.parent()) else {
+        let is_changed = |bytes: &Vec<u8>| bytes.len() > Self::EMPTY_BYTES && Some(bytes) != self.stored.as_ref();
+        let (Some(mut bytes), Some(dir)) = (self.raw.get_data().filter(is_changed), self.path.parent()) else {
             return Ok(());
         };
         let checksum = hash(&bytes);
@@ -239,7 +239,7 @@ impl DiskCache {
         let mut kept = 0;
         for (_, len, path) in files.into_iter().rev() {
             kept += len;
-            if kept > Self::MOST_BYTES {
+            if kept > Self::MAX_BYTES {
                 fs::remove_file(path)?;
             }
         }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 /// Bounds on what is kept for reuse when nothing presses.
-const MOST_IDLE_BYTES: u64 = 1 << 30;
-const MOST_IDLE_BLOCKS: usize = 4096;
+const MAX_IDLE_BYTES: u64 = 1 << 30;
+const MAX_IDLE_BLOCKS: usize = 4096;
 
 /// Where a device's memory is, in bytes, and how the pool has fared.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,7 +104,7 @@ impl<B> Pool<B> {
     }
 
     pub fn is_overfull(&self) -> bool {
-        self.idle_bytes > MOST_IDLE_BYTES || self.idle.len() > MOST_IDLE_BLOCKS
+        self.idle_bytes > MAX_IDLE_BYTES || self.idle.len() > MAX_IDLE_BLOCKS
     }
 
     /// Gives up the longest-idle block, if no batch after `retired` uses it.

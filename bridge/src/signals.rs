@@ -9,27 +9,27 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::{Context, Poll, Waker};
 
 use crate::Error;
-use crate::progress::Alarm;
+use crate::progress::Wakeup;
 
 #[derive(Default)]
 pub(crate) struct Signals {
     /// The last batch that the GPU has finished.
     pub fence: AtomicU64,
     /// Grows with every callback.
-    pub news: AtomicU64,
-    pub alarm: Alarm,
+    pub epoch: AtomicU64,
+    pub wakeup: Wakeup,
     lost: OnceLock<String>,
 }
 
 impl Signals {
-    pub fn announce(&self) {
-        self.news.fetch_add(1, Ordering::Release);
-        self.alarm.on_news();
+    pub fn bump_epoch(&self) {
+        self.epoch.fetch_add(1, Ordering::Release);
+        self.wakeup.on_callback();
     }
 
-    pub fn lose(&self, cause: String) {
+    pub fn set_lost(&self, cause: String) {
         self.lost.get_or_init(|| cause);
-        self.announce();
+        self.bump_epoch();
     }
 
     pub fn check(&self) -> Result<(), Error> {
@@ -50,11 +50,11 @@ pub(crate) fn catch<T>(
     };
     let scope = device.push_error_scope(filter);
     let created = catch(device, rest, create);
-    at_once(scope.pop()).flatten().map_or(created, Err)
+    now_or_never(scope.pop()).flatten().map_or(created, Err)
 }
 
 /// The output of a future that is ready from the start, as wgpu's native ones are.
-pub(crate) fn at_once<T>(future: impl Future<Output = T>) -> Option<T> {
+pub(crate) fn now_or_never<T>(future: impl Future<Output = T>) -> Option<T> {
     match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(output) => Some(output),
         Poll::Pending => None,

@@ -17,22 +17,22 @@ pub struct Storage {
     size: u64,
     pub(crate) backing: Backing,
     /// The device that was last given a job on it.
-    pub(crate) home: Mutex<Option<Arc<Gpu>>>,
-    _keepsake: Option<Arc<dyn Shareable>>,
+    pub(crate) owner: Mutex<Option<Arc<Gpu>>>,
+    _keep_alive: Option<Arc<dyn Shareable>>,
 }
 
 impl Storage {
     /// A storage of `size` bytes that starts as `contents`, or as zeros. The contents are read at first use.
     ///
-    /// `keepsake` is dropped with the storage, once no job is left to read `contents`, and under no lock.
-    pub fn new(size: u64, contents: Option<HostSpan>, keepsake: Option<Arc<dyn Shareable>>) -> Arc<Self> {
+    /// `keep_alive` is dropped with the storage, once no job is left to read `contents`, and under no lock.
+    pub fn new(size: u64, contents: Option<HostSpan>, keep_alive: Option<Arc<dyn Shareable>>) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             size,
             backing: Arc::new(Mutex::new(contents)),
-            home: Mutex::new(None),
-            _keepsake: keepsake,
+            owner: Mutex::new(None),
+            _keep_alive: keep_alive,
         })
     }
 
@@ -55,8 +55,8 @@ impl Storage {
 
 impl Drop for Storage {
     fn drop(&mut self) {
-        if let Some(home) = self.home.get_mut() {
-            home.forget(self.id);
+        if let Some(owner) = self.owner.get_mut() {
+            owner.release(self.id);
         }
     }
 }

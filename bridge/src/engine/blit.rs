@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::dispatch::View;
 use super::staging::SMALL_CHUNK;
-use super::{Engine, Step};
-use crate::window::volume;
+use super::{Engine, RecordResult};
+use crate::layout::volume;
 use crate::{Extent, Layout, Pipeline, PipelineSource, Slot, SlotKind};
 
 /// As in blit.wgsl.
 const GROUP_SIZE: u32 = 256;
-const GROUPS_PER_LINE: u32 = 4096;
+const GROUPS_PER_ROW: u32 = 4096;
 /// A program that makes fewer small transfers would not earn back the time to compile a shader for them.
 const TRANSFERS_BEFORE_SHADER: u32 = 64;
 
@@ -27,7 +27,7 @@ pub(super) struct Blitters {
     pipelines: [Option<Arc<Pipeline>>; 3],
     small_transfers: u32,
     /// The longest transfer that a shader does sooner than wgpu's commands.
-    most_bytes: u64,
+    max_bytes: u64,
 }
 
 impl Blitters {
@@ -36,7 +36,7 @@ impl Blitters {
         Self {
             pipelines: Default::default(),
             small_transfers: 0,
-            most_bytes: if is_software { 64 } else { SMALL_CHUNK },
+            max_bytes: if is_software { 64 } else { SMALL_CHUNK },
         }
     }
 }
@@ -45,7 +45,7 @@ impl Engine {
     /// Whether a shader should do a transfer's work. It is slower than wgpu's commands, but does not end the compute
     /// pass, and for a small transfer that saves more.
     fn prefers_shader(&mut self, len: u64) -> bool {
-        if len > self.blitters.most_bytes || !self.recorder.has_immediates() {
+        if len > self.blitters.max_bytes || !self.recorder.has_immediates() {
             return false;
         }
         self.blitters.small_transfers = self.blitters.small_transfers.saturating_add(1);
@@ -53,7 +53,15 @@ impl Engine {
     }
 
     /// Copies whole words to or from staging memory, which shaders can reach only if it is pinned.
-    pub(super) fn carry(&mut self, from: &View, source: u64, to: &View, target: u64, len: u64, pinned: bool) -> Step {
+    pub(super) fn copy_staged(
+        &mut self,
+        from: &View,
+        source: u64,
+        to: &View,
+        target: u64,
+        len: u64,
+        pinned: bool,
+    ) -> RecordResult {
         if pinned && self.prefers_shader(len) {
             let (source, target) = (Layout::linear(source), Layout::linear(target));
             return self.blit(Origin::OtherBuffer, &[to, from], source, target, [len, 1, 1], [0; 4]);
@@ -72,7 +80,14 @@ impl Engine {
         }
     }
 
-    pub(super) fn copy(&mut self, from: &View, source: Layout, to: &View, target: Layout, extent: Extent) -> Step {
+    pub(super) fn copy(
+        &mut self,
+        from: &View,
+        source: Layout,
+        to: &View,
+        target: Layout,
+        extent: Extent,
+    ) -> RecordResult {
         let is_one_run = source.is_packed(extent) && target.is_packed(extent);
         let len = volume(extent);
         let extent = if is_one_run { [len, 1, 1] } else { extent };
@@ -83,17 +98,17 @@ impl Engine {
             return self.blit(Origin::OtherBuffer, &[to, from], source, target, extent, [0; 4]);
         }
         self.recorder.encoder().copy_buffer_to_buffer(&from.buffer, source.offset, &to.buffer, target.offset, len);
-        self.open.weight += len >> 15;
+        self.open.cost += len >> 15;
         Ok(())
     }
 
-    pub(super) fn fill(&mut self, to: &View, target: Layout, extent: Extent, pattern: [u8; 16]) -> Step {
+    pub(super) fn fill(&mut self, to: &View, target: Layout, extent: Extent, pattern: [u8; 16]) -> RecordResult {
         let len = volume(extent);
         if pattern != [0; 16] || !target.is_packed(extent) || !(target.offset | len).is_multiple_of(4) {
             return self.blit(Origin::Pattern, &[to], Layout::default(), target, extent, bytemuck::cast(pattern));
         }
         self.clear(to, target.offset, len);
-        self.open.weight += len >> 15;
+        self.open.cost += len >> 15;
         Ok(())
     }
 
@@ -105,19 +120,19 @@ impl Engine {
         target: Layout,
         extent: Extent,
         pattern: [u32; 4],
-    ) -> Step {
+    ) -> RecordResult {
         let pipeline = self.blitter(origin)?;
         let words_per_row = (extent[0] + 6) / 4;
         let layout = |layout: Layout| [layout.offset, layout.row_pitch, layout.slice_pitch, 0].map(|n| n as u32);
         let size = [extent[0], extent[1], extent[2], words_per_row].map(|n| n as u32);
         let groups = (words_per_row * extent[1] * extent[2]).div_ceil(GROUP_SIZE.into()) as u32;
-        let grid = [groups.min(GROUPS_PER_LINE), groups.div_ceil(GROUPS_PER_LINE), 1];
+        let grid = [groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1];
         self.dispatch_on(&pipeline, views, [layout(source), layout(target), size, pattern].as_flattened(), grid);
-        self.open.weight += volume(extent) >> 15;
+        self.open.cost += volume(extent) >> 15;
         Ok(())
     }
 
-    fn blitter(&mut self, origin: Origin) -> Step<Arc<Pipeline>> {
+    fn blitter(&mut self, origin: Origin) -> RecordResult<Arc<Pipeline>> {
         if let Some(pipeline) = &self.blitters.pipelines[origin as usize] {
             return Ok(pipeline.clone());
         }

@@ -18,7 +18,7 @@ fn row_start(box: vec4<u32>, row: u32) -> u32 {
 
 @compute @workgroup_size(256)
 fn main(@builtin(global_invocation_id) id: vec3<u32>) {
-    // The host keeps a line of work-groups to 4096.
+    // The host keeps a row of work-groups to 4096.
     let index = id.y * (4096u * 256u) + id.x;
     let row = index / params.extent.w;
     if row >= params.extent.y * params.extent.z {

@@ -7,20 +7,20 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::batch::Sequel;
+use super::batch::Completion;
 use super::residency::STORAGE_USAGE;
 use super::staging::{LARGE_CHUNK, Staged};
-use super::{Engine, Halt, Step};
+use super::{Engine, RecordError, RecordResult};
 use crate::pipeline::Interface;
 use crate::signals::try_create_buffer;
 use crate::{Dispatch, Error, Observer, Pipeline, SlotKind};
 
 /// The cache starts afresh at this size.
-const MOST_BIND_GROUPS: usize = 4096;
+const MAX_BIND_GROUPS: usize = 4096;
 /// No adapter asks more of a binding's offset.
 const BINDING_ALIGNMENT: u64 = 256;
 /// A dispatch of this many invocations weighs as much as one small step.
-const INVOCATIONS_PER_WEIGHT: u64 = 4096;
+const INVOCATIONS_PER_COST: u64 = 4096;
 
 /// A block's id and the bytes of it that are bound.
 type ViewKey = (u64, u64);
@@ -57,7 +57,7 @@ impl Bindings {
 }
 
 impl Engine {
-    pub(super) fn bounce(&mut self) -> Step<View> {
+    pub(super) fn bounce(&mut self) -> RecordResult<View> {
         if self.bindings.bounce.is_none() {
             self.bindings.bounce = try_create_buffer(&self.device, LARGE_CHUNK, STORAGE_USAGE);
         }
@@ -65,7 +65,7 @@ impl Engine {
         Ok(View { key: (0, LARGE_CHUNK), buffer })
     }
 
-    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, observer: Option<&Arc<dyn Observer>>) -> Step {
+    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, observer: Option<&Arc<dyn Observer>>) -> RecordResult {
         let Dispatch { pipeline, storages, parameters, groups } = dispatch;
         let interface = &pipeline.interface;
         let report = self.reserve_report(interface.report_bytes.into())?;
@@ -77,8 +77,8 @@ impl Engine {
             let resident = self.resident(storage.id);
             resident.block.last_use = serial;
             key.push((resident.block.id, resident.padded_size));
-            if slot.kind == SlotKind::ReadWrite && resident.habit.written(true) {
-                self.ahead.push(storage.id);
+            if slot.kind == SlotKind::ReadWrite && resident.history.written(true) {
+                self.prefetch.push(storage.id);
             }
         }
         if !self.bindings.groups.contains_key(&key) {
@@ -87,16 +87,18 @@ impl Engine {
         }
         self.recorder.dispatch(pipeline, &self.bindings.groups[&key], parameters, *groups);
         let invocations = groups.iter().fold(u64::from(pipeline.invocations), |all, &n| all.saturating_mul(n.into()));
-        self.open.weight += invocations / INVOCATIONS_PER_WEIGHT;
+        self.open.cost += invocations / INVOCATIONS_PER_COST;
 
         if let Some(observer) = observer.filter(|_| !report.is_empty()) {
-            self.open.sequels.push(Sequel::Report(observer.clone(), report.start as usize..report.end as usize));
+            self.open
+                .completions
+                .push(Completion::Report(observer.clone(), report.start as usize..report.end as usize));
         }
         Ok(())
     }
 
     /// A part of the report buffer for one dispatch. A batch's reports are fetched together, so none splits the pass.
-    fn reserve_report(&mut self, len: u64) -> Step<Range<u64>> {
+    fn reserve_report(&mut self, len: u64) -> RecordResult<Range<u64>> {
         if len == 0 {
             return Ok(0..0);
         }
@@ -105,7 +107,7 @@ impl Engine {
             self.bindings.reports = Some(reports.ok_or(Error::OutOfDeviceMemory(LARGE_CHUNK))?);
         }
         if self.bindings.reported + len > LARGE_CHUNK && !self.submit() {
-            return Err(Halt::Stalled);
+            return Err(RecordError::Stalled);
         }
         let start = self.bindings.reported;
         self.bindings.reported += len.next_multiple_of(BINDING_ALIGNMENT);
@@ -120,7 +122,7 @@ impl Engine {
         self.recorder.encoder().clear_buffer(&reports, 0, Some(len));
         if staged.is_none() {
             // A fault might go unseen.
-            self.signals.lose("there was no memory to read the kernels' reports".into());
+            self.signals.set_lost("there was no memory to read the kernels' reports".into());
         }
         staged
     }
@@ -150,7 +152,7 @@ impl Engine {
         let entries: Vec<_> = entries.collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &interface.layout, entries: &entries };
         let group = self.device.create_bind_group(&descriptor);
-        if self.bindings.groups.len() >= MOST_BIND_GROUPS {
+        if self.bindings.groups.len() >= MAX_BIND_GROUPS {
             self.bindings.groups.clear();
         }
         self.bindings.groups.insert(key, group);

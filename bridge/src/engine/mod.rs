@@ -1,9 +1,9 @@
-//! The line of jobs of one device: recording them into batches, submitting those, and retiring them.
+//! The job queue of one device: recording jobs into batches, submitting those, and retiring them.
 
-mod ahead;
 mod batch;
 mod blit;
 mod dispatch;
+mod prefetch;
 mod recorder;
 mod residency;
 mod staging;
@@ -17,7 +17,7 @@ use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;
 
-use self::batch::{Batch, Sequel};
+use self::batch::{Batch, Completion};
 use self::recorder::Recorder;
 use self::residency::{Eviction, Resident};
 use self::staging::Staging;
@@ -25,54 +25,54 @@ use crate::clock::Timeline;
 use crate::pipeline::Compiler;
 use crate::pool::Pool;
 use crate::signals::Signals;
-use crate::vulkan::Bell;
+use crate::vulkan::TimelineSemaphore;
 use crate::{Accounts, BatchWatcher, Error, Job, Observer, Op, Settings, Stage};
 
 /// A batch is full at this many steps. More would gain nothing, and delay the first of them.
 const BATCH_STEPS: u32 = 256;
 /// Metal caps open command buffers, and each batch pins a staging chunk or two.
-const MOST_BATCHES: usize = 64;
+const MAX_BATCHES: usize = 64;
 /// Work worth a submission of its own if the GPU is idle. A small step weighs 1.
-const WORTHWHILE_WEIGHT: u64 = 32;
+const MIN_SUBMIT_COST: u64 = 32;
 /// While the GPU is busy, ask whether it still is once in this many steps.
 const STEPS_PER_POLL: u32 = 16;
 
 /// Why a step did not get recorded.
-enum Halt {
+enum RecordError {
     /// It needs earlier work to retire, and will be tried again.
     Stalled,
     Failed(Error),
 }
 
-impl From<Error> for Halt {
+impl From<Error> for RecordError {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-type Step<T = ()> = Result<T, Halt>;
+type RecordResult<T = ()> = Result<T, RecordError>;
 
 /// What must be notified or dropped, but not under the engine's lock.
-pub(crate) enum Spent {
+pub(crate) enum Deferred {
     Observer(Arc<dyn Observer>),
-    Reporter(Arc<dyn Observer>),
+    Drop(Arc<dyn Observer>),
     Job(Box<Job>),
 }
 
-/// How far along the line things are, as tickets.
+/// The last job to have reached each stage.
 #[derive(Default)]
-pub(crate) struct Marks {
+pub(crate) struct Tickets {
     pub issued: u64,
     pub recorded: u64,
     /// Jobs up to here are submitted as soon as they are recorded.
     pub flushed: u64,
     pub submitted: u64,
     pub retired: u64,
-    /// Not a ticket: the signals' count of news when they were last acted on.
-    pub news: u64,
+    /// Not a ticket: the signals' epoch when it was last acted on.
+    pub epoch: u64,
 }
 
-/// How much of the job at the head of the line is recorded.
+/// How much of the job at the head of the queue is recorded.
 #[derive(Default)]
 struct Cursor {
     begun: bool,
@@ -84,14 +84,14 @@ pub(crate) struct Engine {
     device: wgpu::Device,
     signals: Arc<Signals>,
     compiler: Arc<Compiler>,
-    pub marks: Marks,
-    line: VecDeque<Box<Job>>,
+    pub tickets: Tickets,
+    pending: VecDeque<Box<Job>>,
     cursor: Cursor,
     recorder: Recorder,
     open: Batch,
     in_flight: VecDeque<Batch>,
     pub retired_serial: u64,
-    spent: Vec<Spent>,
+    deferred: Vec<Deferred>,
     timeline: Timeline,
     watcher: Option<BatchWatcher>,
     uploads: Staging,
@@ -101,12 +101,12 @@ pub(crate) struct Engine {
     /// Counts steps. A resident with the current count is needed by the step being recorded.
     use_count: u64,
     eviction: Option<Eviction>,
-    /// Storages to copy ahead when the open batch is submitted.
-    ahead: Vec<u64>,
+    /// Storages to prefetch when the open batch is submitted.
+    prefetch: Vec<u64>,
     bindings: dispatch::Bindings,
     blitters: blit::Blitters,
     /// Notified if the device is lost.
-    pub mourners: Vec<Weak<dyn Observer>>,
+    pub loss_observers: Vec<Weak<dyn Observer>>,
     allocations: u64,
     pub failure_period: u64,
 }
@@ -114,7 +114,7 @@ pub(crate) struct Engine {
 /// Runs wgpu's callbacks. wgpu panics here if the device is lost.
 pub(crate) fn poll_device(device: &wgpu::Device, signals: &Signals, how: wgpu::PollType) {
     if signals.check().is_ok() && catch_unwind(AssertUnwindSafe(|| device.poll(how))).is_err() {
-        signals.lose("the driver failed while it was polled".into());
+        signals.set_lost("the driver failed while it was polled".into());
     }
 }
 
@@ -122,77 +122,76 @@ impl Engine {
     pub fn new(
         device: wgpu::Device,
         queue: wgpu::Queue,
-        bell: Option<Arc<Bell>>,
+        semaphore: Option<Arc<TimelineSemaphore>>,
         signals: Arc<Signals>,
         compiler: Arc<Compiler>,
         settings: &Settings,
     ) -> Self {
         Self {
             timeline: Timeline::new(queue.get_timestamp_period()),
-            recorder: Recorder::new(device.clone(), queue, bell),
+            recorder: Recorder::new(device.clone(), queue, semaphore),
             uploads: Staging::new(wgpu::MapMode::Write),
             downloads: Staging::new(wgpu::MapMode::Read),
             blitters: blit::Blitters::new(&device),
             device,
             signals,
             compiler,
-            marks: Marks::default(),
-            line: VecDeque::new(),
+            tickets: Tickets::default(),
+            pending: VecDeque::new(),
             cursor: Cursor::default(),
             open: Batch::new(1),
             in_flight: VecDeque::new(),
             retired_serial: 0,
-            spent: Vec::new(),
+            deferred: Vec::new(),
             pool: Pool::new(settings.budget),
             watcher: settings.batch_watcher.clone(),
             residents: FxHashMap::default(),
             use_count: 0,
             eviction: None,
-            ahead: Vec::new(),
+            prefetch: Vec::new(),
             bindings: Default::default(),
-
-            mourners: Vec::new(),
+            loss_observers: Vec::new(),
             allocations: 0,
             failure_period: 0,
         }
     }
 
     pub fn enqueue(&mut self, job: &mut Job) -> u64 {
-        self.marks.issued += 1;
-        if self.line.is_empty() && self.signals.check().is_ok() && self.record(job) {
+        self.tickets.issued += 1;
+        if self.pending.is_empty() && self.signals.check().is_ok() && self.record(job) {
             self.submit_if_worthwhile();
         } else {
-            self.line.push_back(Box::new(mem::take(job)));
-            if self.line.len() == 1 {
+            self.pending.push_back(Box::new(mem::take(job)));
+            if self.pending.len() == 1 {
                 self.advance();
             }
         }
-        self.marks.issued
+        self.tickets.issued
     }
 
     pub fn flush(&mut self, ticket: u64) {
-        self.marks.flushed = self.marks.flushed.max(ticket);
+        self.tickets.flushed = self.tickets.flushed.max(ticket);
         self.advance();
     }
 
     /// Retires, records and submits all that can be.
     pub fn advance(&mut self) {
-        self.marks.news = self.signals.news.load(Ordering::Acquire);
+        self.tickets.epoch = self.signals.epoch.load(Ordering::Acquire);
         if let Err(error) = self.signals.check() {
             return self.abandon(&error);
         }
         self.retire();
         loop {
             let retired_before = self.retired_serial;
-            while let Some(job) = self.line.pop_front() {
+            while let Some(job) = self.pending.pop_front() {
                 if !self.record(&job) {
-                    self.line.push_front(job);
+                    self.pending.push_front(job);
                     break;
                 }
-                self.spent.push(Spent::Job(job));
+                self.deferred.push(Deferred::Job(job));
             }
             // A stalled job waits for earlier work, so that work must be on its way.
-            if !self.line.is_empty() || self.marks.flushed > self.marks.submitted {
+            if !self.pending.is_empty() || self.tickets.flushed > self.tickets.submitted {
                 self.submit();
             }
             self.retire();
@@ -205,25 +204,25 @@ impl Engine {
     /// Records as much of the head job as possible, and says whether that was all of it.
     fn record(&mut self, job: &Job) -> bool {
         let result = match self.record_ops(job) {
-            Err(Halt::Stalled) => return false,
-            Err(Halt::Failed(error)) => Err(error),
+            Err(RecordError::Stalled) => return false,
+            Err(RecordError::Failed(error)) => Err(error),
             Ok(()) => Ok(()),
         };
         if let (Err(_), Some(observer)) = (&result, &job.on_failure) {
-            self.open.sequels.push(Sequel::Finish(observer.clone(), result.clone()));
+            self.open.completions.push(Completion::Finish(observer.clone(), result.clone()));
         }
         if let Some(observer) = &job.observer {
             if job.timed {
                 self.stamp(observer, Stage::Ended);
             }
-            self.open.sequels.push(Sequel::Finish(observer.clone(), result));
+            self.open.completions.push(Completion::Finish(observer.clone(), result));
         }
         self.cursor = Cursor::default();
-        self.marks.recorded += 1;
+        self.tickets.recorded += 1;
         true
     }
 
-    fn record_ops(&mut self, job: &Job) -> Step {
+    fn record_ops(&mut self, job: &Job) -> RecordResult {
         if !self.cursor.begun {
             self.begin_step()?;
             if let Some(observer) = job.observer.as_ref().filter(|_| job.timed) {
@@ -245,7 +244,7 @@ impl Engine {
         Ok(())
     }
 
-    fn record_op(&mut self, op: &Op, job: &Job) -> Step {
+    fn record_op(&mut self, op: &Op, job: &Job) -> RecordResult {
         if !matches!(op, Op::Evict(_)) {
             self.make_resident(op)?;
         }
@@ -263,24 +262,24 @@ impl Engine {
             }
             Op::Fetch(_) => Ok(()),
             Op::Evict(storage) => self.evict(storage.id),
-            Op::Await(handover) => Ok(handover.result.get().ok_or(Halt::Stalled)?.clone()?),
+            Op::Await(migration) => Ok(migration.result.get().ok_or(RecordError::Stalled)?.clone()?),
         }
     }
 
     /// Makes room in the open batch for one more step.
-    fn begin_step(&mut self) -> Step {
+    fn begin_step(&mut self) -> RecordResult {
         if (self.open.steps >= BATCH_STEPS || self.recorder.is_full()) && !self.submit() {
-            return Err(Halt::Stalled);
+            return Err(RecordError::Stalled);
         }
         self.open.steps += 1;
-        self.open.weight += 1;
+        self.open.cost += 1;
         Ok(())
     }
 
     /// Keeps an idle GPU fed. Small steps are held back, since a wait or a read usually follows and can share their
     /// submission; the progress thread submits them if nothing does.
     fn submit_if_worthwhile(&mut self) {
-        if self.open.weight < WORTHWHILE_WEIGHT {
+        if self.open.cost < MIN_SUBMIT_COST {
             return;
         }
         if !self.in_flight.is_empty() && self.open.steps.is_multiple_of(STEPS_PER_POLL) {
@@ -296,42 +295,45 @@ impl Engine {
     fn abandon(&mut self, error: &Error) {
         let open = mem::replace(&mut self.open, Batch::new(0));
         let batches = mem::take(&mut self.in_flight);
-        for sequel in batches.into_iter().chain([open]).flat_map(|batch| batch.sequels) {
-            match sequel {
-                Sequel::Finish(observer, _) => self.finish(observer, Err(error.clone())),
-                Sequel::Stamp(observer, ..) | Sequel::Report(observer, _) => self.spent.push(Spent::Reporter(observer)),
-                Sequel::Deliver(_) => {}
+        for completion in batches.into_iter().chain([open]).flat_map(|batch| batch.completions) {
+            match completion {
+                Completion::Finish(observer, _) => self.finish(observer, Err(error.clone())),
+                Completion::Stamp(observer, ..) | Completion::Report(observer, _) => {
+                    self.deferred.push(Deferred::Drop(observer))
+                }
+                Completion::Readback(_) => {}
             }
         }
-        for mut job in mem::take(&mut self.line) {
+        for mut job in mem::take(&mut self.pending) {
             if let Some(observer) = job.observer.take() {
                 self.finish(observer, Err(error.clone()));
             }
-            self.spent.push(Spent::Job(job));
+            self.deferred.push(Deferred::Job(job));
         }
-        self.spent.extend(self.mourners.drain(..).filter_map(|observer| observer.upgrade()).map(Spent::Observer));
-        let last = self.marks.issued;
-        self.marks = Marks { recorded: last, flushed: last, submitted: last, retired: last, ..self.marks };
+        self.deferred
+            .extend(self.loss_observers.drain(..).filter_map(|observer| observer.upgrade()).map(Deferred::Observer));
+        let last = self.tickets.issued;
+        self.tickets = Tickets { recorded: last, flushed: last, submitted: last, retired: last, ..self.tickets };
         self.retired_serial = u64::MAX;
     }
 
     fn finish(&mut self, observer: Arc<dyn Observer>, result: Result<(), Error>) {
         observer.finished(result);
-        self.spent.push(Spent::Observer(observer));
+        self.deferred.push(Deferred::Observer(observer));
     }
 
-    pub fn has_spent(&self) -> bool {
-        !self.spent.is_empty()
+    pub fn has_deferred(&self) -> bool {
+        !self.deferred.is_empty()
     }
 
-    pub fn take_spent(&mut self) -> Vec<Spent> {
-        mem::take(&mut self.spent)
+    pub fn take_deferred(&mut self) -> Vec<Deferred> {
+        mem::take(&mut self.deferred)
     }
 
     /// Whether jobs are held up that a retiring batch would let through.
     #[cfg(not(target_family = "wasm"))]
-    pub fn is_held_up(&self) -> bool {
-        !self.line.is_empty() || self.marks.flushed > self.marks.submitted
+    pub fn is_stalled(&self) -> bool {
+        !self.pending.is_empty() || self.tickets.flushed > self.tickets.submitted
     }
 
     pub fn accounts(&self) -> Accounts {

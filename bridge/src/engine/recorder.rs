@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgpu::{BufferUsages, Features};
 
 use crate::Pipeline;
-use crate::vulkan::Bell;
+use crate::vulkan::TimelineSemaphore;
 
 /// The uniform ring. A batch is full when half of it is used, so that any parameter block still fits.
 const UNIFORM_BYTES: usize = 128 << 10;
@@ -15,7 +15,7 @@ const TIMESTAMPS: u32 = 2 * super::BATCH_STEPS + 32;
 pub(super) struct Recorder {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    bell: Option<Arc<Bell>>,
+    semaphore: Option<Arc<TimelineSemaphore>>,
     features: Features,
     // A pass must be dropped before its encoder.
     pass: Option<Pass>,
@@ -35,13 +35,13 @@ struct Pass {
 }
 
 impl Recorder {
-    pub fn new(device: wgpu::Device, queue: wgpu::Queue, bell: Option<Arc<Bell>>) -> Self {
+    pub fn new(device: wgpu::Device, queue: wgpu::Queue, semaphore: Option<Arc<TimelineSemaphore>>) -> Self {
         Self {
             features: device.features(),
             uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
             device,
             queue,
-            bell,
+            semaphore,
             pass: None,
             encoder: None,
             uniforms: None,
@@ -165,8 +165,8 @@ impl Recorder {
             self.queue.write_buffer(uniforms, 0, &self.uniform_bytes);
             self.uniform_bytes.clear();
         }
-        if let Some(bell) = &self.bell {
-            bell.ring_after_next_submission(&self.queue, serial);
+        if let Some(semaphore) = &self.semaphore {
+            semaphore.signal_after_next_submission(&self.queue, serial);
         }
         let submission = self.queue.submit([commands]);
         self.queue.on_submitted_work_done(when_done);

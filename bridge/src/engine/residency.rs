@@ -5,10 +5,10 @@
 
 use wgpu::BufferUsages;
 
-use super::ahead::Habit;
 use super::dispatch::View;
-use super::transfer::Route;
-use super::{Engine, Halt, Step, poll_device};
+use super::prefetch::ReadHistory;
+use super::transfer::Endpoints;
+use super::{Engine, RecordError, RecordResult, poll_device};
 use crate::pool::{Block, Pool};
 use crate::signals::{free_buffer, try_create_buffer};
 use crate::storage::Backing;
@@ -21,7 +21,7 @@ pub(super) const STORAGE_USAGE: BufferUsages =
 pub(super) struct Resident {
     pub block: Block<wgpu::Buffer>,
     pub padded_size: u64,
-    pub habit: Habit,
+    pub history: ReadHistory,
     size: u64,
     backing: Backing,
     last_step: u64,
@@ -50,11 +50,11 @@ impl Engine {
     }
 
     pub(super) fn view_for_writing(&mut self, storage: u64) -> View {
-        self.resident(storage).habit.written(false);
+        self.resident(storage).history.written(false);
         self.view(storage)
     }
 
-    pub(super) fn make_resident(&mut self, op: &Op) -> Step {
+    pub(super) fn make_resident(&mut self, op: &Op) -> RecordResult {
         self.finish_eviction()?;
         self.use_count += 1;
         let mut all_here = true;
@@ -71,44 +71,44 @@ impl Engine {
             return Ok(());
         }
         let overwritten = matches!(op, Op::Upload(transfer) if transfer.covers_storage());
-        op.storages().try_for_each(|storage| self.bring_in(storage, overwritten))
+        op.storages().try_for_each(|storage| self.load(storage, overwritten))
     }
 
     /// Uploads a new storage's contents straight from `contents`, if that takes no waiting and moves nothing out.
     pub fn preload(&mut self, storage: &Storage, contents: &HostSpan) -> bool {
-        if !self.line.is_empty() || !self.uploads.has_room_for(contents.size()) || self.begin_step().is_err() {
+        if !self.pending.is_empty() || !self.uploads.has_room_for(contents.size()) || self.begin_step().is_err() {
             return false;
         }
         let size = storage.padded_size();
         let block = self.reuse(size, storage.size()).or_else(|| self.allocate(size));
         let Some(block) = block else { return false };
-        self.settle(storage, block, None);
-        let route = Route::linear(self.view(storage.id), 0, contents);
-        let uploaded = self.upload_pieces(&route, &mut 0).is_ok();
+        self.add_resident(storage, block, None);
+        let ends = Endpoints::linear(self.view(storage.id), 0, contents);
+        let uploaded = self.upload_pieces(&ends, &mut 0).is_ok();
         if !uploaded {
-            self.forget([storage.id]);
+            self.release([storage.id]);
         }
         self.enqueue(&mut Job::default());
         uploaded
     }
 
-    fn settle(&mut self, storage: &Storage, block: Block<wgpu::Buffer>, restored: Option<u64>) {
+    fn add_resident(&mut self, storage: &Storage, block: Block<wgpu::Buffer>, restored: Option<u64>) {
         let (size, padded_size, backing) = (storage.size(), storage.padded_size(), storage.backing.clone());
-        let (habit, last_step) = (Habit::default(), self.use_count);
-        self.residents.insert(storage.id, Resident { block, padded_size, habit, size, backing, last_step, restored });
+        let (history, last_step) = (ReadHistory::default(), self.use_count);
+        self.residents.insert(storage.id, Resident { block, padded_size, history, size, backing, last_step, restored });
     }
 
-    fn bring_in(&mut self, storage: &Storage, overwritten: bool) -> Step {
+    fn load(&mut self, storage: &Storage, overwritten: bool) -> RecordResult {
         if !self.residents.contains_key(&storage.id) {
             let replaced = if overwritten || storage.backing.lock().is_some() { storage.size() } else { 0 };
             let block = self.make_room(storage.padded_size(), replaced)?;
-            self.settle(storage, block, Some(0));
+            self.add_resident(storage, block, Some(0));
         }
         let Some(mut done) = self.resident(storage.id).restored else { return Ok(()) };
         let contents = storage.backing.lock().clone();
         if let Some(contents) = contents.filter(|_| !overwritten) {
-            let route = Route::linear(self.view(storage.id), 0, &contents);
-            let step = self.upload_pieces(&route, &mut done);
+            let ends = Endpoints::linear(self.view(storage.id), 0, &contents);
+            let step = self.upload_pieces(&ends, &mut done);
             self.resident(storage.id).restored = Some(done);
             step?;
         }
@@ -126,7 +126,7 @@ impl Engine {
         Some(Block { last_use: self.open.serial, ..block })
     }
 
-    fn make_room(&mut self, size: u64, replaced: u64) -> Step<Block<wgpu::Buffer>> {
+    fn make_room(&mut self, size: u64, replaced: u64) -> RecordResult<Block<wgpu::Buffer>> {
         let mut last_chance = true;
         loop {
             if let Some(block) = self.reuse(size, replaced) {
@@ -142,7 +142,7 @@ impl Engine {
                 }
             }
             if self.pool.idle_suffices_for(size) {
-                return Err(Halt::Stalled);
+                return Err(RecordError::Stalled);
             }
             let others = self.residents.iter().filter(|(_, resident)| resident.last_step < self.use_count);
             match others.min_by_key(|(_, resident)| resident.last_step) {
@@ -180,41 +180,41 @@ impl Engine {
     }
 
     /// Moves a storage to the host. Its block is free for reuse as soon as the copy is recorded; an upload that
-    /// brings it back waits for the delivery, like any upload from memory that a download has yet to fill.
-    pub(super) fn evict(&mut self, storage: u64) -> Step {
+    /// brings it back waits for the readback, like any upload from memory that a download has yet to fill.
+    pub(super) fn evict(&mut self, storage: u64) -> RecordResult {
         self.finish_eviction()?;
         let Some(resident) = self.residents.get(&storage) else { return Ok(()) };
         if resident.restored.is_some() {
-            self.forget([storage]);
+            self.release([storage]);
             return Ok(());
         }
         self.eviction = Some(Eviction { storage, host: HostSpan::zeroed(resident.size)?, done: 0 });
         self.finish_eviction()
     }
 
-    fn finish_eviction(&mut self) -> Step {
+    fn finish_eviction(&mut self) -> RecordResult {
         let Some(Eviction { storage, host, mut done }) = self.eviction.take() else { return Ok(()) };
         if !self.residents.contains_key(&storage) {
             return Ok(());
         }
-        let route = Route::linear(self.view(storage), 0, &host);
-        match self.download_pieces(&route, &mut done) {
+        let ends = Endpoints::linear(self.view(storage), 0, &host);
+        match self.download_pieces(&ends, &mut done) {
             Ok(()) => {
                 *self.resident(storage).backing.lock() = Some(host);
                 self.pool.count_spill();
-                self.forget([storage]);
+                self.release([storage]);
                 Ok(())
             }
-            Err(Halt::Stalled) => {
+            Err(RecordError::Stalled) => {
                 self.eviction = Some(Eviction { storage, host, done });
-                Err(Halt::Stalled)
+                Err(RecordError::Stalled)
             }
             failed => failed,
         }
     }
 
     /// Takes back the blocks of these storages.
-    pub fn forget(&mut self, storages: impl IntoIterator<Item = u64>) {
+    pub fn release(&mut self, storages: impl IntoIterator<Item = u64>) {
         for storage in storages {
             if let Some(resident) = self.residents.remove(&storage) {
                 self.pool.release(resident.block);

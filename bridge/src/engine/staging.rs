@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use wgpu::{BufferUsages, MapMode};
 
 use super::dispatch::{Bindings, View};
-use super::{Engine, Halt, Step};
+use super::{Engine, RecordError, RecordResult};
 use crate::Error;
 use crate::signals::{Signals, free_buffer, try_create_buffer};
 use crate::vulkan::Pinned;
@@ -72,7 +72,7 @@ impl Staging {
         Self { mode, idle: Vec::new(), bytes: 0 }
     }
 
-    fn take(&mut self, device: &wgpu::Device, bindings: &mut Bindings, size: u64, urgent: bool) -> Step<Chunk> {
+    fn take(&mut self, device: &wgpu::Device, bindings: &mut Bindings, size: u64, urgent: bool) -> RecordResult<Chunk> {
         // Blocks count upward from one.
         static NEXT_ID: AtomicU64 = AtomicU64::new(u64::MAX);
         if let Some(at) = self.idle.iter().rposition(|chunk| chunk.buffer.size() == size) {
@@ -83,13 +83,13 @@ impl Staging {
         }
         let busy = self.busy_bytes() > 0;
         if busy && !urgent && self.bytes + size > RING_BYTES {
-            return Err(Halt::Stalled);
+            return Err(RecordError::Stalled);
         }
         let usage = match self.mode {
             MapMode::Write => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
-        let no_memory = if busy { Halt::Stalled } else { Error::OutOfDeviceMemory(size).into() };
+        let no_memory = if busy { RecordError::Stalled } else { Error::OutOfDeviceMemory(size).into() };
         let (buffer, pinned) = (size == SMALL_CHUNK).then(|| Pinned::create(device, size, self.mode)).flatten().unzip();
         let buffer = buffer.or_else(|| try_create_buffer(device, size, usage)).ok_or(no_memory)?;
         self.bytes += size;
@@ -113,9 +113,9 @@ impl Staging {
             chunk.buffer.map_async(self.mode, ..len, move |result| match result {
                 Ok(()) => {
                     mapped.store(true, Ordering::Release);
-                    signals.announce();
+                    signals.bump_epoch();
                 }
-                Err(error) => signals.lose(error.to_string()),
+                Err(error) => signals.set_lost(error.to_string()),
             });
         }
     }
@@ -141,7 +141,7 @@ impl Staging {
 impl Engine {
     /// Finds `len` bytes at the end of the open batch's last chunk, adding one if need be. Gives the chunk's number
     /// and the offset. `urgent` requests end a batch and cannot wait, so they may overdraw the ring.
-    fn reserve(&mut self, mode: MapMode, len: u64, urgent: bool) -> Step<(usize, u64)> {
+    fn reserve(&mut self, mode: MapMode, len: u64, urgent: bool) -> RecordResult<(usize, u64)> {
         let (ring, chunks) = match mode {
             MapMode::Write => (&mut self.uploads, &mut self.open.uploads),
             MapMode::Read => (&mut self.downloads, &mut self.open.downloads),
@@ -163,7 +163,7 @@ impl Engine {
         offset: u64,
         len: u64,
         write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
-    ) -> Step {
+    ) -> RecordResult {
         let (chunk, at) = self.reserve(MapMode::Write, len, false)?;
         let Chunk { buffer, pinned, .. } = &mut self.open.uploads[chunk];
         match pinned {
@@ -174,21 +174,21 @@ impl Engine {
             ),
         }
         let chunk = &self.open.uploads[chunk];
-        self.carry(&chunk.view(), at, target, offset, len, chunk.pinned.is_some())
+        self.copy_staged(&chunk.view(), at, target, offset, len, chunk.pinned.is_some())
     }
 
     /// Records a copy of any `len` bytes of `source` into memory that the host can read when the batch retires.
-    pub(super) fn stage_download(&mut self, source: &View, offset: u64, len: u64) -> Step<Staged> {
+    pub(super) fn stage_download(&mut self, source: &View, offset: u64, len: u64) -> RecordResult<Staged> {
         let skipped = offset % 4;
         let copied = (skipped + len).next_multiple_of(4);
         let (chunk, at) = self.reserve(MapMode::Read, copied, false)?;
         let target = &self.open.downloads[chunk];
-        self.carry(source, offset - skipped, &target.view(), at, copied, target.pinned.is_some())?;
+        self.copy_staged(source, offset - skipped, &target.view(), at, copied, target.pinned.is_some())?;
         Ok(Staged { chunk, bytes: (at + skipped) as usize..(at + skipped + len) as usize })
     }
 
     /// The same for the first words of one of the engine's own buffers, at the end of a batch.
-    pub(super) fn stage_own(&mut self, source: &wgpu::Buffer, len: u64) -> Step<Staged> {
+    pub(super) fn stage_own(&mut self, source: &wgpu::Buffer, len: u64) -> RecordResult<Staged> {
         let (chunk, at) = self.reserve(MapMode::Read, len, true)?;
         self.recorder.encoder().copy_buffer_to_buffer(source, 0, &self.open.downloads[chunk].buffer, at, len);
         Ok(Staged { chunk, bytes: at as usize..(at + len) as usize })

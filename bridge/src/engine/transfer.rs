@@ -1,14 +1,14 @@
 //! Moving boxes of bytes between the host and the device, a piece at a time.
 
-use super::batch::{Delivery, Source};
+use super::batch::{Readback, Source};
 use super::dispatch::View;
 use super::staging::LARGE_CHUNK;
-use super::{Engine, Halt, Step};
-use crate::window::{next_piece, volume};
+use super::{Engine, RecordError, RecordResult};
+use crate::layout::{next_piece, volume};
 use crate::{Extent, HostSpan, Layout, Transfer};
 
 /// The two ends of a transfer.
-pub(super) struct Route<'a> {
+pub(super) struct Endpoints<'a> {
     pub device: View,
     pub layout: Layout,
     pub host: &'a HostSpan,
@@ -16,7 +16,7 @@ pub(super) struct Route<'a> {
     pub extent: Extent,
 }
 
-impl<'a> Route<'a> {
+impl<'a> Endpoints<'a> {
     /// All of `host`, and the device's bytes from `offset`.
     pub fn linear(device: View, offset: u64, host: &'a HostSpan) -> Self {
         let (layout, host_layout) = (Layout::linear(offset), Layout::linear(0));
@@ -31,84 +31,84 @@ impl<'a> Route<'a> {
 }
 
 impl Engine {
-    pub(super) fn upload(&mut self, transfer: &Transfer) -> Step {
-        let route = Route::of(self.view_for_writing(transfer.storage.id), transfer);
+    pub(super) fn upload(&mut self, transfer: &Transfer) -> RecordResult {
+        let ends = Endpoints::of(self.view_for_writing(transfer.storage.id), transfer);
         let mut done = self.cursor.bytes;
-        let step = self.upload_pieces(&route, &mut done);
+        let step = self.upload_pieces(&ends, &mut done);
         self.cursor.bytes = done;
-        if matches!(step, Err(Halt::Failed(_))) && transfer.covers_storage() {
+        if matches!(step, Err(RecordError::Failed(_))) && transfer.covers_storage() {
             // The block may have been left uncleared for this upload, and hold another buffer's bytes.
-            self.recorder.encoder().clear_buffer(&route.device.buffer, 0, None);
+            self.recorder.encoder().clear_buffer(&ends.device.buffer, 0, None);
         }
         step
     }
 
-    pub(super) fn download(&mut self, transfer: &Transfer) -> Step {
-        let route = Route::of(self.view(transfer.storage.id), transfer);
-        if self.download_from_mirror(transfer.storage.id, &route) {
+    pub(super) fn download(&mut self, transfer: &Transfer) -> RecordResult {
+        let ends = Endpoints::of(self.view(transfer.storage.id), transfer);
+        if self.download_from_mirror(transfer.storage.id, &ends) {
             return Ok(());
         }
         let mut done = self.cursor.bytes;
-        let step = self.download_pieces(&route, &mut done);
+        let step = self.download_pieces(&ends, &mut done);
         self.cursor.bytes = done;
         step
     }
 
     /// Records what is left of an upload after its first `done` bytes.
-    pub(super) fn upload_pieces(&mut self, route: &Route, done: &mut u64) -> Step {
+    pub(super) fn upload_pieces(&mut self, ends: &Endpoints, done: &mut u64) -> RecordResult {
         // An earlier download may have yet to fill this very memory.
-        if self.will_deliver_to(&route.host.addresses(route.host_layout, route.extent)) {
-            return Err(Halt::Stalled);
+        if self.has_readback_into(&ends.host.addresses(ends.host_layout, ends.extent)) {
+            return Err(RecordError::Stalled);
         }
-        while *done < volume(route.extent) {
-            let (corner, mut piece) = next_piece(route.extent, *done, LARGE_CHUNK);
-            let target = route.layout.at(corner);
+        while *done < volume(ends.extent) {
+            let (corner, mut piece) = next_piece(ends.extent, *done, LARGE_CHUNK);
+            let target = ends.layout.at(corner);
             // Leave a ragged end to a piece of its own, so that the rest needs no shader.
             if target.offset.is_multiple_of(4) && piece[0] > 4096 && piece[1..] == [1, 1] {
                 piece[0] &= !3;
             }
             let len = volume(piece);
             let gather =
-                |packed: wgpu::WriteOnly<'_, [u8]>| route.host.gather(route.host_layout.at(corner), piece, packed);
+                |packed: wgpu::WriteOnly<'_, [u8]>| ends.host.gather(ends.host_layout.at(corner), piece, packed);
             if target.is_packed(piece) && (target.offset | len).is_multiple_of(4) {
-                self.stage_upload(&route.device, target.offset, len, gather)?;
+                self.stage_upload(&ends.device, target.offset, len, gather)?;
             } else {
                 let bounce = self.bounce()?;
                 self.stage_upload(&bounce, 0, len.next_multiple_of(4), gather)?;
-                self.copy(&bounce, Layout::packed(0, piece), &route.device, target, piece)?;
+                self.copy(&bounce, Layout::packed(0, piece), &ends.device, target, piece)?;
             }
             *done += len;
-            self.piece_recorded(len, *done < volume(route.extent))?;
+            self.piece_recorded(len, *done < volume(ends.extent))?;
         }
         Ok(())
     }
 
     /// Records what is left of a download after its first `done` bytes.
-    pub(super) fn download_pieces(&mut self, route: &Route, done: &mut u64) -> Step {
-        while *done < volume(route.extent) {
+    pub(super) fn download_pieces(&mut self, ends: &Endpoints, done: &mut u64) -> RecordResult {
+        while *done < volume(ends.extent) {
             // A piece that starts inside a word is widened to it, and must still fit its chunk.
-            let (corner, piece) = next_piece(route.extent, *done, LARGE_CHUNK - 16);
-            let (source, len) = (route.layout.at(corner), volume(piece));
+            let (corner, piece) = next_piece(ends.extent, *done, LARGE_CHUNK - 16);
+            let (source, len) = (ends.layout.at(corner), volume(piece));
             let staged = if source.is_packed(piece) {
-                self.stage_download(&route.device, source.offset, len)?
+                self.stage_download(&ends.device, source.offset, len)?
             } else {
                 let bounce = self.bounce()?;
-                self.copy(&route.device, source, &bounce, Layout::packed(0, piece), piece)?;
+                self.copy(&ends.device, source, &bounce, Layout::packed(0, piece), piece)?;
                 self.stage_download(&bounce, 0, len)?
             };
-            let (host, layout) = (route.host.clone(), route.host_layout.at(corner));
-            self.open.deliver(Delivery { source: Source::Staged(staged), host, layout, extent: piece });
+            let (host, layout) = (ends.host.clone(), ends.host_layout.at(corner));
+            self.open.add_readback(Readback { source: Source::Staged(staged), host, layout, extent: piece });
             *done += len;
-            self.piece_recorded(len, *done < volume(route.extent))?;
+            self.piece_recorded(len, *done < volume(ends.extent))?;
         }
         Ok(())
     }
 
     /// Gives each piece of a long transfer a batch of its own, so that the two sides' copying overlaps.
-    fn piece_recorded(&mut self, len: u64, more_follow: bool) -> Step {
-        self.open.weight += len >> 15;
+    fn piece_recorded(&mut self, len: u64, more_follow: bool) -> RecordResult {
+        self.open.cost += len >> 15;
         if more_follow && (len > LARGE_CHUNK / 4 || self.recorder.is_full()) && !self.submit() {
-            return Err(Halt::Stalled);
+            return Err(RecordError::Stalled);
         }
         Ok(())
     }

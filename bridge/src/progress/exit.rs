@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::{Gpu, Ticket};
 
 /// A kernel that never ends must not keep the process alive.
-const PATIENCE: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 static DEVICES: Mutex<Vec<Weak<Gpu>>> = Mutex::new(Vec::new());
 static DRAINED: AtomicBool = AtomicBool::new(false);
@@ -37,8 +37,8 @@ pub fn is_exiting() -> bool {
     EXITING.load(Ordering::Relaxed)
 }
 
-/// Leave for a progress thread to enter the driver.
-pub(super) fn permit() -> Option<RwLockReadGuard<'static, ()>> {
+/// A guard under which a progress thread may call the driver, or `None` once the process is exiting.
+pub(super) fn enter_driver() -> Option<RwLockReadGuard<'static, ()>> {
     let guard = WORKING.read_recursive();
     (!DRAINED.load(Ordering::SeqCst)).then_some(guard)
 }
@@ -71,18 +71,18 @@ fn drain() {
     if DRAINED.swap(true, Ordering::SeqCst) {
         return;
     }
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + DRAIN_TIMEOUT;
     drop(WORKING.try_write_until(deadline));
     let devices: Vec<_> =
         DEVICES.try_lock_until(deadline).iter().flat_map(|all| all.iter().map(Weak::upgrade)).collect();
     for gpu in devices.into_iter().flatten() {
         // The program's memory may be gone, so nothing is delivered: only the driver is waited for.
         let timeout = Some(deadline.saturating_duration_since(Instant::now()));
-        if !gpu.is_retired(Ticket(gpu.view.issued.load(Ordering::SeqCst))) {
+        if !gpu.is_retired(Ticket(gpu.snapshot.issued.load(Ordering::SeqCst))) {
             if let Some(engine) = gpu.engine.try_lock_until(deadline) {
                 gpu.with_engine(engine, Engine::submit);
             }
-            gpu.ask_driver(wgpu::PollType::Wait { submission_index: None, timeout });
+            gpu.poll_driver(wgpu::PollType::Wait { submission_index: None, timeout });
         }
         std::mem::forget(gpu);
     }

@@ -10,6 +10,6 @@ mod web;
 #[cfg(not(target_family = "wasm"))]
 pub use exit::is_exiting;
 #[cfg(not(target_family = "wasm"))]
-pub(crate) use native::{Alarm, start};
+pub(crate) use native::{Wakeup, start};
 #[cfg(target_family = "wasm")]
-pub(crate) use web::{Alarm, start};
+pub(crate) use web::{Wakeup, start};

@@ -11,21 +11,21 @@ use crate::{Error, Gpu, Ticket};
 
 /// Wakes the progress task.
 #[derive(Default)]
-pub(crate) struct Alarm(Mutex<Option<Waker>>);
+pub(crate) struct Wakeup(Mutex<Option<Waker>>);
 
-impl Alarm {
-    pub fn ring(&self) {
+impl Wakeup {
+    pub fn wake(&self) {
         if let Some(waker) = &*self.0.lock() {
             waker.wake_by_ref();
         }
     }
 
     pub fn on_work(&self) {
-        self.ring();
+        self.wake();
     }
 
-    pub fn on_news(&self) {
-        self.ring();
+    pub fn on_callback(&self) {
+        self.wake();
     }
 }
 
@@ -33,8 +33,8 @@ pub(crate) fn start(gpu: &Arc<Gpu>) -> Result<(), Error> {
     let gpu = Arc::downgrade(gpu);
     wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
         let Some(gpu) = gpu.upgrade() else { return Poll::Ready(()) };
-        *gpu.signals.alarm.0.lock() = Some(context.waker().clone());
-        gpu.flush(Ticket(gpu.view.issued.load(Ordering::Acquire)));
+        *gpu.signals.wakeup.0.lock() = Some(context.waker().clone());
+        gpu.flush(Ticket(gpu.snapshot.issued.load(Ordering::Acquire)));
         gpu.advance();
         Poll::Pending
     }));

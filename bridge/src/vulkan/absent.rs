@@ -12,17 +12,21 @@ pub(crate) fn describe(_: &Adapter) -> Option<Hardware> {
     None
 }
 
-pub(crate) enum Bell {}
+pub(crate) fn has_robust_buffer_access2(_: &Adapter) -> bool {
+    false
+}
 
-impl Bell {
+pub(crate) enum TimelineSemaphore {}
+
+impl TimelineSemaphore {
     pub fn new(_: &Device) -> Option<Self> {
         None
     }
 
-    pub fn ring_after_next_submission(&self, _: &Queue, _: u64) {}
+    pub fn signal_after_next_submission(&self, _: &Queue, _: u64) {}
 
     #[cfg(not(target_family = "wasm"))]
-    pub fn last_rung(&self) -> Option<u64> {
+    pub fn last_signalled(&self) -> Option<u64> {
         match *self {}
     }
 }

@@ -1,13 +1,13 @@
 //! What wgpu does not offer, done one layer down. Each part is optional, and gives `None` on any other back end.
 
-mod bell;
 mod pinned;
+mod semaphore;
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
-pub(crate) use self::bell::Bell;
 pub(crate) use self::pinned::Pinned;
+pub(crate) use self::semaphore::TimelineSemaphore;
 use crate::Hardware;
 
 const NVIDIA: u32 = 0x10de;
@@ -37,6 +37,23 @@ pub(crate) fn open_for_compute(
         );
         adapter.create_device_from_hal(opened.ok()?, descriptor).ok()
     }
+}
+
+/// Whether wgpu will enable `robustBufferAccess2`, as it does wherever it keeps the extension and the driver has it.
+pub(crate) fn has_robust_buffer_access2(adapter: &wgpu::Adapter) -> bool {
+    // SAFETY: the adapter is only asked for its features.
+    let Some(vulkan) = (unsafe { adapter.as_hal::<Vulkan>() }) else { return false };
+    let (instance, capabilities) = (vulkan.shared_instance(), vulkan.physical_device_capabilities());
+    let version = capabilities.properties().api_version.min(instance.instance_api_version());
+    // wgpu hides the extension on drivers where it is broken.
+    if version < vk::API_VERSION_1_1 || !capabilities.supports_extension(ash::ext::robustness2::NAME) {
+        return false;
+    }
+    let mut robustness = vk::PhysicalDeviceRobustness2FeaturesEXT::default();
+    let mut query = vk::PhysicalDeviceFeatures2::default().push_next(&mut robustness);
+    // SAFETY: the call is part of Vulkan 1.1, and the chained structure's extension is supported.
+    unsafe { instance.raw_instance().get_physical_device_features2(vulkan.raw_physical_device(), &mut query) };
+    robustness.robust_buffer_access2 == vk::TRUE
 }
 
 pub(crate) fn describe(adapter: &wgpu::Adapter) -> Option<Hardware> {

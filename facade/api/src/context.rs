@@ -13,7 +13,7 @@ use crate::queue::Scheduler;
 use crate::{Device, Platform, Queue, QueueOptions, Result, threads};
 
 /// A diagnosis is given once, for up to this many different ones.
-const MOST_DIAGNOSES: usize = 1000;
+const MAX_DIAGNOSES: usize = 1000;
 
 type Handler<T> = Mutex<Option<Arc<dyn Fn(&T) + Send + Sync>>>;
 
@@ -29,10 +29,10 @@ pub(crate) struct Inner {
     on_message: Handler<str>,
     on_print: Handler<[u8]>,
     diagnosed: Mutex<FxHashSet<String>>,
-    /// Output is noted under a device's lock, where no handler may run, and spoken later.
-    unspoken: Mutex<Vec<Output>>,
-    unspoken_count: AtomicUsize,
-    speaking: ReentrantMutex<()>,
+    /// Output is queued under a device's lock, where no handler may run, and flushed later.
+    pending_output: Mutex<Vec<Output>>,
+    pending_output_count: AtomicUsize,
+    flushing: ReentrantMutex<()>,
 }
 
 pub(crate) enum Output {
@@ -50,7 +50,7 @@ impl Context {
     pub fn new(devices: &[Device]) -> Result<Self> {
         // Threads that race to open a device would each pay for it.
         static OPENING: Mutex<()> = Mutex::new(());
-        let _alone = OPENING.lock();
+        let _opening = OPENING.lock();
         threads::block_on(Self::request(devices))
     }
 
@@ -72,9 +72,9 @@ impl Context {
             on_message: Mutex::default(),
             on_print: Mutex::default(),
             diagnosed: Mutex::default(),
-            unspoken: Mutex::default(),
-            unspoken_count: AtomicUsize::new(0),
-            speaking: ReentrantMutex::new(()),
+            pending_output: Mutex::default(),
+            pending_output_count: AtomicUsize::new(0),
+            flushing: ReentrantMutex::new(()),
         });
         inner.devices.iter().for_each(|device| device.gpu().on_loss(inner.this.clone()));
         Ok(Self(inner))
@@ -119,27 +119,27 @@ impl Context {
         self.config().options.check
     }
 
-    /// Notes a diagnosis, unless one with this `key` has been given.
+    /// Queues a diagnosis, unless one with this `key` has been given.
     pub(crate) fn diagnose(&self, key: String, message: impl FnOnce() -> String) {
         let mut diagnosed = self.0.diagnosed.lock();
-        if diagnosed.len() < MOST_DIAGNOSES && diagnosed.insert(key) {
-            self.note(Output::Message(message()));
+        if diagnosed.len() < MAX_DIAGNOSES && diagnosed.insert(key) {
+            self.push_output(Output::Message(message()));
         }
     }
 
-    pub(crate) fn note(&self, output: Output) {
-        let mut unspoken = self.0.unspoken.lock();
-        unspoken.push(output);
-        self.0.unspoken_count.fetch_add(1, Ordering::Release);
+    pub(crate) fn push_output(&self, output: Output) {
+        let mut pending_output = self.0.pending_output.lock();
+        pending_output.push(output);
+        self.0.pending_output_count.fetch_add(1, Ordering::Release);
     }
 
-    /// Hands noted output to the handlers. On return it has all been handled, by this thread or another.
-    pub(crate) fn speak(&self) {
-        if self.0.unspoken_count.load(Ordering::Acquire) == 0 {
+    /// Hands queued output to the handlers. On return it has all been handled, by this thread or another.
+    pub(crate) fn flush_output(&self) {
+        if self.0.pending_output_count.load(Ordering::Acquire) == 0 {
             return;
         }
-        let _in_order = self.0.speaking.lock();
-        let outputs = std::mem::take(&mut *self.0.unspoken.lock());
+        let _in_order = self.0.flushing.lock();
+        let outputs = std::mem::take(&mut *self.0.pending_output.lock());
         let on_print = self.0.on_print.lock().clone();
         for output in &outputs {
             match (output, &on_print) {
@@ -152,7 +152,7 @@ impl Context {
                 }
             }
         }
-        self.0.unspoken_count.fetch_sub(outputs.len(), Ordering::Release);
+        self.0.pending_output_count.fetch_sub(outputs.len(), Ordering::Release);
     }
 
     pub(crate) fn ensure_is(&self, other: &Context, what: &str) -> Result<()> {

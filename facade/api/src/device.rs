@@ -10,11 +10,11 @@ use crate::platform::Config;
 use crate::{Accounts, Result, probe};
 
 /// The widest and tallest 1-D and 2-D image.
-pub const MOST_IMAGE_EXTENT: usize = 32768;
+pub const MAX_IMAGE_EXTENT: usize = 32768;
 /// The longest side of a 3-D image, and the most layers of an array.
-pub const MOST_IMAGE_EXTENT_3D: usize = 4096;
+pub const MAX_IMAGE_EXTENT_3D: usize = 4096;
 /// The most bytes that a kernel's arguments may take together.
-pub const MOST_PARAMETER_BYTES: usize = 4096;
+pub const MAX_PARAMETER_BYTES: usize = 4096;
 /// The most that one launch can record for `printf`.
 pub const PRINTF_BYTES: u32 = 1 << 20;
 

@@ -15,11 +15,11 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
     let (context, kernel) = (queue.context(), &launched.kernel.name);
     let report = launched.shader.read_report(bytes);
     if !report.printed.is_empty() {
-        context.note(Output::Printed(report.printed));
+        context.push_output(Output::Printed(report.printed));
     }
     if report.truncated && launched.shader.prints {
         let message = format!("kernel {kernel} printed more than the {PRINTF_BYTES} bytes that a launch can record");
-        context.note(Output::Message(message));
+        context.push_output(Output::Message(message));
     }
     for fault in report.faults {
         match fault {

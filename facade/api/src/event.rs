@@ -55,7 +55,7 @@ pub(crate) struct Inner {
     pub queue: Option<Queue>,
     label: &'static str,
     launched: Option<Arc<Prepared>>,
-    /// Set when the command joins its device's line.
+    /// Set when the command enters its device's queue.
     pub ticket: OnceLock<Ticket>,
     pub result: OnceLock<Result<()>>,
     /// Whether a command in the scheduler waits for it.
@@ -67,10 +67,10 @@ pub(crate) struct Inner {
     pub pending: Mutex<Pending>,
 }
 
-/// What an event lets go of when it ends, so that chains of events never form.
+/// What an event drops when it ends, so that chains of events never form.
 #[derive(Default)]
 pub(crate) struct Pending {
-    /// Events ahead of it on its device, whose failure is its own.
+    /// Earlier events on its device, whose failure is its own.
     pub after: Vec<Event>,
     /// Memory whose host side the command writes.
     pub mapped: Option<Memory>,
@@ -104,7 +104,7 @@ impl Event {
 
     /// The status now. This never waits for the GPU, and polling it alone will see the command complete.
     pub fn status(&self) -> Status {
-        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.place()) {
+        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.position()) {
             queue.gpu().flush(ticket);
             queue.gpu().poll();
         } else if self.0.result.get().is_none() {
@@ -121,7 +121,7 @@ impl Event {
 
     /// Blocks until the command is over.
     pub fn wait(&self) -> Result<()> {
-        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.place()) {
+        if let (None, Some((queue, ticket))) = (self.0.result.get(), self.position()) {
             threads::wait(queue.gpu(), ticket)?;
         }
         self.outcome().unwrap_or_else(|| threads::block_on(self.clone().into_future()))
@@ -129,7 +129,7 @@ impl Event {
 
     /// Blocks until all of the commands are over, and returns the first failure among them.
     pub fn wait_all(events: &[Event]) -> Result<()> {
-        for (queue, ticket) in events.iter().filter_map(Self::place) {
+        for (queue, ticket) in events.iter().filter_map(Self::position) {
             queue.gpu().flush(ticket);
         }
         let results: Vec<Result<()>> = events.iter().map(Self::wait).collect();
@@ -141,7 +141,7 @@ impl Event {
         let mut pending = self.0.pending.lock();
         if self.0.result.get().is_none() {
             pending.callbacks.push(Box::new(callback));
-            return self.hurry();
+            return self.expedite();
         }
         drop(pending);
         if let Some(result) = self.outcome() {
@@ -167,7 +167,7 @@ impl Event {
     /// The result, for a caller who thereby learns of it.
     fn outcome(&self) -> Option<Result<()>> {
         let result = self.0.result.get()?;
-        self.0.context.speak();
+        self.0.context.flush_output();
         if let (Err(error), Some(queue)) = (result, &self.0.queue) {
             queue.take_failure_if(|failure| failure == error);
         }
@@ -180,14 +180,14 @@ impl Event {
         !pending.wakers.is_empty() || pending.polled.is_some_and(|polled| now() - polled < 1_000_000_000)
     }
 
-    pub(crate) fn place(&self) -> Option<(&Queue, Ticket)> {
+    pub(crate) fn position(&self) -> Option<(&Queue, Ticket)> {
         self.0.queue.as_ref().zip(self.0.ticket.get().copied())
     }
 
-    /// Asks for the command to end promptly. One still in the scheduler is hurried when it leaves.
-    pub(crate) fn hurry(&self) {
-        if let Some((queue, ticket)) = self.place() {
-            queue.gpu().hurry(ticket);
+    /// Asks for the command to end promptly. One still in the scheduler is expedited when it leaves.
+    pub(crate) fn expedite(&self) {
+        if let Some((queue, ticket)) = self.position() {
+            queue.gpu().expedite(ticket);
         }
     }
 }
@@ -261,13 +261,13 @@ impl Observer for Inner {
     fn notify(&self) {
         let Some(result) = self.result.get() else { return };
         let Pending { network, wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
-        self.context.speak();
+        self.context.flush_output();
         // The lock above orders this after the flag's setter, which takes it too.
         if self.has_dependants.load(Ordering::Relaxed) {
             self.context.schedule();
         }
         if let Some(network) = network.and_then(|network| network.upgrade()) {
-            network.admit();
+            network.start_ready_launches();
         }
         wakers.into_iter().for_each(Waker::wake);
         for callback in callbacks {
@@ -305,8 +305,8 @@ impl Future for EventFuture {
             pending.wakers.push(context.waker().clone());
         }
         drop(pending);
-        event.hurry();
-        if event.place().is_none() {
+        event.expedite();
+        if event.position().is_none() {
             event.0.context.note_waiting();
         }
         Poll::Pending

@@ -70,7 +70,7 @@ pub mod internal {
     pub use wgcl_bridge::{Extent, HostSpan, Layout, now};
     pub use wgcl_shaders as shaders;
 
-    pub use crate::device::{MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D, MOST_PARAMETER_BYTES, PRINTF_BYTES};
+    pub use crate::device::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, MAX_PARAMETER_BYTES, PRINTF_BYTES};
     pub use crate::kernel::Value;
     pub use crate::memory::{Contents, HostAccess, MapMode, Memory, Permissions};
     pub use crate::program::Binary;

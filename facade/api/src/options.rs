@@ -122,7 +122,7 @@ impl Options {
         Self { deadlock_timeout: Some(timeout), ..self }
     }
 
-    pub(crate) fn patience(&self) -> Duration {
+    pub(crate) fn deadlock_timeout_or_default(&self) -> Duration {
         self.deadlock_timeout.unwrap_or(Duration::from_secs(10))
     }
 

@@ -64,7 +64,7 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
     let dispatch = Dispatch { pipeline, storages, parameters: Default::default(), groups: [1; 3] };
     let ops = [Op::Dispatch(dispatch), Op::Download(Transfer::linear(storage, 0, words.clone()))];
     let answer = Arc::new(Answer::default());
-    gpu.hurry(gpu.enqueue(&mut Job {
+    gpu.expedite(gpu.enqueue(&mut Job {
         ops: ops.into_iter().collect(),
         observer: Some(answer.clone()),
         ..Job::default()

@@ -65,12 +65,12 @@ impl Array {
         Ok(header.writer(fs::File::create(path)?).write_header_only()?.write_all(&self.bytes)?)
     }
 
-    /// The first `most` elements, as text.
-    pub fn preview(&self, most: usize) -> Result<String> {
+    /// The first `max` elements, as text.
+    pub fn preview(&self, max: usize) -> Result<String> {
         let shown: Vec<String> = with_type!(self.scalar, T => {
-            self.bytes.as_chunks().0.iter().take(most).map(|&bytes| T::from_ne_bytes(bytes).to_string()).collect()
+            self.bytes.as_chunks().0.iter().take(max).map(|&bytes| T::from_ne_bytes(bytes).to_string()).collect()
         });
-        let more = if self.shape.iter().product::<u64>() > most as u64 { ", ..." } else { "" };
+        let more = if self.shape.iter().product::<u64>() > max as u64 { ", ..." } else { "" };
         Ok(format!("[{}{more}]", shown.join(", ")))
     }
 }

@@ -33,13 +33,13 @@ fn run<S, T>(name: &'static str, subject: Id<S>, body: impl FnOnce() -> Result<T
         let _ = CURRENT.try_with(|current| current.set(name));
         (platform, now())
     });
-    let result = fork::permit(name).and_then(|()| without_panic(body));
+    let result = fork::check_call(name).and_then(|()| without_panic(body));
     if let Some((platform, start)) = observed
         && let Some(trace) = platform.trace()
     {
         trace.call(name, start);
     }
-    result.inspect_err(|error| explain(name, subject.address(), error))
+    result.inspect_err(|error| report_failure(name, subject.address(), error))
 }
 
 /// Turns a panic into an error.
@@ -49,7 +49,7 @@ pub fn without_panic<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 #[cold]
-fn explain(name: &str, subject: usize, error: &Error) {
+fn report_failure(name: &str, subject: usize, error: &Error) {
     let message = format!("{name}: {}: {}", error.code(), error.message());
     match context_of(subject) {
         Some(context) => context.context.report(&message),

@@ -20,7 +20,7 @@ type OnError = Option<extern "system" fn(*const c_char, *const c_void, usize, Us
 pub struct Listener(pub OnError, pub UserData);
 
 impl Listener {
-    pub fn tell(self, message: &str) {
+    pub fn notify(self, message: &str) {
         if let (Self(Some(on_error), data), Ok(message)) = (self, CString::new(message.replace('\0', ""))) {
             on_error(message.as_ptr(), std::ptr::null(), 0, data);
         }
@@ -58,8 +58,8 @@ impl Context {
             let context = wgcl::Context::new(&distinct.iter().map(|device| device.0.clone()).collect::<Vec<_>>())?;
             Result::Ok((context, distinct))
         };
-        let (context, devices) = open().inspect_err(|error: &wgcl::Error| listener.tell(&error.to_string()))?;
-        context.on_message(move |message| listener.tell(message));
+        let (context, devices) = open().inspect_err(|error: &wgcl::Error| listener.notify(&error.to_string()))?;
+        context.on_message(move |message| listener.notify(message));
         context.on_print(print);
         fork::watch();
         Ok(Object::create(Self { context, devices, listener, properties, destructors: Destructors::default() }))

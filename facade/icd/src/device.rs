@@ -1,7 +1,7 @@
 //! Device queries.
 
 use opencl_sys::*;
-use wgcl::internal::{MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D, MOST_PARAMETER_BYTES, PRINTF_BYTES};
+use wgcl::internal::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use wgcl::{DeviceKind, Result, error};
 
 use crate::call::{Answer, Reply, query, status, unknown_query};
@@ -15,7 +15,7 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 /// Arguments beyond the adapter's bindings share one, so only the size of the parameters limits them.
-const MOST_MEMORY_ARGUMENTS: u32 = 128;
+const MAX_MEMORY_ARGUMENTS: u32 = 128;
 
 pub struct Device(pub wgcl::Device);
 kind!(Device, "cl_device_id", INVALID_DEVICE);
@@ -99,7 +99,7 @@ impl Device {
             CL_DEVICE_EXECUTION_CAPABILITIES => CL_EXEC_KERNEL.into(),
             CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => QUEUE_PROPERTIES.into(),
             CL_DEVICE_PROFILING_TIMER_RESOLUTION => if info.gpu_timestamps { 1usize } else { 1000 }.into(),
-            CL_DEVICE_MAX_PARAMETER_SIZE => MOST_PARAMETER_BYTES.into(),
+            CL_DEVICE_MAX_PARAMETER_SIZE => MAX_PARAMETER_BYTES.into(),
             CL_DEVICE_PRINTF_BUFFER_SIZE => (PRINTF_BYTES as usize).into(),
             CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
                 (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP).into()
@@ -134,18 +134,18 @@ impl Device {
             CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => (u64::from(info.compute_units) * 32 * 1024).into(),
             CL_DEVICE_LOCAL_MEM_TYPE => if info.kind == DeviceKind::Cpu { CL_GLOBAL } else { CL_LOCAL }.into(),
             CL_DEVICE_LOCAL_MEM_SIZE => u64::from(info.local_memory_bytes).into(),
-            CL_DEVICE_MAX_READ_IMAGE_ARGS => MOST_MEMORY_ARGUMENTS.into(),
+            CL_DEVICE_MAX_READ_IMAGE_ARGS => MAX_MEMORY_ARGUMENTS.into(),
             CL_DEVICE_MAX_CONSTANT_ARGS | CL_DEVICE_MAX_WRITE_IMAGE_ARGS | CL_DEVICE_MAX_SAMPLERS => {
-                (MOST_MEMORY_ARGUMENTS / 2).into()
+                (MAX_MEMORY_ARGUMENTS / 2).into()
             }
             CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS => {
-                if self.has_read_write_images() { MOST_MEMORY_ARGUMENTS / 2 } else { 0 }.into()
+                if self.has_read_write_images() { MAX_MEMORY_ARGUMENTS / 2 } else { 0 }.into()
             }
-            CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => MOST_IMAGE_EXTENT.into(),
+            CL_DEVICE_IMAGE2D_MAX_WIDTH | CL_DEVICE_IMAGE2D_MAX_HEIGHT => MAX_IMAGE_EXTENT.into(),
             CL_DEVICE_IMAGE3D_MAX_WIDTH
             | CL_DEVICE_IMAGE3D_MAX_HEIGHT
             | CL_DEVICE_IMAGE3D_MAX_DEPTH
-            | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => MOST_IMAGE_EXTENT_3D.into(),
+            | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => MAX_IMAGE_EXTENT_3D.into(),
             CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => (info.max_buffer_bytes as usize / 16).into(),
             _ => return None,
         })

@@ -15,7 +15,7 @@ use crate::{event, kernel, memory, platform, program, queue, sampler};
 static FINALIZER: extern "C" fn() = finalize;
 
 /// Makes sure that [`finalize`] will run.
-pub fn arrange() {
+pub fn register() {
     #[cfg(not(target_os = "linux"))]
     // SAFETY: `finalize` takes no arguments and does not unwind.
     unsafe {
@@ -30,7 +30,7 @@ extern "C" fn finalize() {
     }
     if platform.checks() {
         describe_leaks(|_| true).iter().for_each(|leak| platform::log(leak));
-        tell_listeners();
+        report_leaks_to_listeners();
     }
 }
 
@@ -39,12 +39,12 @@ extern "C" fn finalize() {
 /// No earlier moment would do: a correct program may release a context before its objects, and those in its static
 /// destructors. But by now `main`'s stack is gone and the heap may be, as may a script's interpreter, so only callbacks
 /// that depend on none of them are called.
-fn tell_listeners() {
+fn report_leaks_to_listeners() {
     for context in Context::table().alive() {
         let listener @ Listener(Some(function), data) = context.listener else { continue };
         if is_static(function as _) && (data.is_null() || is_static(data.raw())) {
             let is_within = |object| context_of(object).is_some_and(|owner| owner.id() == context.id());
-            describe_leaks(is_within).iter().for_each(|leak| listener.tell(leak));
+            describe_leaks(is_within).iter().for_each(|leak| listener.notify(leak));
         }
     }
 }

@@ -33,18 +33,18 @@ pub fn is_child() -> bool {
 
 /// Refuses a call in a child, unless it only counts references or describes an object. Asking after an event polls.
 #[inline]
-pub fn permit(call: &str) -> Result<()> {
-    if is_child() { permit_in_child(call) } else { Ok(()) }
+pub fn check_call(call: &str) -> Result<()> {
+    if is_child() { check_call_in_child(call) } else { Ok(()) }
 }
 
 #[cold]
-fn permit_in_child(call: &str) -> Result<()> {
+fn check_call_in_child(call: &str) -> Result<()> {
     let is_harmless = ["clRetain", "clRelease", "clGet"].iter().any(|start| call.starts_with(start));
     if is_harmless && !call.starts_with("clGetEvent") {
         return Ok(());
     }
     // The code alone would not say what to do, and few programs have a callback.
-    static TOLD: Once = Once::new();
-    TOLD.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {CAUSE}")));
+    static REPORTED: Once = Once::new();
+    REPORTED.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {CAUSE}")));
     Err(Error::new(Code::OUT_OF_RESOURCES, CAUSE))
 }

@@ -61,10 +61,10 @@ pub struct Object<T: Kind> {
 
 pub struct Table<T: Kind> {
     chunks: [OnceLock<Box<[Slot<T>]>>; 32],
-    vacancies: Mutex<Vacancies<T>>,
+    free_list: Mutex<FreeList<T>>,
 }
 
-struct Vacancies<T: Kind> {
+struct FreeList<T: Kind> {
     /// The chunk and index of the first slot that has never been used.
     next: (usize, usize),
     freed: VecDeque<&'static Slot<T>>,
@@ -87,24 +87,24 @@ struct State<T: Kind> {
 
 impl<T: Kind> Table<T> {
     pub const fn new() -> Self {
-        let vacancies = Mutex::new(Vacancies { next: (0, 0), freed: VecDeque::new() });
-        Self { chunks: [const { OnceLock::new() }; 32], vacancies }
+        let free_list = Mutex::new(FreeList { next: (0, 0), freed: VecDeque::new() });
+        Self { chunks: [const { OnceLock::new() }; 32], free_list }
     }
 
-    fn vacancy(&'static self) -> &'static Slot<T> {
-        let mut vacancies = self.vacancies.lock();
-        if vacancies.freed.len() > QUARANTINE
-            && let Some(slot) = vacancies.freed.pop_front()
+    fn allocate_slot(&'static self) -> &'static Slot<T> {
+        let mut free_list = self.free_list.lock();
+        if free_list.freed.len() > QUARANTINE
+            && let Some(slot) = free_list.freed.pop_front()
         {
             return slot;
         }
-        let (chunk, index) = vacancies.next;
+        let (chunk, index) = free_list.next;
         let vacant = |_| Slot {
             dispatch: &DISPATCH,
             state: Mutex::new(State { object: Weak::new(), references: 0, kept: None, origin: "" }),
         };
         let slots = self.chunks[chunk].get_or_init(|| (0..FIRST_CHUNK << chunk).map(vacant).collect());
-        vacancies.next = if index + 1 == slots.len() { (chunk + 1, 0) } else { (chunk, index + 1) };
+        free_list.next = if index + 1 == slots.len() { (chunk + 1, 0) } else { (chunk, index + 1) };
         &slots[index]
     }
 
@@ -135,7 +135,7 @@ impl<T: Kind> Table<T> {
 impl<T: Kind> Object<T> {
     /// A new object, with one reference for the caller.
     pub fn create(value: T) -> Handle<T> {
-        let slot = T::table().vacancy();
+        let slot = T::table().allocate_slot();
         let object = Arc::new(Self { value, slot });
         let (weak, kept) = (Arc::downgrade(&object), Some(object.clone()));
         *slot.state.lock() = State { object: weak, references: 1, kept, origin: call::current() };
@@ -162,7 +162,7 @@ impl<T: Kind> Deref for Object<T> {
 impl<T: Kind> Drop for Object<T> {
     fn drop(&mut self) {
         self.slot.state.lock().object = Weak::new();
-        T::table().vacancies.lock().freed.push_back(self.slot);
+        T::table().free_list.lock().freed.push_back(self.slot);
     }
 }
 

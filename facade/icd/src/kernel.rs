@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use wgcl::internal::shaders::ir::Space;
 use wgcl::internal::shaders::{Access, ArgInfo, ArgKind};
-use wgcl::internal::{MOST_PARAMETER_BYTES, Value};
+use wgcl::internal::{MAX_PARAMETER_BYTES, Value};
 use wgcl::{NdRange, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
@@ -58,11 +58,11 @@ impl Kernel {
                 set(Value::Sampler(handle::<Sampler>(info, size, value)?.ok_or_else(missing)?.get()?.sampler))
             }
             ArgKind::Value { .. } | ArgKind::Struct { .. } => {
-                let most = MOST_PARAMETER_BYTES;
+                let max = MAX_PARAMETER_BYTES;
                 ensure!(
-                    size <= most,
+                    size <= max,
                     INVALID_ARG_SIZE,
-                    "argument {index} has {size} bytes; all together may have {most}"
+                    "argument {index} has {size} bytes; all together may have {max}"
                 );
                 set(Value::Bytes(value.items(size).ok_or_else(missing)?))
             }
@@ -236,7 +236,7 @@ pub extern "system" fn clGetKernelSubGroupInfo(
     query("clGetKernelSubGroupInfo", id, Reply(room, value, size), || {
         let device = id.get()?.device(device)?;
         let width = device.sub_group_size().ok_or_else(|| error!(INVALID_OPERATION, "the device has no sub-groups"))?;
-        let (most, word) = (device.0.info().max_work_group_size as usize, size_of::<usize>());
+        let (max, word) = (device.0.info().max_work_group_size as usize, size_of::<usize>());
         let product = || {
             let sizes = input.items(input_size / word).filter(|sizes| (1..=3).contains(&sizes.len()));
             let sizes = sizes.ok_or_else(|| error!(INVALID_VALUE, "the input is not from one to three sizes"))?;
@@ -247,10 +247,10 @@ pub extern "system" fn clGetKernelSubGroupInfo(
             CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(width).into(),
             CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
                 let items = product()?.saturating_mul(width);
-                let local = if items <= most { [items, 1, 1] } else { [0; 3] };
+                let local = if items <= max { [items, 1, 1] } else { [0; 3] };
                 Answer::list(&local[..(room / word).clamp(1, 3)])
             }
-            CL_KERNEL_MAX_NUM_SUB_GROUPS => (most / width).into(),
+            CL_KERNEL_MAX_NUM_SUB_GROUPS => (max / width).into(),
             CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0usize.into(),
             _ => return Err(unknown_query(name)),
         })

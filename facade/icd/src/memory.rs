@@ -102,7 +102,7 @@ impl Mem {
     ) -> Result<Self> {
         let destructors = Arc::new(Destructors::default());
         let host_address = contents.map_into.as_ref().map_or(0, |span| span.as_ptr().addr());
-        let contents = Contents { keepsake: Some(destructors.clone()), ..contents };
+        let contents = Contents { keep_alive: Some(destructors.clone()), ..contents };
         let memory = Memory::new(&context.context, size, flags.permissions(), contents)?;
         Ok(Self { memory, image: None, flags, host_address, properties, destructors, parent: None, context })
     }

@@ -60,7 +60,7 @@ fn find() -> Result<Found> {
     let platform = wgcl::Platform::new()?;
     if platform.checks() || platform.trace().is_some() {
         OBSERVER.get_or_init(|| platform.clone());
-        exit::arrange();
+        exit::register();
     }
     let devices = platform.devices().iter().map(|device| Object::create(Device(device.clone()))).collect();
     Ok(Found { platform, devices })
@@ -77,8 +77,8 @@ pub fn devices(types: cl_device_type) -> Result<Vec<Handle<Device>>> {
     ensure!(valid, INVALID_DEVICE_TYPE, "{types:#x} is not a set of device types");
     let found = FOUND.get_or_init(find).as_ref().map_err(|error| {
         // There is no context to call back yet, and the code alone would not say what to do.
-        static TOLD: Once = Once::new();
-        TOLD.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {}", error.message())));
+        static REPORTED: Once = Once::new();
+        REPORTED.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {}", error.message())));
         wgcl::Error::new(wgcl::Code::DEVICE_NOT_FOUND, error.message())
     })?;
     let wanted = |&(index, device): &(usize, &Handle<Device>)| {

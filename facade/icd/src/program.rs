@@ -159,7 +159,7 @@ impl Completion {
         Ok(Self(callback, data))
     }
 
-    fn announce(self, id: Id<Program>, outcome: Result<()>) -> Result<()> {
+    fn notify(self, id: Id<Program>, outcome: Result<()>) -> Result<()> {
         if let Self(Some(callback), data) = self {
             callback(id, data);
         }
@@ -250,7 +250,7 @@ pub extern "system" fn clBuildProgram(
                 program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Executable))?
             }
         };
-        completion.announce(id, outcome)
+        completion.notify(id, outcome)
     })
 }
 
@@ -276,8 +276,7 @@ pub extern "system" fn clCompileProgram(
             let name = name.get().ok_or_else(|| error!(INVALID_VALUE, "a header's name is null"))?;
             source = source.header(&name, header.get()?.source("a header")?);
         }
-        completion
-            .announce(id, program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Object))?)
+        completion.notify(id, program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Object))?)
     })
 }
 
@@ -333,7 +332,7 @@ pub extern "system" fn clLinkProgram(
         let program = Program::create(context, devices, Origin::Link);
         *program.builds.lock() = builds;
         linked = program.id();
-        completion.announce(linked, outcome)
+        completion.notify(linked, outcome)
     }));
     linked
 }

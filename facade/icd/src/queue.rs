@@ -58,7 +58,7 @@ impl Queue {
     }
 
     /// At exit the device has been drained and its driver may be gone, so only a result is worth waking it for.
-    fn is_abandoned(&self) -> bool {
+    fn skips_waiting(&self) -> bool {
         is_exiting() && !self.reads_at_exit.load(Ordering::Relaxed)
     }
 }
@@ -150,7 +150,7 @@ pub extern "system" fn clSetCommandQueueProperty(
 pub extern "system" fn clFlush(id: Id<Queue>) -> cl_int {
     status("clFlush", id, || {
         id.get().map(|queue| {
-            if !queue.is_abandoned() {
+            if !queue.skips_waiting() {
                 queue.queue.flush()
             }
         })
@@ -161,6 +161,6 @@ pub extern "system" fn clFlush(id: Id<Queue>) -> cl_int {
 pub extern "system" fn clFinish(id: Id<Queue>) -> cl_int {
     status("clFinish", id, || {
         let queue = id.get()?;
-        if queue.is_abandoned() { Ok(()) } else { queue.queue.finish() }
+        if queue.skips_waiting() { Ok(()) } else { queue.queue.finish() }
     })
 }

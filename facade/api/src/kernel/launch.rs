@@ -13,7 +13,7 @@ use crate::network::{Network, Slice};
 use crate::{Queue, Result, diagnosis};
 
 /// A range that needs more dispatches than this would take years.
-const MOST_DISPATCHES: usize = 1 << 18;
+const MAX_DISPATCHES: usize = 1 << 18;
 
 type Args<'a> = SmallVec<[Arg<'a>; 16]>;
 /// The storage of each slot.
@@ -76,10 +76,10 @@ impl Kernel {
         let prepared = loop {
             match variants.get(&Launch { grid, args: &args, check })? {
                 Specialized::Ready(prepared) => break prepared,
-                Specialized::Crowded(room) if packed.is_empty() && (1..slots.len()).contains(&room) => {
+                Specialized::TooManyBuffers(room) if packed.is_empty() && (1..slots.len()).contains(&room) => {
                     packed = pack(&mut args, &mut slots, room, device.info().max_buffer_bytes)?;
                 }
-                Specialized::Crowded(room) => {
+                Specialized::TooManyBuffers(room) => {
                     return Err(error!(OUT_OF_RESOURCES, "kernel {name} cannot fit its buffers in {room} bindings"));
                 }
             }
@@ -155,7 +155,7 @@ fn dispatch(
     for part in shader.dispatches(&launch.grid) {
         let groups = launch.grid.groups;
         ensure!(
-            ops.len() < MOST_DISPATCHES,
+            ops.len() < MAX_DISPATCHES,
             INVALID_GLOBAL_WORK_SIZE,
             "{groups:?} work-groups are too many for one launch"
         );
@@ -170,7 +170,7 @@ fn dispatch(
 }
 
 /// Moves the smallest buffers into one scratch buffer, which becomes the last slot, so that `room` bindings suffice.
-fn pack(args: &mut Args, slots: &mut Slots, room: usize, most_bytes: u64) -> Result<Vec<Packed>> {
+fn pack(args: &mut Args, slots: &mut Slots, room: usize, max_bytes: u64) -> Result<Vec<Packed>> {
     let mut parts: Vec<Packed> = slots
         .iter()
         .map(|storage| Packed {
@@ -193,9 +193,9 @@ fn pack(args: &mut Args, slots: &mut Slots, room: usize, most_bytes: u64) -> Res
         part.scratch_offset = size;
         size += (part.bytes.end - part.bytes.start).next_multiple_of(16);
         ensure!(
-            size <= most_bytes,
+            size <= max_bytes,
             MEM_OBJECT_ALLOCATION_FAILURE,
-            "the kernel has more buffers than the {room} that the device binds, and the rest exceed {most_bytes} bytes"
+            "the kernel has more buffers than the {room} that the device binds, and the rest exceed {max_bytes} bytes"
         );
         for &index in &part.args {
             let Some(memory) = memory_of(&mut args[index as usize]) else { continue };

@@ -74,21 +74,17 @@ impl NdRange {
                 "kernel {name} requires groups of {required:?}, not {local:?}"
             );
         }
-        let (items, most) = (local.into_iter().fold(1, u64::saturating_mul), device.max_work_group_size);
-        for (d, most) in device.max_work_item_sizes.into_iter().enumerate() {
+        let (items, max) = (local.into_iter().fold(1, u64::saturating_mul), device.max_work_group_size);
+        for (d, max) in device.max_work_item_sizes.into_iter().enumerate() {
             let size = local[d];
             // Where both limits are passed, drivers name the work-group's.
-            let within = size <= most.into() || items > device.max_work_group_size.into();
-            ensure!(
-                within,
-                INVALID_WORK_ITEM_SIZE,
-                "the local size in dimension {d} is {size}, but at most {most} fit"
-            );
+            let within = size <= max.into() || items > device.max_work_group_size.into();
+            ensure!(within, INVALID_WORK_ITEM_SIZE, "the local size in dimension {d} is {size}, but at most {max} fit");
         }
         ensure!(
-            (1..=most.into()).contains(&items),
+            (1..=max.into()).contains(&items),
             INVALID_WORK_GROUP_SIZE,
-            "a work-group of {:?} has {items} items, but must have from 1 to {most}",
+            "a work-group of {:?} has {items} items, but must have from 1 to {max}",
             &local[..dimensions]
         );
         for d in 0..3 {
@@ -107,7 +103,7 @@ impl NdRange {
 
 /// A work-group that divides `global`: wide along x, where neighbours are adjacent in memory, and otherwise a tile.
 fn choose(global: [u64; 3], device: &DeviceInfo) -> [u64; 3] {
-    let most = u64::from(device.max_work_group_size);
+    let max = u64::from(device.max_work_group_size);
     let fit = |d: usize, room: u64| divisor(global[d], room.min(device.max_work_item_sizes[d].into()));
     let shape = |width: u64, room: u64| {
         let x = fit(0, width);
@@ -115,9 +111,9 @@ fn choose(global: [u64; 3], device: &DeviceInfo) -> [u64; 3] {
         let z = fit(2, room / (x * y));
         [fit(0, room / (y * z)), y, z]
     };
-    let goal = GOOD_GROUP.min(most);
+    let goal = GOOD_GROUP.min(max);
     // Sizes with only large factors are better served by a long or large group than by a tiny one.
-    let shapes = [shape(64, goal), shape(goal, goal), shape(most, most)];
+    let shapes = [shape(64, goal), shape(goal, goal), shape(max, max)];
     shapes.into_iter().find(|shape| shape.iter().product::<u64>() >= 32).unwrap_or(shapes[2])
 }
 

@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 use wgcl_bridge::{HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
 use wgcl_shaders::{Binding, KernelInfo, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Variant};
 
-use crate::device::{MOST_PARAMETER_BYTES, PRINTF_BYTES};
+use crate::device::{MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use crate::{Device, Result};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
-const MOST_VARIANTS: usize = 64;
+const MAX_VARIANTS: usize = 64;
 /// The report buffer of a kernel that does not print.
 const FAULT_BYTES: u32 = 2048 - REPORT_HEADER_BYTES as u32;
 
@@ -41,7 +41,7 @@ type Entries = FxHashMap<Variant, (Specialized, u64)>;
 pub(crate) enum Specialized {
     Ready(Arc<Prepared>),
     /// The kernel binds more buffers than this.
-    Crowded(usize),
+    TooManyBuffers(usize),
 }
 
 /// A shader and all that a launch of it needs.
@@ -77,7 +77,7 @@ impl Variants {
             return Ok(found.clone());
         }
         let specialized = self.specialize(&variant, launch.grid.local_size.iter().product(), entries)?;
-        if entries.len() >= MOST_VARIANTS {
+        if entries.len() >= MAX_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
         }
@@ -90,19 +90,20 @@ impl Variants {
         let refusal = |cause: &dyn Display| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {cause}");
         let shader = match self.program.specialize(self.index, variant, &self.device.opened().target) {
             Ok(shader) => shader,
-            Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::Crowded(room as usize)),
+            Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::TooManyBuffers(room as usize)),
             Err(error) => return Err(refusal(&error)),
         };
         // Small arguments take a word each, so the block can be a few times the size of the arguments.
-        if shader.params.len() > MOST_PARAMETER_BYTES {
-            return Err(refusal(&format_args!("its arguments take more than {MOST_PARAMETER_BYTES} bytes")));
+        if shader.params.len() > MAX_PARAMETER_BYTES {
+            return Err(refusal(&format_args!("its arguments take more than {MAX_PARAMETER_BYTES} bytes")));
         }
         // Variants often differ in nothing that the kernel depends on.
-        let twin = known.values().find_map(|(specialized, _)| match specialized {
+        let same_wgsl = known.values().find_map(|(specialized, _)| match specialized {
             Specialized::Ready(other) if other.shader.wgsl == shader.wgsl => Some(other.pipeline.clone()),
             _ => None,
         });
-        let pipeline = twin.map_or_else(|| self.pipeline(&shader, invocations), Ok).map_err(|error| refusal(&error))?;
+        let pipeline =
+            same_wgsl.map_or_else(|| self.pipeline(&shader, invocations), Ok).map_err(|error| refusal(&error))?;
 
         let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
         let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));

@@ -7,7 +7,7 @@ use wgcl_bridge::{Extent, Layout};
 use wgcl_shaders::{ImageKind, ImageLayout};
 
 use super::{Access, Contents, Format, Memory, Permissions, Region};
-use crate::device::{MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D};
+use crate::device::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D};
 use crate::{Buffer, Code, Context, Error, Result};
 
 /// The type and size of an image, in pixels.
@@ -52,15 +52,15 @@ impl Shape {
     /// Checks the limits, and returns the image as a box of bytes.
     #[doc(hidden)]
     pub fn bytes(self, context: &Context, format: Format) -> Result<Extent> {
-        let most = match self {
+        let max = match self {
             Self::D1Buffer(..) => [i32::MAX as usize; 3],
-            Self::D1Array(..) => [MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D, 1],
-            Self::D3(..) => [MOST_IMAGE_EXTENT_3D; 3],
-            _ => [MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT, MOST_IMAGE_EXTENT_3D],
+            Self::D1Array(..) => [MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, 1],
+            Self::D3(..) => [MAX_IMAGE_EXTENT_3D; 3],
+            _ => [MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D],
         };
         let extent = self.extent();
-        let within = (0..3).all(|axis| (1..=most[axis]).contains(&extent[axis]));
-        ensure!(within, INVALID_IMAGE_SIZE, "the image is {extent:?} pixels, but each side must be from 1 to {most:?}");
+        let within = (0..3).all(|axis| (1..=max[axis]).contains(&extent[axis]));
+        ensure!(within, INVALID_IMAGE_SIZE, "the image is {extent:?} pixels, but each side must be from 1 to {max:?}");
         let [x, y, z] = extent.map(|side| side as u64);
         let bytes = [x * format.pixel_size() as u64, y, z];
         Memory::check_size(context, bytes.iter().product())

@@ -69,7 +69,7 @@ pub struct Contents<'a> {
     /// Where maps appear, if the user provides the place.
     pub map_into: Option<HostSpan>,
     /// Dropped once neither span is needed.
-    pub keepsake: Option<Arc<dyn Shareable>>,
+    pub keep_alive: Option<Arc<dyn Shareable>>,
 }
 
 /// A range of one allocation.
@@ -104,11 +104,11 @@ pub struct Bound {
 impl Memory {
     /// Refuses a size that no device of the context can hold.
     pub fn check_size(context: &Context, size: u64) -> Result<()> {
-        let most = context.devices().iter().map(|device| device.info().max_buffer_bytes).max().unwrap_or(0);
+        let max = context.devices().iter().map(|device| device.info().max_buffer_bytes).max().unwrap_or(0);
         ensure!(
-            (1..=most).contains(&size),
+            (1..=max).contains(&size),
             INVALID_BUFFER_SIZE,
-            "the size is {size} bytes, but must be from 1 to {most}"
+            "the size is {size} bytes, but must be from 1 to {max}"
         );
         Ok(())
     }
@@ -118,7 +118,7 @@ impl Memory {
         Self::check_size(context, size)?;
         let root = Root {
             context: context.clone(),
-            storage: Storage::new(size, contents.initial, contents.keepsake),
+            storage: Storage::new(size, contents.initial, contents.keep_alive),
             shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
             mappings: Mutex::default(),
             fill: Mutex::default(),

@@ -65,13 +65,9 @@ impl Region<'_> {
         let too_far = || error!(INVALID_VALUE, "the region {extent:?} at {origin:?} lies beyond all memory");
         let row_pitch = if row_pitch == 0 { width } else { row_pitch };
         ensure!(row_pitch >= width, INVALID_VALUE, "the row pitch {row_pitch} is less than a row's {width} bytes");
-        let least = row_pitch.checked_mul(rows).ok_or_else(too_far)?;
-        let slice_pitch = if slice_pitch == 0 { least } else { slice_pitch };
-        ensure!(
-            slice_pitch >= least,
-            INVALID_VALUE,
-            "the slice pitch {slice_pitch} is less than a slice's {least} bytes"
-        );
+        let min = row_pitch.checked_mul(rows).ok_or_else(too_far)?;
+        let slice_pitch = if slice_pitch == 0 { min } else { slice_pitch };
+        ensure!(slice_pitch >= min, INVALID_VALUE, "the slice pitch {slice_pitch} is less than a slice's {min} bytes");
         let pitches = Layout { offset: 0, row_pitch, slice_pitch };
         let [x, y, z] = origin;
         let offset = pitches.end([x, y.saturating_add(1), z.saturating_add(1)]).ok_or_else(too_far)?;

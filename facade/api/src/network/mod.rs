@@ -1,6 +1,6 @@
 //! Runs the kernels of a program that has channels or autorun kernels.
 //!
-//! Such a launch cannot join its device's line, where it would block the kernel that it waits for. It waits in the
+//! Such a launch cannot enter its device's queue, where it would block the kernel that it waits for. It waits in the
 //! scheduler instead, for an event that the network completes. The network steps all its kernels in rounds of a few
 //! passes, and goes idle after a round in which none got anywhere.
 
@@ -13,13 +13,13 @@ use smallvec::SmallVec;
 use wgcl_bridge::{HostSpan, Observer, Op, Stage, Storage, Transfer, now};
 use wgcl_shaders::{Binding, Grid, Launch, Progress, Stepper};
 
-use self::deadlock::Watch;
+use self::deadlock::StallRecord;
 use crate::kernel::{Prepared, Variants, autorun_slice};
 use crate::{Context, Device, Error, Event, Queue, QueueOptions, Result, UserEvent};
 
 /// A round has at least this many passes, so that a quiet one proves the network idle. They double while it is busy.
-const LEAST_PASSES: u32 = 4;
-const MOST_PASSES: u32 = 32;
+const MIN_PASSES: u32 = 4;
+const MAX_PASSES: u32 = 32;
 
 /// A launch that polls without success is stepped for this long, in case it gives up by itself.
 const POLLING_NANOS: u64 = 1_000_000_000;
@@ -37,14 +37,14 @@ struct State {
     runs: Vec<Run>,
     round_in_flight: bool,
     /// A launch has begun since the round in flight was sent.
-    stirred: bool,
+    has_new_launch: bool,
     passes: u32,
     /// The channels' count of activity after the last round, and when it last changed.
     activity: u32,
     last_active: u64,
     /// Why it can step no more.
-    broken: Option<Error>,
-    watch: Watch,
+    failure: Option<Error>,
+    stall: StallRecord,
 }
 
 /// One slice of a stepped kernel.
@@ -132,42 +132,43 @@ impl Network {
         let (member, queue, _network) = (Member::new(slice), queue.clone(), self.clone());
         self.state.lock().runs.push(Run { member, queue, ready: ready.clone(), done, launch, begun: false, _network });
         ready.0.pending.lock().network = Some(Arc::downgrade(self));
-        ready.hurry();
-        self.admit();
+        ready.expedite();
+        self.start_ready_launches();
     }
 
     /// Begins the launches that have become ready.
-    pub fn admit(self: &Arc<Self>) {
+    pub fn start_ready_launches(self: &Arc<Self>) {
         let mut state = self.state.lock();
-        let is_doomed = |run: &mut Run| matches!(run.ready.0.result.get(), Some(Err(_)));
-        let doomed: Vec<Run> = state.runs.extract_if(.., is_doomed).collect();
-        let mut stirred = false;
+        let has_failed = |run: &mut Run| matches!(run.ready.0.result.get(), Some(Err(_)));
+        let failed: Vec<Run> = state.runs.extract_if(.., has_failed).collect();
+        let mut has_new_launch = false;
         for run in state.runs.iter_mut().filter(|run| !run.begun && matches!(run.ready.0.result.get(), Some(Ok(())))) {
-            (run.begun, stirred) = (true, true);
+            (run.begun, has_new_launch) = (true, true);
             [Stage::Submitted, Stage::Started].into_iter().for_each(|stage| run.launch.0.reached(stage, now()));
         }
-        if stirred {
-            (state.stirred, state.passes, state.last_active, state.watch) = (true, 0, now(), Watch::default());
+        if has_new_launch {
+            (state.has_new_launch, state.passes, state.last_active, state.stall) =
+                (true, 0, now(), StallRecord::default());
         }
         drop(state);
-        for run in doomed {
+        for run in failed {
             run.ready.0.result.get().into_iter().for_each(|failure| drop(run.done.end(failure.clone())));
         }
-        if stirred { self.advance() } else { self.review() }
+        if has_new_launch { self.advance() } else { self.check_for_deadlock() }
     }
 
     /// Sends the next round, unless one is in flight.
     fn advance(self: &Arc<Self>) {
         let mut state = self.state.lock();
-        if !state.round_in_flight && state.broken.is_none() {
-            state.broken = self.send_round(&mut state).err();
+        if !state.round_in_flight && state.failure.is_none() {
+            state.failure = self.send_round(&mut state).err();
         }
-        let broken = state.broken.clone();
+        let failure = state.failure.clone();
         drop(state);
-        if let Some(error) = broken {
+        if let Some(error) = failure {
             self.fail_runs(&error);
         }
-        self.queue.gpu().deliver();
+        self.queue.gpu().run_deferred();
     }
 
     fn send_round(self: &Arc<Self>, state: &mut State) -> Result<()> {
@@ -176,10 +177,10 @@ impl Network {
         if members.is_empty() {
             return Ok(());
         }
-        state.passes = (2 * state.passes).clamp(LEAST_PASSES, MOST_PASSES);
+        state.passes = (2 * state.passes).clamp(MIN_PASSES, MAX_PASSES);
         for Slice { prepared, ops, .. } in (0..state.passes).flat_map(|_| members.iter().map(|member| &member.slice)) {
-            let follower = prepared.reports.then(|| Event::of_command(&self.queue, "slice", Some(prepared.clone())));
-            self.queue.bypass(ops.iter().filter_map(again).collect(), follower.map(|event| event.0 as _));
+            let event = prepared.reports.then(|| Event::of_command(&self.queue, "slice", Some(prepared.clone())));
+            self.queue.enqueue_unordered(ops.iter().filter_map(clone_op).collect(), event.map(|event| event.0 as _));
         }
         let activity = HostSpan::zeroed(4)?;
         let mut downloads: SmallVec<_> =
@@ -190,9 +191,9 @@ impl Network {
             member.status = Some(status);
         }
         let round = Round { network: Arc::downgrade(self), activity, result: Mutex::new(Ok(())) };
-        let ticket = self.queue.bypass(downloads, Some(Arc::new(round)));
-        self.queue.gpu().hurry(ticket);
-        (state.round_in_flight, state.stirred) = (true, false);
+        let ticket = self.queue.enqueue_unordered(downloads, Some(Arc::new(round)));
+        self.queue.gpu().expedite(ticket);
+        (state.round_in_flight, state.has_new_launch) = (true, false);
         Ok(())
     }
 
@@ -200,8 +201,8 @@ impl Network {
         let mut guard = self.state.lock();
         let state = &mut *guard;
         state.round_in_flight = false;
-        state.broken = round.result.lock().clone().err().or(self.queue.take_failure());
-        if state.broken.is_some() {
+        state.failure = round.result.lock().clone().err().or(self.queue.take_failure());
+        if state.failure.is_some() {
             drop(guard);
             return self.advance();
         }
@@ -213,19 +214,19 @@ impl Network {
         let activity = words(&round.activity)[0];
         let active = std::mem::replace(&mut state.activity, activity) != activity;
         if active {
-            (state.last_active, state.watch) = (now(), Watch::default());
+            (state.last_active, state.stall) = (now(), StallRecord::default());
         }
         let finished: Vec<Run> = state.runs.extract_if(.., |run| run.member.progress.finished).collect();
         if !finished.is_empty() {
             state.passes = 0;
         }
-        let hopeful =
+        let is_polling =
             state.runs.iter().any(|run| run.member.progress.polling) && now() - state.last_active < POLLING_NANOS;
-        let goes_on = active || hopeful || state.stirred;
+        let continues = active || is_polling || state.has_new_launch;
         drop(guard);
-        self.queue.context().speak();
+        self.queue.context().flush_output();
         finished.into_iter().for_each(|run| drop(run.done.complete()));
-        if goes_on { self.advance() } else { self.review() }
+        if continues { self.advance() } else { self.check_for_deadlock() }
     }
 
     /// Fails every launch that has begun, and with each the commands after it on its queue.
@@ -236,8 +237,8 @@ impl Network {
     }
 }
 
-/// An operation of a slice, once more.
-fn again(op: &Op) -> Option<Op> {
+/// A copy of an operation of a slice.
+fn clone_op(op: &Op) -> Option<Op> {
     match *op {
         Op::Dispatch(ref dispatch) => Some(Op::Dispatch(dispatch.clone())),
         Op::Copy { ref from, source, ref to, target, extent } => {

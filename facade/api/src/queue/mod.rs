@@ -92,7 +92,7 @@ impl Queue {
         self.0.profiling.store(options.profiling, Ordering::Relaxed);
     }
 
-    /// Enqueues a command that nobody follows, which costs the least. If it fails later, the next call on this
+    /// Enqueues a command with no event, which costs the least. If it fails later, the next call on this
     /// queue that waits says so.
     ///
     /// When the device is thousands of commands behind, this waits for it to catch up; never in a browser, and never
@@ -165,18 +165,18 @@ impl Queue {
         }
         let last = *self.0.last.lock();
         let waited = threads::wait(self.gpu(), last);
-        self.context().speak();
+        self.context().flush_output();
         self.trace_end("finish", start);
         waited.and(self.take_failure().map_or(Ok(()), Err))
     }
 
-    /// Enqueues a command and blocks until it is over; or, for a write that nobody follows, until its source is read.
+    /// Enqueues a command and blocks until it is over; or, for a write with no event, until its source is read.
     #[doc(hidden)]
-    pub fn run(&self, command: Command, followed: bool) -> Result<Event> {
+    pub fn run(&self, command: Command, wants_event: bool) -> Result<Event> {
         threads::ensure_can_block()?;
-        let only_reads_host = command.label == command::WRITE && !followed;
+        let is_unwatched_write = command.label == command::WRITE && !wants_event;
         let event = self.submit(command)?;
-        if !(only_reads_host && event.place().is_some_and(|(_, ticket)| self.gpu().is_recorded(ticket))) {
+        if !(is_unwatched_write && event.position().is_some_and(|(_, ticket)| self.gpu().is_recorded(ticket))) {
             let start = self.trace_start();
             event.wait()?;
             self.trace_end("wait", start);
@@ -184,7 +184,7 @@ impl Queue {
         Ok(event)
     }
 
-    fn send(&self, command: Command, followed: bool) -> Result<Option<Event>> {
+    fn send(&self, command: Command, wants_event: bool) -> Result<Option<Event>> {
         let (context, start) = (self.context(), self.trace_start());
         let Command { label, work, owner, after, order, mapped } = command;
         if let Some(owner) = owner {
@@ -208,17 +208,17 @@ impl Queue {
         }
 
         let reports = launched.as_ref().is_some_and(|launched| launched.reports);
-        let needs_event = followed || reports || mapped.is_some() || start.is_some();
+        let needs_event = wants_event || reports || mapped.is_some() || start.is_some();
         let mut event = needs_event.then(|| Event::of_command(self, label, launched));
         if let (Some(event), Some(_)) = (&event, &mapped) {
             event.0.pending.lock().mapped = mapped;
         }
-        job.timed = start.is_some() || (followed && self.is_profiling());
+        job.timed = start.is_some() || (wants_event && self.is_profiling());
         context.enqueue(self, &mut job, &mut event, after, order);
         drop(job);
 
-        self.gpu().deliver();
-        context.speak();
+        self.gpu().run_deferred();
+        context.flush_output();
         self.trace_end(label, start);
         // A lost device shows in the command's own result.
         let _ = threads::throttle(self.gpu());
@@ -237,13 +237,9 @@ impl Queue {
     /// A context's devices may differ in the largest buffer that they can hold.
     fn check_sizes(&self, job: &Job) -> Result<()> {
         if self.context().devices().len() > 1 {
-            let most = self.device().info().max_buffer_bytes;
+            let max = self.device().info().max_buffer_bytes;
             let size = job.ops.iter().flat_map(|op| op.storages()).map(|storage| storage.size()).max().unwrap_or(0);
-            ensure!(
-                size <= most,
-                MEM_OBJECT_ALLOCATION_FAILURE,
-                "a buffer has {size} bytes; this device allows {most}"
-            );
+            ensure!(size <= max, MEM_OBJECT_ALLOCATION_FAILURE, "a buffer has {size} bytes; this device allows {max}");
         }
         Ok(())
     }
@@ -293,7 +289,7 @@ impl Inner {
     fn fail(&self, error: Error) {
         let mut failure = self.failure.lock();
         if failure.is_none() {
-            self.context.note(Output::Message(error.to_string()));
+            self.context.push_output(Output::Message(error.to_string()));
             *failure = Some(error);
             self.has_failure.store(true, Ordering::Release);
         }
@@ -308,7 +304,7 @@ impl Observer for Inner {
     }
 
     fn notify(&self) {
-        self.context.speak();
+        self.context.flush_output();
     }
 }
 

@@ -1,7 +1,7 @@
 //! Holding commands back until their wait lists allow them.
 //!
-//! A device runs its line in order, so a command may join it as soon as everything that it waits for is complete or
-//! is ahead of it in the same line. Only user events and other devices hold a command here.
+//! A device runs its queue in order, so a command may join it as soon as everything that it waits for is complete or
+//! is earlier in the same queue. Only user events and other devices hold a command here.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -40,13 +40,13 @@ struct Held {
     after: Vec<Event>,
     order: Order,
     /// The failure of an earlier command that it is ordered after.
-    doom: Option<Error>,
+    inherited_failure: Option<Error>,
 }
 
 enum Readiness {
     Ready,
     Blocked,
-    Doomed(Error),
+    Failed(Error),
 }
 
 impl Scheduler {
@@ -76,8 +76,8 @@ impl Scheduler {
 }
 
 impl Queue {
-    /// Puts operations straight in the device's line, and notifies nobody yet.
-    pub(crate) fn bypass(
+    /// Puts operations straight in the device's queue, and notifies nobody yet.
+    pub(crate) fn enqueue_unordered(
         &self,
         ops: smallvec::SmallVec<[wgcl_bridge::Op; 1]>,
         observer: Option<std::sync::Arc<dyn Observer>>,
@@ -113,7 +113,7 @@ impl Context {
                 }
                 admit(queue, job, event.as_ref(), after);
             }
-            Readiness::Doomed(error) => {
+            Readiness::Failed(error) => {
                 drop(scheduler);
                 let event = own_event();
                 refuse(queue, &event, error);
@@ -127,7 +127,7 @@ impl Context {
                 let backlog = &mut scheduler.backlogs[at];
                 backlog.barriers += usize::from(order.before_all);
                 let (job, after) = (mem::take(job), after.to_vec());
-                backlog.held.push_back(Held { job, event: own_event(), after, order, doom: None });
+                backlog.held.push_back(Held { job, event: own_event(), after, order, inherited_failure: None });
             }
         }
     }
@@ -148,12 +148,12 @@ impl Context {
         drop(scheduler);
         for held in &left {
             // Somebody may have flushed this command, or be waiting for it, already.
-            match held.event.place() {
-                Some(_) => held.event.hurry(),
+            match held.event.position() {
+                Some(_) => held.event.expedite(),
                 None => held.event.0.notify(),
             }
         }
-        self.devices().iter().for_each(|device| device.gpu().deliver());
+        self.devices().iter().for_each(|device| device.gpu().run_deferred());
     }
 }
 
@@ -161,9 +161,9 @@ impl Backlog {
     fn release(&mut self, left: &mut Vec<Held>) {
         let mut at = 0;
         while let Some(held) = self.held.get(at) {
-            let state = match &held.doom {
+            let state = match &held.inherited_failure {
                 _ if held.order.after_all && at > 0 => Readiness::Blocked,
-                Some(error) => Readiness::Doomed(error.clone()),
+                Some(error) => Readiness::Failed(error.clone()),
                 None => readiness(&self.queue, &held.after),
             };
             if let Readiness::Blocked = state {
@@ -176,9 +176,9 @@ impl Backlog {
             let Some(mut held) = self.held.remove(at) else { return };
             self.barriers -= usize::from(held.order.before_all);
             match state {
-                Readiness::Doomed(error) => {
-                    if held.order.before_all && held.doom.is_none() {
-                        self.held.range_mut(at..).for_each(|later| later.doom = Some(error.clone()));
+                Readiness::Failed(error) => {
+                    if held.order.before_all && held.inherited_failure.is_none() {
+                        self.held.range_mut(at..).for_each(|later| later.inherited_failure = Some(error.clone()));
                     }
                     refuse(&self.queue, &held.event, error);
                 }
@@ -191,20 +191,20 @@ impl Backlog {
 
 fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
     if let Err(lost) = queue.gpu().health() {
-        return Readiness::Doomed(lost.into());
+        return Readiness::Failed(lost.into());
     }
     let mut state = Readiness::Ready;
     for event in after {
-        let is_ahead = event.place().is_some_and(|(other, _)| other.device() == queue.device());
+        let is_ahead = event.position().is_some_and(|(other, _)| other.device() == queue.device());
         if event.0.result.get().is_none() && !is_ahead {
             // The event's end takes this lock before it reads the flag, so one of the two sides sees the other.
             let _ordered = event.0.pending.lock();
             event.0.has_dependants.store(true, Ordering::Relaxed);
         }
         match event.0.result.get() {
-            Some(Err(cause)) => return Readiness::Doomed(cause.inherited()),
+            Some(Err(cause)) => return Readiness::Failed(cause.inherited()),
             None if !is_ahead => {
-                event.hurry();
+                event.expedite();
                 state = Readiness::Blocked;
             }
             _ => {}

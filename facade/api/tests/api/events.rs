@@ -7,7 +7,7 @@ use wgcl::{Buffer, Code, Command, Queue, QueueOptions, Status, UserEvent};
 
 use crate::{ADD_ONE, assert_fails, context, context_with, kernel};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 #[test]
 fn a_callback_comes_unattended_and_may_release_and_enqueue() {
@@ -17,7 +17,7 @@ fn a_callback_comes_unattended_and_may_release_and_enqueue() {
     let event = queue.submit(Command::fill(&x, 7u32)).unwrap();
     event.on_complete(move |result| sender.send(result.and_then(|()| queue.read(&x))).unwrap());
     drop((event, context));
-    assert_eq!(receiver.recv_timeout(PATIENCE).unwrap().unwrap(), [7; 4]);
+    assert_eq!(receiver.recv_timeout(TIMEOUT).unwrap().unwrap(), [7; 4]);
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_lost_device_fails_its_events_and_wakes_every_waiter() {
     }
     context.devices()[0].gpu().destroy();
     for _ in 0..3 {
-        assert_fails(receiver.recv_timeout(PATIENCE).unwrap(), Code::OUT_OF_RESOURCES, "lost");
+        assert_fails(receiver.recv_timeout(TIMEOUT).unwrap(), Code::OUT_OF_RESOURCES, "lost");
     }
     assert_fails(queue.read(&x), Code::OUT_OF_RESOURCES, "lost");
     assert_fails(queue.finish(), Code::OUT_OF_RESOURCES, "lost");

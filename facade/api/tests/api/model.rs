@@ -237,8 +237,8 @@ fn run(program: &Program, seed: u64) {
     }
     for device in devices {
         // Another thread may still be dropping the commands that it retired.
-        let patience = Instant::now() + Duration::from_secs(10);
-        while device.accounts().live + device.accounts().in_flight > 0 && Instant::now() < patience {
+        let deadline = Instant::now() + Duration::from_secs(10);
+        while device.accounts().live + device.accounts().in_flight > 0 && Instant::now() < deadline {
             thread::yield_now();
         }
         device.trim();

@@ -74,14 +74,14 @@ impl Call {
     }
 
     fn send_blocking(&self, kind: cl_command_type, command: Command, blocking: cl_bool) -> Result<()> {
-        let (queue, command, followed) = (&self.queue.queue, command.after(&self.after), !self.event.is_null());
+        let (queue, command, wants_event) = (&self.queue.queue, command.after(&self.after), !self.event.is_null());
         self.queue.note(kind);
-        let event = match (blocking != CL_FALSE, followed) {
-            (true, _) => queue.run(command, followed).map_err(|error| self.without_retry(error))?,
+        let event = match (blocking != CL_FALSE, wants_event) {
+            (true, _) => queue.run(command, wants_event).map_err(|error| self.without_retry(error))?,
             (false, true) => queue.submit(command)?,
             (false, false) => return queue.enqueue(command),
         };
-        if followed {
+        if wants_event {
             self.event.set(Event::of_command(event, &self.queue, kind).id());
         }
         Ok(())

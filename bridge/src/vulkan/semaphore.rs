@@ -1,22 +1,22 @@
-//! A semaphore of our own, on which a waiting thread hears of a batch's end before wgpu has tidied up after it.
+//! A semaphore of our own, on which a waiting thread sees a batch end before wgpu has cleaned up after it.
 //!
-//! wgpu then tidies up after the next submission, while the GPU works.
+//! wgpu then cleans up after the next submission, while the GPU works.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
-pub(crate) struct Bell {
+pub(crate) struct TimelineSemaphore {
     semaphore: vk::Semaphore,
-    /// The last serial that the GPU was asked to ring.
-    promised: AtomicU64,
+    /// The last serial that the GPU was asked to signal.
+    requested: AtomicU64,
     raw_device: ash::Device,
     /// Keeps the raw device alive.
     _device: wgpu::Device,
 }
 
-impl Bell {
+impl TimelineSemaphore {
     pub fn new(device: &wgpu::Device) -> Option<Self> {
         // wgpu turns timeline semaphores off on some integrated GPUs.
         if !matches!(device.adapter_info().device_type, wgpu::DeviceType::DiscreteGpu | wgpu::DeviceType::Cpu) {
@@ -33,31 +33,31 @@ impl Bell {
                 return None;
             }
             let semaphore = raw_device.create_semaphore(&description, None).ok()?;
-            Some(Self { semaphore, promised: AtomicU64::new(0), raw_device, _device: device.clone() })
+            Some(Self { semaphore, requested: AtomicU64::new(0), raw_device, _device: device.clone() })
         }
     }
 
     /// Serials must grow.
-    pub fn ring_after_next_submission(&self, queue: &wgpu::Queue, serial: u64) {
+    pub fn signal_after_next_submission(&self, queue: &wgpu::Queue, serial: u64) {
         // SAFETY: the queue is not destroyed, and `drop` spares a semaphore that has yet to be signalled.
         if let Some(vulkan) = unsafe { queue.as_hal::<Vulkan>() } {
-            self.promised.store(serial, Ordering::Release);
+            self.requested.store(serial, Ordering::Release);
             vulkan.add_signal_semaphore(self.semaphore, Some(serial));
         }
     }
 
     /// The serial of the last batch that has ended, or `None` if the device is lost.
-    pub fn last_rung(&self) -> Option<u64> {
-        // SAFETY: the semaphore and its device live as long as the bell.
-        let rung = unsafe { self.raw_device.get_semaphore_counter_value(self.semaphore) };
-        rung.ok().filter(|&serial| serial <= self.promised.load(Ordering::Acquire))
+    pub fn last_signalled(&self) -> Option<u64> {
+        // SAFETY: the semaphore and its device live as long as `self`.
+        let signalled = unsafe { self.raw_device.get_semaphore_counter_value(self.semaphore) };
+        signalled.ok().filter(|&serial| serial <= self.requested.load(Ordering::Acquire))
     }
 }
 
-impl Drop for Bell {
+impl Drop for TimelineSemaphore {
     fn drop(&mut self) {
         // Otherwise it goes with the device.
-        if self.last_rung() == Some(*self.promised.get_mut()) {
+        if self.last_signalled() == Some(*self.requested.get_mut()) {
             // SAFETY: no submission uses the semaphore any longer.
             unsafe { self.raw_device.destroy_semaphore(self.semaphore, None) };
         }

@@ -5,18 +5,18 @@
 use std::ops::Range;
 
 use super::Engine;
-use super::batch::{Delivery, Source};
-use super::transfer::Route;
-use crate::window::volume;
+use super::batch::{Readback, Source};
+use super::transfer::Endpoints;
+use crate::layout::volume;
 use crate::{HostSpan, Layout};
 
-const MOST_BYTES: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 /// Copies that nobody reads, in a row, before the guess is dropped.
-const MOST_MISSES: u8 = 2;
+const MAX_MISSES: u8 = 2;
 
 /// What is known of the host's habit of reading one storage.
 #[derive(Default)]
-pub(super) struct Habit {
+pub(super) struct ReadHistory {
     written_by_kernel: bool,
     mirror: Option<Mirror>,
 }
@@ -34,11 +34,11 @@ enum State {
     Stale,
     /// Stale, and listed to be copied with the open batch.
     Due,
-    /// Equal to the storage, once the deliveries recorded so far have run.
+    /// Equal to the storage, once the readbacks recorded so far have run.
     Current,
 }
 
-impl Habit {
+impl ReadHistory {
     /// Notes a write, and says whether the storage has just become due for a copy.
     pub fn written(&mut self, by_kernel: bool) -> bool {
         self.written_by_kernel = by_kernel;
@@ -50,17 +50,17 @@ impl Habit {
 
 impl Engine {
     /// Serves a download from the copy made ahead if there is one, and otherwise learns from it.
-    pub(super) fn download_from_mirror(&mut self, storage: u64, route: &Route) -> bool {
-        let len = volume(route.extent);
-        if len > MOST_BYTES || !route.layout.is_packed(route.extent) {
+    pub(super) fn download_from_mirror(&mut self, storage: u64, ends: &Endpoints) -> bool {
+        let len = volume(ends.extent);
+        if len > MAX_BYTES || !ends.layout.is_packed(ends.extent) {
             return false;
         }
-        let wanted = route.layout.offset..route.layout.offset + len;
-        let habit = &mut self.resident(storage).habit;
+        let wanted = ends.layout.offset..ends.layout.offset + len;
+        let history = &mut self.resident(storage).history;
         let covers = |mirror: &&mut Mirror| mirror.range.start <= wanted.start && wanted.end <= mirror.range.end;
-        let Some(mirror) = habit.mirror.as_mut().filter(covers) else {
-            if habit.written_by_kernel {
-                habit.mirror = Some(Mirror { range: wanted, bytes: None, state: State::Stale, misses: 0 });
+        let Some(mirror) = history.mirror.as_mut().filter(covers) else {
+            if history.written_by_kernel {
+                history.mirror = Some(Mirror { range: wanted, bytes: None, state: State::Stale, misses: 0 });
             }
             return false;
         };
@@ -70,22 +70,22 @@ impl Engine {
             return false;
         };
         let source = Source::Mirror(bytes.slice(wanted.start - mirror.range.start, len));
-        self.open.deliver(Delivery {
+        self.open.add_readback(Readback {
             source,
-            host: route.host.clone(),
-            layout: route.host_layout,
-            extent: route.extent,
+            host: ends.host.clone(),
+            layout: ends.host_layout,
+            extent: ends.extent,
         });
         true
     }
 
     /// Ends the open batch with the copies that are due.
-    pub(super) fn copy_ahead(&mut self) {
-        while let Some(storage) = self.ahead.pop() {
+    pub(super) fn record_prefetches(&mut self) {
+        while let Some(storage) = self.prefetch.pop() {
             let Some(resident) = self.residents.get_mut(&storage) else { continue };
-            let Some(mirror) = resident.habit.mirror.take_if(|mirror| mirror.state == State::Due) else { continue };
-            if mirror.misses < MOST_MISSES {
-                self.resident(storage).habit.mirror = self.refresh(storage, mirror);
+            let Some(mirror) = resident.history.mirror.take_if(|mirror| mirror.state == State::Due) else { continue };
+            if mirror.misses < MAX_MISSES {
+                self.resident(storage).history.mirror = self.refresh(storage, mirror);
             }
         }
     }
@@ -95,7 +95,7 @@ impl Engine {
         let host = mirror.bytes.or_else(|| HostSpan::zeroed(len).ok())?;
         let view = self.view(storage);
         let source = Source::Staged(self.stage_download(&view, mirror.range.start, len).ok()?);
-        self.open.deliver(Delivery { source, host: host.clone(), layout: Layout::linear(0), extent: [len, 1, 1] });
+        self.open.add_readback(Readback { source, host: host.clone(), layout: Layout::linear(0), extent: [len, 1, 1] });
         Some(Mirror { range: mirror.range, bytes: Some(host), state: State::Current, misses: mirror.misses + 1 })
     }
 }
