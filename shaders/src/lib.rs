@@ -8,31 +8,23 @@
 
 #![forbid(unsafe_code)]
 
-pub mod builtins;
-mod check;
-mod diagnostic;
+mod abi;
+mod analysis;
+mod front;
 pub mod ir;
-mod irgen;
-mod launch;
 mod limits;
 mod link;
-mod lower;
-mod optimize;
-mod options;
-mod parse;
-mod preprocess;
+mod passes;
+mod pipeline;
 mod program;
-mod scalar;
-mod shader;
-mod signature;
-mod source;
 mod target;
 mod wgsl;
 
-pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Variant};
-pub use lower::{Progress, Stepper};
-pub use program::{BuildError, Includes, NoIncludes, Program, Source, Unit, compile, link};
-pub use scalar::Scalar;
-pub use shader::{Binding, Dispatch, Fault, Param, REPORT_HEADER_BYTES, Report, Shader, SpecializeError};
-pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo};
-pub use target::Target;
+pub use abi::{
+    Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Grid, ImageKind, ImageLayout, KernelInfo, Launch, Memory,
+    Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError, Stepper, Variant,
+};
+pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
+pub use ir::Param;
+pub use program::{Program, link};
+pub use target::{Features, Limits, Quirks, Target};

@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use wgcl_shaders::{NoIncludes, Source, Target, Variant, compile, link};
+use wgcl_shaders::{Features, Limits, NoIncludes, Source, Target, Variant, compile, link};
 
 struct Backend {
     name: &'static str,
@@ -14,13 +14,17 @@ struct Backend {
 }
 
 /// The runtime packs buffers that exceed the bindings; here each gets its own.
-const PLAIN: Target = Target { browser: false, immediate_bytes: 128, storage_buffers: 64, ..Target::WEB };
-const RICH: Target = Target { int64: true, float16: true, subgroups: true, ..PLAIN };
+const LIMITS: Limits = Limits { immediate_bytes: 128, storage_buffers: 64, ..Limits::WEB };
+const RICH: Features = Features { int64: true, float16: true, subgroups: true, ..Features::WEB };
+
+const fn target(features: Features) -> Target {
+    Target { features, limits: LIMITS, ..Target::WEB }
+}
 
 const BACKENDS: [Backend; 4] = [
     Backend {
         name: "SPIR-V",
-        target: Target { float64: true, atomics64: true, ..RICH },
+        target: target(Features { float64: true, atomics64: true, ..RICH }),
         capabilities: spv::supported_capabilities,
         write: |module, info| {
             Ok(spv::write_vec(module, info, &spv::Options { lang_version: (1, 3), ..Default::default() }, None)
@@ -29,19 +33,19 @@ const BACKENDS: [Backend; 4] = [
     },
     Backend {
         name: "HLSL for FXC",
-        target: PLAIN,
+        target: target(Features::WEB),
         capabilities: || Capabilities::IMMEDIATES,
         write: |module, info| write_hlsl(module, info, hlsl::ShaderModel::V5_1),
     },
     Backend {
         name: "HLSL for DXC",
-        target: Target { atomics64: true, ..RICH },
+        target: target(Features { atomics64: true, ..RICH }),
         capabilities: hlsl::supported_capabilities,
         write: |module, info| write_hlsl(module, info, hlsl::ShaderModel::V6_6),
     },
     Backend {
         name: "MSL",
-        target: Target { robust_buffers: false, ..RICH },
+        target: target(Features { robust_buffers: false, ..RICH }),
         capabilities: msl::supported_capabilities,
         write: |module, info| {
             let options = msl::Options { lang_version: (2, 4), ..Default::default() };

@@ -7,6 +7,8 @@ use wgcl_bridge::{Adapter, AdapterKind, Capabilities, Gpu};
 use wgcl_shaders::Target;
 
 use crate::platform::Config;
+use crate::probe::Findings;
+use crate::target::{NVIDIA, target_of};
 use crate::{Accounts, Result, probe};
 
 /// The widest and tallest 1-D and 2-D image.
@@ -17,8 +19,6 @@ pub const MAX_IMAGE_EXTENT_3D: usize = 4096;
 pub const MAX_PARAMETER_BYTES: usize = 4096;
 /// The most that one launch can record for `printf`.
 pub const PRINTF_BYTES: u32 = 1 << 20;
-
-const NVIDIA: u32 = 0x10de;
 
 /// A GPU or a software rasteriser. It is opened when the first context needs it.
 #[derive(Clone)]
@@ -133,7 +133,10 @@ impl Device {
     /// The capabilities that need no probe.
     #[doc(hidden)]
     pub fn target(&self) -> Target {
-        self.0.open.get().map_or_else(|| target_of(self.0.adapter.capabilities()), |open| open.target.clone())
+        self.0
+            .open
+            .get()
+            .map_or_else(|| target_of(self.0.adapter.capabilities(), Findings::default()), |open| open.target.clone())
     }
 
     /// The device under a context, for tests that inject faults.
@@ -149,7 +152,8 @@ impl Device {
     pub(crate) async fn open(&self) -> Result<()> {
         if self.0.open.get().is_none() {
             let gpu = self.0.adapter.open().await?;
-            let target = probe::complete(&gpu, self.target(), self.0.adapter.capabilities()).await?;
+            let capabilities = self.0.adapter.capabilities();
+            let target = target_of(capabilities, probe::run(&gpu, &self.target(), capabilities).await?);
             self.0.open.get_or_init(|| Open { gpu, target });
         }
         Ok(())
@@ -174,33 +178,9 @@ impl fmt::Debug for Device {
     }
 }
 
-fn target_of(capabilities: &Capabilities) -> Target {
-    let nvidia = capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan";
-    Target {
-        int64: capabilities.int64,
-        float16: capabilities.float16,
-        float64: capabilities.float64,
-        atomics64: capabilities.int64_atomics,
-        subgroups: capabilities.subgroups,
-        robust_buffers: capabilities.backend != "metal",
-        lenient_barriers: nvidia,
-        nvidia_integers: capabilities.vendor_id == NVIDIA,
-        firm_fma: nvidia,
-        accurate_exp2: nvidia,
-        min_skips_nan: nvidia,
-        browser: cfg!(target_family = "wasm"),
-        immediate_bytes: capabilities.max_immediate_bytes,
-        storage_buffers: capabilities.max_storage_bindings,
-        workgroup_invocations: capabilities.max_invocations,
-        workgroup_size: capabilities.max_workgroup_size,
-        dispatch_size: capabilities.max_groups,
-        ..Target::WEB
-    }
-}
-
 fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
     let (capabilities, hardware) = (adapter.capabilities(), adapter.hardware());
-    let target = target_of(capabilities);
+    let target = target_of(capabilities, Findings::default());
     let software = capabilities.kind == AdapterKind::Software;
     let likely_units = match capabilities.kind {
         AdapterKind::Software => std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
@@ -224,9 +204,9 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         max_work_group_size: capabilities.max_invocations,
         max_work_item_sizes: capabilities.max_workgroup_size,
         preferred_work_group_multiple: capabilities.subgroup_size.max(1),
-        long: support(target.int64),
+        long: support(target.features.int64),
         double: support(target.native_double()),
-        half: support(target.float16),
+        half: support(target.features.float16),
         gpu_timestamps: capabilities.timestamps,
         extensions: target.extensions(),
     }

@@ -44,6 +44,7 @@ mod platform;
 mod probe;
 mod program;
 mod queue;
+mod target;
 mod threads;
 mod trace;
 

@@ -43,8 +43,16 @@ const DOUBLE: &str = "
     let c = bitcast<f64>(0xbff0000000000000lu | (u64(words[3] >> 29u) << 25u));
     words[3] = u32(fma(b, b, c) == tiny * tiny);";
 
-/// Fills in the parts of `target` that take a launch to learn.
-pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capabilities) -> Result<Target> {
+/// What takes a launch to learn.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Findings {
+    pub fused_fma: bool,
+    pub fused_fma64: bool,
+    pub caps_loops: bool,
+    pub wrong_bit_select: bool,
+}
+
+pub(crate) async fn run(gpu: &Arc<Gpu>, target: &Target, capabilities: &Capabilities) -> Result<Findings> {
     let turns = if capabilities.kind == AdapterKind::Software { TURNS } else { 0 };
     let (a, tiny) = (1.0 + 2f32.powi(-13), 2f32.powi(-28));
     let questions = [a.to_bits(), (-1.0 - 2f32.powi(-12)).to_bits(), turns, tiny.to_bits(), u32::MAX];
@@ -78,12 +86,11 @@ pub(crate) async fn complete(gpu: &Arc<Gpu>, target: Target, capabilities: &Capa
 
     // SAFETY: the job is over.
     let [fused, _, turned, fused64, chosen]: [u32; 5] = bytemuck::pod_read_unaligned(unsafe { words.bytes() });
-    Ok(Target {
+    Ok(Findings {
         fused_fma: fused == 1,
         fused_fma64: fused64 == 1,
-        old_lavapipe: turned < turns,
-        wrong_bit_choice: chosen != 61,
-        ..target
+        caps_loops: turned < turns,
+        wrong_bit_select: chosen != 61,
     })
 }
 

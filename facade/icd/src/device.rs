@@ -48,7 +48,7 @@ impl Device {
                 [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", version(major, minor))),
             ),
             CL_DEVICE_OPENCL_C_FEATURES => {
-                Answer::versioned(self.0.target().features().into_iter().map(|name| (name, version(3, 0))))
+                Answer::versioned(self.0.target().language_features().into_iter().map(|name| (name, version(3, 0))))
             }
             CL_DEVICE_EXTENSIONS => self.extensions().join(" ").into(),
             CL_DEVICE_EXTENSIONS_WITH_VERSION => {
@@ -157,7 +157,7 @@ impl Device {
     }
 
     pub fn has_read_write_images(&self) -> bool {
-        self.0.target().features().contains(&"__opencl_c_read_write_images")
+        self.0.target().language_features().contains(&"__opencl_c_read_write_images")
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Builder {
     pub(super) undo: Vec<Undo>,
     constants: FxHashMap<Symbol, ObjectId>,
     line: Option<Line>,
+    effects: u32,
     /// How deep simplification has recursed.
     pub(super) depth: u32,
 }
@@ -50,12 +51,20 @@ impl Builder {
             undo: Vec::new(),
             constants: FxHashMap::default(),
             line: None,
+            effects: 0,
             depth: 0,
         };
         // Value 0 fills the operands that an operation does not take.
         builder.bool(false);
         builder.function.params = params.iter().map(|&ty| builder.bind(ty)).collect();
         builder.open_block(results);
+        builder
+    }
+
+    /// Starts an entry point that takes the place of `function`.
+    pub(crate) fn replacing(function: &Function) -> Builder {
+        let mut builder = Builder::new(function.name.clone(), &[], &[]);
+        builder.function.relaxed_math = function.relaxed_math;
         builder
     }
 
@@ -306,7 +315,9 @@ impl Builder {
     /// An action, with the types of its results.
     pub fn act(&mut self, action: Action, args: &[Value], results: &[Ty]) -> Values {
         let results: Values = results.iter().map(|&ty| self.bind(ty)).collect();
-        let effect = Effect { action, args: args.into(), results: results.clone(), line: self.line.clone() };
+        let id = EffectId(self.effects);
+        self.effects += 1;
+        let effect = Effect { id, action, args: args.into(), results: results.clone(), line: self.line.clone() };
         self.push_node(Node::Effect(Box::new(effect)));
         results
     }

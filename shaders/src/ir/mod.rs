@@ -4,29 +4,31 @@
 //! definition to the end of the region that holds it; it leaves a construct as one of its results. Only [`Builder`]
 //! makes functions, and a pass is a copy through one.
 
+mod array;
 mod builder;
 mod channel;
 mod control;
-mod copy;
 mod evaluate;
-mod flow;
-mod linear;
+mod input;
 mod op;
 mod range;
+mod rewrite;
 mod simplify;
-mod sweep;
+mod stage;
 
 use std::sync::Arc;
 
+pub(crate) use array::{Array, Home};
 pub use builder::Builder;
 pub use channel::{Channel, Transfer};
-pub(crate) use copy::{Copier, Pass, Plain, Route, Types, inline, one, transform};
 pub(crate) use evaluate::{evaluate, float_of};
-pub(crate) use flow::{Flow, Origin};
-pub(crate) use linear::Linear;
-pub use op::{Action, Atomic, Feature, Fences, Input, Op, Query, Reach, Step, Subgroup};
+pub use input::{Input, Param};
+pub use op::{Action, Atomic, Feature, Fences, Op, Query, Reach, Step, Subgroup};
 pub(crate) use range::Range;
+pub(crate) use rewrite::{Copier, Pass, Plain, Route, Types, inline, one, transform};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+pub(crate) use stage::Stage;
 
 /// The name of a function, variable or file.
 pub type Symbol = Arc<str>;
@@ -98,22 +100,6 @@ impl Ty {
     }
 }
 
-impl From<crate::Scalar> for Ty {
-    fn from(scalar: crate::Scalar) -> Ty {
-        use crate::Scalar::*;
-        match scalar {
-            Bool => Ty::Bool,
-            Char | Uchar => Ty::I8,
-            Short | Ushort => Ty::I16,
-            Int | Uint => Ty::I32,
-            Long | Ulong => Ty::I64,
-            Half => Ty::F16,
-            Float => Ty::F32,
-            Double => Ty::F64,
-        }
-    }
-}
-
 /// An address space. A `Generic` pointer may point into any of the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
@@ -141,6 +127,10 @@ pub struct Value(u32);
 /// A handle to a memory object of a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjectId(pub(crate) u32);
+
+/// Names an effect within its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct EffectId(u32);
 
 /// Names a construct within its function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -241,6 +231,7 @@ pub enum CellOp {
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Effect {
+    pub id: EffectId,
     pub action: Action,
     pub args: Values,
     pub results: Values,
@@ -343,6 +334,9 @@ pub struct Global {
     pub pointers: Vec<(u32, Symbol)>,
 }
 
+/// The constants that a kernel reaches, by their linked names.
+pub(crate) type Constants = FxHashMap<Symbol, Global>;
+
 /// The IR of one translation unit.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
@@ -360,6 +354,28 @@ impl Node {
             Node::Effect(effect) => &effect.results,
             Node::Control(control) => &control.results,
         }
+    }
+}
+
+impl Control {
+    /// The parameters of a loop.
+    pub(crate) fn params(&self) -> &[Value] {
+        match &self.shape {
+            Shape::Loop { params, .. } => params,
+            _ => &[],
+        }
+    }
+
+    /// The value that chooses the arm.
+    pub(crate) fn condition(&self) -> Option<Value> {
+        match self.shape {
+            Shape::If(value) | Shape::Switch { selector: value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_loop(&self) -> bool {
+        matches!(self.shape, Shape::Loop { .. })
     }
 }
 
@@ -457,5 +473,41 @@ impl Function {
 
     pub(crate) fn types(&self, values: &[Value]) -> SmallVec<[Ty; 4]> {
         values.iter().map(|&value| self.ty(value)).collect()
+    }
+
+    /// Whether any value is such an operation.
+    pub(crate) fn has_op(&self, wanted: impl Fn(Op) -> bool) -> bool {
+        self.values.iter().any(|data| matches!(data.def, Def::Op(op, _) if wanted(op)))
+    }
+
+    /// Whether any of its effects is such an action.
+    pub(crate) fn has_action(&self, wanted: impl Fn(&Action) -> bool) -> bool {
+        let mut found = false;
+        self.body.effects(&mut |effect| found |= wanted(&effect.action));
+        found
+    }
+
+    pub(crate) fn has_loop(&self) -> bool {
+        let mut found = false;
+        self.body.walk(&mut |node| found |= matches!(node, Node::Control(control) if control.is_loop()));
+        found
+    }
+
+    /// The objects whose address is used.
+    pub(crate) fn live_objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.values.iter().filter_map(|data| match data.def {
+            Def::Address(object) => Some(object),
+            _ => None,
+        })
+    }
+
+    /// Every value, dead ones included.
+    pub(crate) fn all_values(&self) -> impl DoubleEndedIterator<Item = Value> + use<> {
+        (0..self.values.len() as u32).map(Value)
+    }
+
+    /// Whether any value has such a type.
+    pub(crate) fn uses(&self, wanted: impl Fn(Ty) -> bool) -> bool {
+        self.values.iter().any(|data| wanted(data.ty)) || self.results.iter().any(|&ty| wanted(ty))
     }
 }

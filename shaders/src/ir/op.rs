@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Space, Symbol};
+use super::{CellOp, Input, Space, Symbol};
 
 /// An operation without effects. Operands have the type of the result unless it says otherwise.
 ///
@@ -151,24 +151,6 @@ pub enum Feature {
     Int64,
     /// `F64` is not emulated.
     Float64,
-}
-
-/// A value that WGSL hands to the entry point.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[allow(missing_docs)]
-pub enum Input {
-    Param(crate::Param),
-    GlobalId(u8),
-    LocalId(u8),
-    WorkgroupId(u8),
-    /// A stepper answers this itself.
-    ComputeId(u8),
-    SubgroupId,
-    Subgroups,
-    SubgroupLocalId,
-    SubgroupSize,
-    /// The number of words in the report buffer.
-    ReportWords,
 }
 
 impl Op {
@@ -320,4 +302,16 @@ pub enum Action {
     /// Takes an `I32`, and gives every work-item of the group the bitwise or of all theirs, in a way that a browser
     /// knows to be uniform. Only lowering makes these.
     GroupOr,
+}
+
+impl Action {
+    /// Whether it matters even when nobody reads its results. Linking inlines every call that has effects.
+    pub(crate) fn has_effects(&self) -> bool {
+        match self {
+            Action::Load(reach) => reach.volatile,
+            Action::Cell(access) => !matches!(access.op, CellOp::Load | CellOp::LoadLane | CellOp::LoadPart),
+            Action::Call(_) => false,
+            _ => true,
+        }
+    }
 }

@@ -9,8 +9,8 @@ use super::names::Names;
 use super::structure::{Goal, goal, tail_of_arms, tidy};
 use super::text::{Statement, braced, line};
 use super::{AXES, Globals, array_type, inlining, type_name};
+use crate::analysis::Flow;
 use crate::ir::*;
-use crate::lower::Home;
 
 /// The body of the entry point.
 pub(super) fn entry(function: &mut Function, globals: &Globals) -> Vec<Statement> {
@@ -164,8 +164,9 @@ impl<'a> Printer<'a> {
                 }
                 spelled
             }
-            // The lavapipe that caps loops also gets `constant < i64(word)` wrong.
-            Def::Op(Op::SExt, [word, ..]) if self.globals.target.old_lavapipe && function.ty(word) == Ty::I32 => {
+            Def::Op(Op::SExt, [word, ..])
+                if self.globals.target.quirks.wrong_sign_extension && function.ty(word) == Ty::I32 =>
+            {
                 let flipped = operation(Op::Xor, Ty::I32, Ty::I32, &[self.spell(word), constant(Ty::I32, 1 << 31)]);
                 let wide = operation(Op::ZExt, Ty::I64, Ty::I32, &[flipped]);
                 operation(Op::Sub, Ty::I64, Ty::I64, &[wide, constant(Ty::I64, 1 << 31)])

@@ -13,9 +13,19 @@ use names::Names;
 use rustc_hash::FxHashMap;
 use text::{Statement, braced, line};
 
-use crate::ir::{Action, Def, Input, Op, Symbol, Ty};
-use crate::lower::{Array, Home, Lowered};
-use crate::{Binding, KernelInfo, Param, SpecializeError, Target};
+use crate::abi::{Binding, KernelInfo, SpecializeError};
+use crate::ir::Param;
+use crate::ir::{Action, Array, Def, Function, Home, Input, Op, Symbol, Ty};
+use crate::target::Target;
+
+/// A kernel with only what WGSL can say.
+pub(crate) struct Lowered<'a> {
+    pub kernel: &'a KernelInfo,
+    /// Callees before their callers, so the entry point comes last.
+    pub functions: Vec<Function>,
+    pub arrays: &'a [Array],
+    pub workgroup_size: [u32; 3],
+}
 
 /// A module's text and its interface.
 pub(crate) struct Printed {
@@ -143,7 +153,7 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
     let (params, entry_params) = globals.name_inputs(lowered.kernel, &mut items);
     items.push(variables);
     if !params.is_empty() {
-        let declaration = if params.len() as u32 * 4 <= target.immediate_bytes {
+        let declaration = if params.len() as u32 * 4 <= target.limits.immediate_bytes {
             "var<immediate>".into()
         } else {
             bindings.push(Binding::Params);
@@ -197,9 +207,11 @@ impl Globals<'_> {
             declarations.push(line(format!("{space} {name}: {};", array_type(array))));
             bindings.push(binding);
         }
-        if bindings.len() as u32 > target.storage_buffers {
+        if bindings.len() as u32 > target.limits.storage_buffers {
             let ours = bindings.iter().filter(|binding| !matches!(binding, Binding::Slot { .. })).count();
-            return Err(SpecializeError::TooManyBuffers { room: target.storage_buffers.saturating_sub(ours as u32) });
+            return Err(SpecializeError::TooManyBuffers {
+                room: target.limits.storage_buffers.saturating_sub(ours as u32),
+            });
         }
         Ok(declarations)
     }

@@ -1,5 +1,6 @@
 //! Rearranges control flow so that WGSL, which has no labelled break, needs as few tricks as possible.
 
+use crate::analysis::Flow;
 use crate::ir::*;
 
 /// Deeper than this, arms are laid out one after another rather than one inside another.

@@ -1,6 +1,6 @@
 //! Statements as a tree of text, and its layout.
 
-use crate::SpecializeError;
+use crate::abi::SpecializeError;
 
 /// WGSL guarantees 127 levels of braces, and counts each `else if` as one.
 const MOST_DEPTH: usize = 126;

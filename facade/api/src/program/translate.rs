@@ -58,7 +58,7 @@ impl Source {
         let (log, program) =
             built.map_err(|error| failure(error, (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE)))?;
         // Without a launch there is nothing to pack, so every buffer gets a binding.
-        let target = Target { storage_buffers: u32::MAX / 2, ..target };
+        let target = target.with_unlimited_buffers();
         let translate = |(index, kernel): (usize, &KernelInfo)| {
             let local_size = kernel.required_local_size.unwrap_or(local_size);
             let items = local_size.into_iter().fold(1, u32::saturating_mul);

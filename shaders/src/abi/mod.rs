@@ -1,0 +1,24 @@
+//! All that the host must know: signatures, launches, variants, bindings, parameters and reports.
+
+mod launch;
+mod printf;
+pub(crate) mod report;
+mod scalar;
+mod shader;
+mod signature;
+pub(crate) mod stepper;
+mod variant;
+
+pub use launch::{Arg, Grid, ImageLayout, Launch, Memory};
+pub use report::{Fault, REPORT_HEADER_BYTES, Report};
+pub use scalar::Scalar;
+pub use shader::{Binding, Dispatch, Shader, SpecializeError};
+pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo};
+pub use stepper::{Progress, Stepper};
+pub use variant::Variant;
+pub(crate) use variant::{ArgVariant, Placement};
+
+/// Tags tell objects apart in a pointer's high word. Arguments have their index plus one, so that a pointer stored by
+/// one launch means the same to the next.
+pub(crate) const FIRST_VARIABLE_TAG: u32 = 0x0001_0000;
+pub(crate) const FIRST_CONSTANT_TAG: u32 = 0x4000_0000;

@@ -1,0 +1,138 @@
+//! The report buffer, through which a kernel tells the host things.
+//!
+//! After the header come records. Each is the number of its [`Kind`] in the shader's [`Legend`], then its words.
+
+use super::{FIRST_CONSTANT_TAG, printf};
+use crate::ir::{Line, Symbol, Ty};
+
+/// The report buffer starts with this many bytes, which the host zeroes before a launch. Its first word then counts
+/// the words that the launch tried to write after them.
+pub const REPORT_HEADER_BYTES: u64 = 16;
+
+/// The words of the header.
+pub(crate) const RESERVED_WORDS: u32 = 0;
+/// The complement of the position of the first record that did not fit.
+pub(crate) const FIRST_LOST: u32 = 1;
+pub(crate) const LOOP_CAP_HIT: u32 = 2;
+pub(crate) const BAD_ACCESSES: u32 = 3;
+pub(crate) const HEADER_WORDS: u32 = REPORT_HEADER_BYTES as u32 / 4;
+
+/// Something that went wrong in a launch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The driver ended a loop early, so the results are wrong and the launch must fail.
+    LoopCap,
+    /// A checked launch met an access outside its object, and skipped it.
+    OutOfBounds {
+        /// The variable's or argument's name.
+        object: String,
+        /// The argument's index, if it is one.
+        argument: Option<u32>,
+        /// The access was a write.
+        write: bool,
+        /// Where it began, in bytes from the object's start.
+        offset: i64,
+        /// Its length in bytes.
+        length: u32,
+        /// The object's size in bytes.
+        size: u32,
+        /// The work-item's global id.
+        item: [u32; 3],
+        /// Where the access stands in the source.
+        line: Option<Line>,
+    },
+}
+
+/// What a launch wrote to its report buffer.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The output of `printf`.
+    pub printed: Vec<u8>,
+    /// The buffer was too small for all of it.
+    pub truncated: bool,
+    /// What went wrong.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Kind {
+    /// The type and lanes of the format and each argument.
+    Printf(Vec<(Ty, u8)>),
+    /// The words are the offset, the object's size and the work-item.
+    OutOfBounds {
+        object: Symbol,
+        argument: Option<u32>,
+        write: bool,
+        length: u32,
+        line: Option<Line>,
+    },
+    LoopCap,
+}
+
+/// What a shader's records mean.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Legend {
+    pub kinds: Vec<Kind>,
+    /// The constants, in the order of their tags.
+    strings: Vec<Vec<u8>>,
+}
+
+impl Legend {
+    pub fn prints(&self) -> bool {
+        self.kinds.iter().any(|kind| matches!(kind, Kind::Printf(_)))
+    }
+
+    pub fn with_strings(&self, strings: Vec<Vec<u8>>) -> Legend {
+        Legend { kinds: self.kinds.clone(), strings }
+    }
+
+    pub fn read(&self, bytes: &[u8]) -> Report {
+        let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
+        let Some((header, records)) = words.split_at_checked(HEADER_WORDS as usize) else { return Report::default() };
+        let mut report = Report { truncated: header[FIRST_LOST as usize] != 0, ..Report::default() };
+        if header[LOOP_CAP_HIT as usize] != 0 {
+            report.faults.push(Fault::LoopCap);
+        }
+        let length = header[RESERVED_WORDS as usize].min(!header[FIRST_LOST as usize]);
+        let mut words = records.iter().copied().take(length as usize);
+        while self.read_record(&mut words, &mut report).is_some() {}
+        report
+    }
+
+    fn read_record(&self, words: &mut impl Iterator<Item = u32>, report: &mut Report) -> Option<()> {
+        match self.kinds.get(words.next()? as usize)? {
+            Kind::LoopCap => {}
+            Kind::OutOfBounds { object, argument, write, length, line } => report.faults.push(Fault::OutOfBounds {
+                object: object.to_string(),
+                argument: *argument,
+                write: *write,
+                offset: (words.next()? as i32).into(),
+                length: *length,
+                size: words.next()?,
+                item: [words.next()?, words.next()?, words.next()?],
+                line: line.clone(),
+            }),
+            Kind::Printf(shapes) => {
+                let mut args = Vec::new();
+                for &(ty, count) in shapes {
+                    let mut lane = || {
+                        let low = u64::from(words.next()?);
+                        Some(if ty.bits() == 64 { low | u64::from(words.next()?) << 32 } else { low })
+                    };
+                    let lanes: Vec<u64> = (0..count).map(|_| lane()).collect::<Option<_>>()?;
+                    let text = lanes.first().filter(|_| ty == Ty::Ptr).and_then(|&address| self.text_at(address));
+                    args.push(text.map_or(printf::Arg::Lanes(ty, lanes), printf::Arg::Text));
+                }
+                if let [printf::Arg::Text(format), args @ ..] = &args[..] {
+                    printf::format(format, args, &mut report.printed);
+                }
+            }
+        }
+        Some(())
+    }
+
+    fn text_at(&self, address: u64) -> Option<&[u8]> {
+        let constant = self.strings.get(((address >> 32) as u32).checked_sub(FIRST_CONSTANT_TAG)? as usize)?;
+        constant.get(address as u32 as usize..)?.split(|&byte| byte == 0).next()
+    }
+}

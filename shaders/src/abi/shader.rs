@@ -1,0 +1,125 @@
+//! A specialised kernel, and how the host feeds it.
+
+use super::report::Legend;
+use super::{Arg, Grid, Launch, Report, Stepper};
+use crate::ir::Param;
+
+/// Why a kernel has no shader for a launch.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SpecializeError {
+    /// The kernel uses more slots than the target can bind. Pack some buffers together and try again.
+    #[error("the kernel uses more buffers than the {room} that the adapter can bind")]
+    TooManyBuffers {
+        /// The number of slots that fit.
+        room: u32,
+    },
+    /// The kernel is beyond a limit of the compiler or the target.
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+/// One binding of group 0. Its number is its index in [`Shader::bindings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binding {
+    /// The storage buffer of the arguments with this [`crate::Memory::slot`].
+    Slot {
+        /// The slot.
+        slot: u16,
+        /// The kernel may write to it.
+        writable: bool,
+    },
+    /// A read-only storage buffer that holds [`Shader::constants`].
+    Constants,
+    /// A writable storage buffer of any size, for [`Shader::read_report`].
+    Report,
+    /// A writable storage buffer that all the stepped kernels of a program share: see [`crate::Program::channel_bytes`].
+    Channels,
+    /// A writable storage buffer of [`Stepper::frame_bytes`].
+    Frames,
+    /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
+    Params,
+}
+
+/// One of the dispatches that make up a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dispatch {
+    /// The arguments of `dispatch_workgroups`.
+    pub workgroups: [u32; 3],
+    first_group: [u64; 3],
+}
+
+/// A kernel in WGSL. It guards its own accesses and divisions, so it needs none of wgpu's run-time checks.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    /// The module's text.
+    pub wgsl: String,
+    /// The name of its entry point.
+    pub entry_point: String,
+    /// Its bindings. Buffers that the kernel never touches have none.
+    pub bindings: Vec<Binding>,
+    /// The contents of [`Binding::Constants`].
+    pub constants: Vec<u8>,
+    /// The words of its parameter block.
+    pub params: Vec<Param>,
+    /// The indices of the arguments that it may write through.
+    pub written_args: Vec<u32>,
+    /// It calls `printf`, so its report buffer should be large.
+    pub prints: bool,
+    /// For a stepped kernel, whose one dispatch runs a slice and is repeated until the kernel has finished.
+    pub stepper: Option<Stepper>,
+    /// The work-groups along x that one workgroup runs.
+    pub(crate) groups_per_workgroup: u32,
+    pub(crate) dispatch_size: u32,
+    pub(crate) legend: Legend,
+}
+
+impl Shader {
+    /// Splits a grid into dispatches that the target allows.
+    pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
+        let merged = u64::from(self.groups_per_workgroup);
+        let total = if self.stepper.is_some() {
+            [1; 3]
+        } else {
+            [grid.groups[0].div_ceil(merged), grid.groups[1], grid.groups[2]]
+        };
+        let step = u64::from(self.dispatch_size);
+        let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
+        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
+            Dispatch {
+                workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
+                first_group: [first[0] * merged, first[1], first[2]],
+            }
+        })
+    }
+
+    /// The words of the parameter block for one dispatch of a launch.
+    pub fn param_words(&self, launch: &Launch, dispatch: &Dispatch) -> impl ExactSizeIterator<Item = u32> {
+        let half = |value: u64, high: bool| (if high { value >> 32 } else { value }) as u32;
+        let memory = |index: u16| launch.args[usize::from(index)].memory();
+        self.params.iter().map(move |param| match *param {
+            Param::Arg { index, word } => match launch.args[usize::from(index)] {
+                Arg::Bytes(bytes) => {
+                    let part = bytes.chunks(4).nth(word.into()).unwrap_or_default();
+                    part.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+                }
+                _ => 0,
+            },
+            Param::Offset(index) => memory(index).map_or(0, |memory| memory.offset),
+            Param::Size(index) => memory(index).map_or(0, |memory| memory.size),
+            Param::ImageExtent { index, dimension } => match launch.args[usize::from(index)] {
+                Arg::Image(_, layout) => layout.extent[usize::from(dimension)],
+                _ => 0,
+            },
+            Param::Dimensions => launch.grid.dimensions,
+            Param::GlobalOffset { dimension, high } => half(launch.grid.offset[usize::from(dimension)], high),
+            Param::Groups { dimension, high } => half(launch.grid.groups[usize::from(dimension)], high),
+            Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
+            Param::Zero => 0,
+        })
+    }
+
+    /// Decodes the report buffer, or as much of its start as the first word says was written.
+    pub fn read_report(&self, bytes: &[u8]) -> Report {
+        self.legend.read(bytes)
+    }
+}

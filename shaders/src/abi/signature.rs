@@ -1,0 +1,87 @@
+//! What the host knows of a kernel.
+
+use super::Scalar;
+use crate::ir::Space;
+
+/// The shape of an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum ImageKind {
+    Image1d,
+    Image1dBuffer,
+    Image1dArray,
+    Image2d,
+    Image2dArray,
+    Image3d,
+}
+
+/// An image's access qualifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Access {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// What a kernel's argument takes, and how it reaches the kernel's IR function.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum ArgKind {
+    /// A scalar or a vector: one IR parameter a lane. Three lanes take the room of four.
+    Value { scalar: Scalar, lanes: u8 },
+    /// A struct or union: one IR parameter, which points to a private copy.
+    Struct { size: u32, align: u32 },
+    /// A global, constant or local pointer. `element` is `None` unless it points to scalars or vectors, and
+    /// `element_size` is 0 for `void` and incomplete types.
+    Pointer { space: Space, element: Option<(Scalar, u8)>, element_size: u32 },
+    /// One IR parameter, which points to a private descriptor: see [`crate::ImageLayout`].
+    Image { kind: ImageKind, access: Access },
+    /// One 32-bit IR parameter: see [`crate::Arg::Sampler`].
+    Sampler,
+}
+
+impl ArgKind {
+    /// Whether it is one integer of 32 or 64 bits.
+    pub(crate) fn is_wide_integer(&self) -> bool {
+        matches!(self, ArgKind::Value { scalar: Scalar::Int | Scalar::Uint | Scalar::Long | Scalar::Ulong, lanes: 1 })
+    }
+}
+
+/// One argument of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ArgInfo {
+    /// Its name in the source.
+    pub name: String,
+    /// Its type as `CL_KERNEL_ARG_TYPE_NAME` spells it.
+    pub type_name: String,
+    /// What it takes.
+    pub kind: ArgKind,
+    /// It points to `const` or `__constant` data.
+    pub is_const: bool,
+    /// It is a `restrict` pointer.
+    pub is_restrict: bool,
+    /// It points to `volatile` data.
+    pub is_volatile: bool,
+}
+
+/// One kernel of a program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KernelInfo {
+    /// Its name, which is also the symbol of its IR function.
+    pub name: String,
+    /// Its arguments, in order.
+    pub args: Vec<ArgInfo>,
+    /// From `reqd_work_group_size`.
+    pub required_local_size: Option<[u32; 3]>,
+    /// Its attributes as `CL_KERNEL_ATTRIBUTES` spells them.
+    pub attributes: String,
+    /// The size of the `__local` variables that it, or a kernel that it calls, declares.
+    pub local_bytes: u32,
+    /// From `max_global_work_dim(0)`: a launch has one work-item.
+    pub single_item: bool,
+    /// The numbers of its compute units, if it runs without being launched.
+    pub autorun: Option<[u32; 3]>,
+    /// It uses channels or is autorun, so its shaders have a [`crate::Stepper`].
+    pub is_stepped: bool,
+}

@@ -1,0 +1,117 @@
+//! The part of a launch on which shaders are specialised.
+
+use smallvec::SmallVec;
+
+use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory};
+use crate::ir::Space;
+use crate::target::Target;
+
+/// How a memory argument is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Placement {
+    Whole(u16),
+    Window(u16),
+    /// It is the same memory as this earlier argument.
+    Alias(u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ArgVariant {
+    Bytes,
+    Null,
+    Local(u32),
+    Buffer(Placement),
+    Image { placement: Placement, order: u16, channel_type: u16 },
+    Sampler(u32),
+}
+
+/// All that a shader assumes of its launches: the key for caching pipelines.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub(crate) local_size: [u32; 3],
+    pub(crate) args: SmallVec<[ArgVariant; 24]>,
+    /// No global offset, and fewer than 2^31 items in each dimension.
+    pub(crate) plain_grid: bool,
+    /// One dispatch covers the grid.
+    pub(crate) one_dispatch: bool,
+    /// Every scalar `int` and `long` argument, signed or not, lies in 0..2^30, as sizes and offsets mostly do.
+    /// Then the sum of two cannot overflow.
+    pub(crate) small_integers: bool,
+    pub(crate) check: bool,
+}
+
+impl Variant {
+    /// The variant of a launch. It allocates nothing for up to 24 arguments.
+    pub fn of(kernel: &KernelInfo, launch: &Launch, target: &Target) -> Variant {
+        let Launch { grid, args, check } = *launch;
+        let place = |index: usize, memory: Memory| match args[..index].iter().position(|a| a.memory() == Some(memory)) {
+            Some(earlier) => Placement::Alias(earlier as u16),
+            None if memory.whole => Placement::Whole(memory.slot),
+            None => Placement::Window(memory.slot),
+        };
+        let variant_of = |(index, arg): (usize, &Arg)| match *arg {
+            Arg::Bytes(_) => ArgVariant::Bytes,
+            Arg::Null => ArgVariant::Null,
+            // The room is rounded up anyway, and programs that overrun a little work on native drivers.
+            Arg::Local(bytes) if !check => ArgVariant::Local(bytes.checked_next_multiple_of(16).unwrap_or(bytes)),
+            Arg::Local(bytes) => ArgVariant::Local(bytes),
+            Arg::Buffer(memory) => ArgVariant::Buffer(place(index, memory)),
+            Arg::Image(memory, layout) => ArgVariant::Image {
+                placement: place(index, memory),
+                order: layout.order as u16,
+                channel_type: layout.channel_type as u16,
+            },
+            Arg::Sampler(bits) => ArgVariant::Sampler(bits),
+        };
+        let is_small = |(info, arg): (&ArgInfo, &Arg)| match arg {
+            Arg::Bytes(bytes) if info.kind.is_wide_integer() => {
+                matches!(bytes, [_, _, _, 0..0x40] | [_, _, _, 0..0x40, 0, 0, 0, 0])
+            }
+            _ => true,
+        };
+        let items = |d: usize| grid.groups[d].saturating_mul(grid.local_size[d].into());
+        Variant {
+            local_size: grid.local_size,
+            args: args.iter().enumerate().map(variant_of).collect(),
+            plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
+            one_dispatch: grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
+            small_integers: kernel.args.iter().zip(args).all(is_small),
+            check,
+        }
+    }
+
+    /// The slot of a memory argument that is no other's alias.
+    pub(crate) fn slot(&self, index: u16) -> Option<u16> {
+        match self.args[usize::from(index)] {
+            ArgVariant::Buffer(Placement::Whole(slot) | Placement::Window(slot))
+            | ArgVariant::Image { placement: Placement::Whole(slot) | Placement::Window(slot), .. } => Some(slot),
+            _ => None,
+        }
+    }
+
+    /// A variant for showing a kernel without a launch: every buffer is distinct, each `__local` argument has
+    /// `local_arg_bytes`, images are RGBA floats, and the grid is plain and fits one dispatch.
+    pub fn typical(kernel: &KernelInfo, local_size: [u32; 3], local_arg_bytes: u32) -> Variant {
+        const CL_RGBA: u16 = 0x10B5;
+        const CL_FLOAT: u16 = 0x10DE;
+        const CLAMPED_NEAREST: u32 = 0x12;
+        let variant_of = |(index, arg): (usize, &ArgInfo)| {
+            let placement = Placement::Whole(index as u16);
+            match arg.kind {
+                ArgKind::Value { .. } | ArgKind::Struct { .. } => ArgVariant::Bytes,
+                ArgKind::Pointer { space: Space::Local, .. } => ArgVariant::Local(local_arg_bytes),
+                ArgKind::Pointer { .. } => ArgVariant::Buffer(placement),
+                ArgKind::Image { .. } => ArgVariant::Image { placement, order: CL_RGBA, channel_type: CL_FLOAT },
+                ArgKind::Sampler => ArgVariant::Sampler(CLAMPED_NEAREST),
+            }
+        };
+        Variant {
+            local_size,
+            args: kernel.args.iter().enumerate().map(variant_of).collect(),
+            plain_grid: true,
+            one_dispatch: true,
+            small_integers: false,
+            check: false,
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What passes find out about a function without changing it. The ranges of integers are kept by the builder instead.
+
+mod alignment;
+mod flow;
+mod linear;
+mod points_to;
+mod uniformity;
+
+pub(crate) use alignment::{alignment, granule};
+pub(crate) use flow::{Flow, Origin};
+pub(crate) use linear::Linear;
+pub(crate) use points_to::Targets;
+pub(crate) use uniformity::Uniformity;

@@ -1,0 +1,112 @@
+//! Clang's `__builtin_` functions, but for those that `predefined.h` defines as macros.
+
+use super::access::swizzle;
+use super::tree::{Expr, ExprKind};
+use super::types::Type;
+use super::{Checked, Checker};
+use crate::abi::Scalar;
+use crate::front::builtins;
+use crate::front::c::parse::ast::{self, Name};
+use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::source::Span;
+use crate::ir::Space;
+
+/// Whether `__has_builtin` holds for a name that is no macro.
+pub fn knows_builtin(name: &str) -> bool {
+    let known = "constant_p choose_expr shufflevector offsetof astype convertvector types_compatible_p";
+    name.strip_prefix("__builtin_").is_some_and(|name| known.split(' ').any(|known| known == name))
+}
+
+impl Checker<'_> {
+    pub(super) fn builtin_cast(
+        &mut self,
+        keyword: Symbol,
+        value: &ast::Expr,
+        ty: &ast::TypeName,
+        span: Span,
+    ) -> Checked<Expr> {
+        let (value, ty) = (self.value(value)?, self.type_name(ty)?.ty);
+        let name = format!("{}_{}", if keyword == sym::BUILTIN_ASTYPE { "as" } else { "convert" }, self.spell(ty));
+        if !builtins::is_builtin(&name) {
+            return self.wrong_type(span, "a scalar or vector type is needed here, not", ty);
+        }
+        self.call_builtin(&name, vec![value], span)
+    }
+
+    /// A call of `name`, which is `bare` after its prefix.
+    pub(super) fn compiler_builtin(
+        &mut self,
+        bare: &str,
+        name: Name,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
+        match (bare, arguments) {
+            ("constant_p", [value]) => Ok(Expr::integer(self.value(value)?.bits().is_some().into(), Type::INT, span)),
+            ("choose_expr", [condition, then, otherwise]) => {
+                let holds = self.integer_constant(condition)? != 0;
+                self.expression(if holds { then } else { otherwise })
+            }
+            ("shufflevector", [first, second, picks @ ..]) => {
+                let (parts, picks) =
+                    (vec![self.value(first)?, self.value(second)?], self.each(picks, Self::integer_constant)?);
+                let (ty, lanes) = (parts[0].ty, parts[0].ty.lanes() * 2);
+                let in_range = picks.iter().all(|pick| (-1..lanes.into()).contains(pick));
+                if !ty.is_vector() || parts[1].ty != ty || !in_range || !matches!(picks.len(), 1..=4 | 8 | 16) {
+                    return self.fail(span, "__builtin_shufflevector takes two vectors of one type, and lanes of them");
+                }
+                let both = Expr::folded(ExprKind::Compose(parts), Type::Value(ty.element(), lanes), span);
+                Ok(swizzle(both, picks.iter().map(|&pick| pick.max(0) as u8).collect(), span))
+            }
+            ("memcpy" | "memset", [to, from, size]) => self.block_operation(bare == "memcpy", to, from, size, span),
+            _ => {
+                // `__builtin_sqrtf` is `sqrt` on floats, and `__builtin_sqrt` is `sqrt` on doubles.
+                let float = bare.strip_suffix('f').map(|name| (name, Scalar::Float));
+                let candidates = [Some((bare, Scalar::Double)), float].into_iter().flatten();
+                let Some((function, scalar)) =
+                    candidates.into_iter().find(|candidate| builtins::is_builtin(candidate.0))
+                else {
+                    return self.unknown(name, "unknown built-in function");
+                };
+                // An integer after the first argument may be an exponent.
+                let widen = |(index, value): (usize, Expr)| match value.ty {
+                    Type::Value(from, 1) if from.is_float() || index == 0 => value.converted(Type::Value(scalar, 1)),
+                    _ => value,
+                };
+                let arguments = self.each(arguments, Self::value)?.into_iter().enumerate().map(widen).collect();
+                self.call_builtin(function, arguments, span)
+            }
+        }
+    }
+
+    /// `__builtin_memcpy` or `__builtin_memset`, as the assignment of an array of bytes.
+    fn block_operation(
+        &mut self,
+        copies: bool,
+        to: &ast::Expr,
+        from: &ast::Expr,
+        size: &ast::Expr,
+        span: Span,
+    ) -> Checked<Expr> {
+        let size = self.integer_constant(size)? as u64;
+        let bytes = self.array_of(Type::CHAR, Some(size), span)?;
+        let block = |checker: &mut Self, pointer: &ast::Expr| {
+            let object = checker.value(pointer).and_then(|pointer| checker.dereference(pointer, span))?;
+            Ok(Expr { ty: bytes, ..object })
+        };
+        let target = block(self, to)?;
+        let source = match copies {
+            true => block(self, from)?,
+            false => {
+                let (byte, index) = (self.integer_constant(from)?, self.new_constant("fill", bytes, true));
+                self.fill_constant(index, &[], span)?;
+                self.program.constants[index].global.bytes.fill(byte as u8);
+                self.object(ExprKind::Constant(index), bytes.plain().in_space(Space::Constant), span)
+            }
+        };
+        if target.place.is_some_and(|place| place.is_read_only()) {
+            return self.fail(to.span, "cannot write to const or __constant memory");
+        }
+        Ok(Expr::new(ExprKind::Assign(Box::new([target, source])), bytes, span).converted(Type::Void))
+    }
+}

@@ -1,0 +1,6 @@
+//! OpenCL C: text becomes tokens, a syntax tree, a typed tree and then IR.
+
+pub(super) mod check;
+pub(super) mod irgen;
+pub(super) mod parse;
+pub(super) mod preprocess;

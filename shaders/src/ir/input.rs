@@ -1,0 +1,73 @@
+//! What a shader is given by its launch.
+
+use super::{Builder, Op, Range, Ty, Value};
+
+/// A value that WGSL hands to the entry point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Input {
+    Param(Param),
+    GlobalId(u8),
+    LocalId(u8),
+    WorkgroupId(u8),
+    /// A stepper answers this itself.
+    ComputeId(u8),
+    SubgroupId,
+    Subgroups,
+    SubgroupLocalId,
+    SubgroupSize,
+    /// The number of words in the report buffer.
+    ReportWords,
+}
+
+/// What one word of the parameter block holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Param {
+    /// Four bytes of an argument.
+    Arg {
+        index: u16,
+        word: u16,
+    },
+    /// A memory argument's offset in its binding, in bytes.
+    Offset(u16),
+    /// A memory argument's size in bytes.
+    Size(u16),
+    ImageExtent {
+        index: u16,
+        dimension: u8,
+    },
+    Dimensions,
+    GlobalOffset {
+        dimension: u8,
+        high: bool,
+    },
+    Groups {
+        dimension: u8,
+        high: bool,
+    },
+    /// The first work-group of this dispatch.
+    FirstGroup {
+        dimension: u8,
+        high: bool,
+    },
+    /// A zero that the driver cannot see through.
+    Zero,
+}
+
+impl Builder {
+    /// An input of the shader that is at most `high`.
+    pub(crate) fn input(&mut self, input: Input, high: u32) -> Value {
+        if high == 0 {
+            return self.word(0);
+        }
+        let value = self.op(Op::Input(input), Ty::I32, &[]);
+        self.declare(value, Range::new(0, high), 0);
+        value
+    }
+
+    /// A word of the parameter block.
+    pub(crate) fn param(&mut self, param: Param) -> Value {
+        self.input(Input::Param(param), u32::MAX)
+    }
+}

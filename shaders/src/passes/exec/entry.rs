@@ -1,0 +1,188 @@
+//! Wraps a kernel in an entry point, which makes its arguments and answers its questions about the NDRange.
+
+use crate::abi::{ArgInfo, ArgKind, ArgVariant, KernelInfo, Placement, Variant};
+use crate::ir::*;
+use crate::target::Target;
+
+/// The size of the descriptor that [`crate::ImageLayout`] documents.
+const IMAGE_DESCRIPTOR_BYTES: u32 = 32;
+
+pub(crate) fn run(body: &Function, kernel: &KernelInfo, variant: &Variant, target: &Target) -> Function {
+    let mut b = Builder::replacing(body);
+    let args = arguments(&mut b, kernel, variant);
+    inline(
+        &mut b,
+        body,
+        &args,
+        &mut WorkItems { variant, dispatch_size: target.limits.dispatch_size, units: kernel.autorun.unwrap_or([1; 3]) },
+    );
+    b.finish()
+}
+
+fn small_param(b: &mut Builder, param: Param) -> Value {
+    b.input(Input::Param(param), i32::MAX as u32)
+}
+
+fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Value> {
+    let mut args = Vec::new();
+    let mut buffers = vec![Value::default(); kernel.args.len()];
+    for ((index, info), arg) in (0u16..).zip(&kernel.args).zip(&variant.args) {
+        let name: Symbol = info.name.as_str().into();
+        if let ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. } = *arg {
+            buffers[usize::from(index)] = match placement {
+                Placement::Alias(earlier) => buffers[usize::from(earlier)],
+                _ => b.variable(name.clone(), Storage::Argument(index), 0),
+            };
+        }
+        match *arg {
+            ArgVariant::Bytes => args.extend(by_value(b, index, info, variant.small_integers)),
+            ArgVariant::Null => args.push(b.constant(Ty::Ptr, 0)),
+            ArgVariant::Local(bytes) => args.push(b.variable(name, Storage::Local, bytes)),
+            ArgVariant::Buffer(_) => args.push(buffers[usize::from(index)]),
+            ArgVariant::Sampler(bits) => args.push(b.word(bits)),
+            ArgVariant::Image { order, channel_type, .. } => {
+                let descriptor = b.variable(name, Storage::Private, IMAGE_DESCRIPTOR_BYTES);
+                b.store(descriptor, Reach::new(Space::Private, 8), &[buffers[usize::from(index)]]);
+                let mut words = vec![b.word(order.into()), b.word(channel_type.into())];
+                words.extend((0..3).map(|dimension| small_param(b, Param::ImageExtent { index, dimension })));
+                let rest = b.binary_with(Op::PtrAdd, descriptor, 8);
+                b.store(rest, Reach::new(Space::Private, 8), &words);
+                args.push(descriptor);
+            }
+        }
+    }
+    args
+}
+
+fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -> Values {
+    let words = |b: &mut Builder, bytes: u32| -> Values {
+        (0..bytes.div_ceil(4) as u16).map(|word| b.param(Param::Arg { index, word })).collect()
+    };
+    match info.kind {
+        ArgKind::Value { scalar, .. } if small_integers && info.kind.is_wide_integer() => {
+            let word = b.input(Input::Param(Param::Arg { index, word: 0 }), (1 << 30) - 1);
+            one(b.cast(Op::ZExt, scalar.into(), word))
+        }
+        ArgKind::Value { scalar, lanes } => {
+            let ty = Ty::from(scalar);
+            let words = words(b, ty.bytes() * u32::from(lanes));
+            b.repack(&words, ty)[..lanes.into()].into()
+        }
+        ArgKind::Struct { size, .. } => {
+            let copy = b.variable(info.name.as_str().into(), Storage::Private, size.next_multiple_of(4));
+            for (offset, word) in (0..).step_by(4).zip(words(b, size)) {
+                let pointer = b.binary_with(Op::PtrAdd, copy, offset);
+                b.store(pointer, Reach::new(Space::Private, 4), &[word]);
+            }
+            one(copy)
+        }
+        _ => one(b.constant(Ty::Ptr, 0)),
+    }
+}
+
+struct WorkItems<'v> {
+    variant: &'v Variant,
+    dispatch_size: u32,
+    units: [u32; 3],
+}
+
+impl WorkItems<'_> {
+    /// A 64-bit parameter, which a plain grid keeps within `most`.
+    fn long(&self, b: &mut Builder, half: impl Fn(bool) -> Param, most: u32) -> Value {
+        if self.variant.plain_grid {
+            let low = b.input(Input::Param(half(false)), most);
+            return b.cast(Op::ZExt, Ty::I64, low);
+        }
+        let halves = [false, true].map(|high| b.param(half(high)));
+        b.repack(&halves, Ty::I64)[0]
+    }
+
+    /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
+    fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, most_groups: u32) -> Value {
+        // Merged work-items count from the start of a plain grid, so there the range is the grid's.
+        let within = b.input(id, if self.variant.plain_grid { most_groups * step } else { self.dispatch_size } - 1);
+        let mut place = b.cast(Op::ZExt, Ty::I64, within);
+        if !self.variant.one_dispatch {
+            let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);
+            let earlier = b.binary_with(Op::Mul, first, step.into());
+            place = b.binary(Op::Add, place, earlier);
+        }
+        if self.variant.plain_grid {
+            b.declare(place, Range::new(0, most_groups * step - 1), 0);
+        }
+        place
+    }
+
+    fn answer(&self, b: &mut Builder, query: Query, dimension: u8) -> Value {
+        let Variant { plain_grid, one_dispatch, local_size, .. } = *self.variant;
+        let size = local_size[usize::from(dimension)];
+        let most_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.dispatch_size } else { u32::MAX });
+        let items: u32 = local_size.iter().product();
+        let word = match query {
+            Query::Dimensions => b.input(Input::Param(Param::Dimensions), 3),
+            Query::LocalId => b.input(Input::LocalId(dimension), size - 1),
+            Query::LocalSize => b.word(size),
+            Query::ComputeId => b.input(Input::ComputeId(dimension), self.units[usize::from(dimension)] - 1),
+            Query::SubgroupId => b.input(Input::SubgroupId, items - 1),
+            Query::Subgroups => b.input(Input::Subgroups, items),
+            Query::SubgroupLocalId => b.input(Input::SubgroupLocalId, 127),
+            Query::SubgroupMaxSize => b.input(Input::SubgroupSize, 128),
+            Query::GlobalOffset => return self.long(b, |high| Param::GlobalOffset { dimension, high }, 0),
+            Query::Groups => return self.long(b, |high| Param::Groups { dimension, high }, most_groups),
+            Query::GlobalSize => {
+                let groups = self.answer(b, Query::Groups, dimension);
+                return b.binary_with(Op::Mul, groups, size.into());
+            }
+            Query::GroupId => return self.place(b, Input::WorkgroupId(dimension), dimension, 1, most_groups),
+            Query::GlobalId if plain_grid => {
+                return self.place(b, Input::GlobalId(dimension), dimension, size, most_groups);
+            }
+            Query::GlobalId => {
+                let [group, local, offset] =
+                    [Query::GroupId, Query::LocalId, Query::GlobalOffset].map(|query| self.answer(b, query, dimension));
+                let first = b.binary_with(Op::Mul, group, size.into());
+                let id = b.binary(Op::Add, first, local);
+                return b.binary(Op::Add, id, offset);
+            }
+        };
+        b.cast(Op::ZExt, Ty::I64, word)
+    }
+}
+
+impl Pass for WorkItems<'_> {
+    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+        let Op::WorkItem(query) = op else { return one(cx.copy_op(value, op)) };
+        let dimension = cx.get(cx.from.operands(value)[0]);
+        let mut answer = match query {
+            Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId | Query::ComputeId => {
+                cx.b.int(Ty::I64, 0)
+            }
+            Query::GlobalSize | Query::LocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
+            _ => return one(self.answer(cx.b, query, 0)),
+        };
+        for candidate in 0..3 {
+            let asked = cx.b.binary_with(Op::Eq, dimension, candidate.into());
+            if cx.b.as_constant(asked) != Some(0) {
+                let value = self.answer(cx.b, query, candidate);
+                answer = cx.b.select(asked, value, answer);
+            }
+        }
+        one(answer)
+    }
+}
+
+pub(crate) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {
+    WorkItems { variant, dispatch_size: target.limits.dispatch_size, units: [1; 3] }.answer(
+        b,
+        Query::GlobalId,
+        dimension,
+    )
+}
+
+/// A number as three coordinates within a box.
+pub(super) fn coordinates(b: &mut Builder, number: Value, [x, y, z]: [u32; 3]) -> [Value; 3] {
+    [(1, x), (x, y), (x * y, z)].map(|(below, size)| {
+        let quotient = b.binary_with(Op::UDiv, number, below.into());
+        b.binary_with(Op::URem, quotient, size.into())
+    })
+}

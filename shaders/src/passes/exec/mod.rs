@@ -1,0 +1,8 @@
+//! Maps OpenCL's work-items, barriers and channels onto WGSL's invocations.
+
+pub(crate) mod barriers;
+pub(crate) mod channels;
+pub(crate) mod coarsen;
+pub(crate) mod entry;
+pub(crate) mod features;
+pub(crate) mod subgroups;

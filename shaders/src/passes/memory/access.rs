@@ -1,0 +1,334 @@
+//! Reads and writes any bytes of one object through the cells of its array, never leaving the object.
+//!
+//! A unit is one lane of a cell, as an integer.
+
+use super::layout::{Extent, Site};
+use crate::analysis::granule;
+use crate::ir::*;
+
+pub(super) struct Accessor<'a> {
+    pub site: &'a Site,
+    pub array: &'a Array,
+    /// The back end keeps accesses within their binding.
+    pub robust: bool,
+    pub gathers: bool,
+}
+
+/// An offset divided by `2^shift`, rounded down. It undoes the multiplication that made the offset where it can, so
+/// that `a[i]` stays `a[i]`.
+fn scale(b: &mut Builder, offset: Value, shift: u32, depth: u32) -> Value {
+    if shift == 0 {
+        return offset;
+    }
+    let factor =
+        b.with_constant(offset, Op::Mul).or(b.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << count)));
+    match (b.def(offset), factor) {
+        (_, Some((x, factor))) if factor % 2 == 0 => {
+            let taken = factor.trailing_zeros().min(shift);
+            let product = b.binary_with(Op::Mul, x, Ty::I32.signed(factor) >> taken);
+            scale(b, product, shift - taken, depth)
+        }
+        (Def::Op(op @ (Op::Add | Op::Sub), [x, y, _]), _)
+            if depth < 8 && (b.zeros(y) >= shift || (op == Op::Add && b.zeros(x) >= shift)) =>
+        {
+            let [x, y] = [x, y].map(|term| scale(b, term, shift, depth + 1));
+            b.binary(op, x, y)
+        }
+        _ => b.binary_with(Op::AShr, offset, shift.into()),
+    }
+}
+
+/// The index of the unit or cell, of `size` bytes, that holds the byte at `offset`.
+pub(super) fn unit_index(b: &mut Builder, offset: Value, size: u32, lane: Ty) -> Value {
+    let index = scale(b, offset, size.ilog2(), 0);
+    // The offset of a byte is the user's own arithmetic, which may wrap on purpose.
+    if lane == Ty::I8 { b.binary_with(Op::And, index, (u32::MAX / size).into()) } else { index }
+}
+
+impl Accessor<'_> {
+    fn unit(&self) -> Ty {
+        Ty::int(self.array.ty.bytes())
+    }
+
+    /// The object's first cell in the array and its last index, unless the back end guards it.
+    fn bounds(&self, b: &mut Builder) -> Option<(Value, Value)> {
+        let (start, size) = match self.site.extent {
+            Extent::Whole(_) if self.robust => return None,
+            Extent::Whole(index) => (b.word(0), b.param(Param::Size(index))),
+            Extent::Window(index) => (b.param(Param::Offset(index)), b.param(Param::Size(index))),
+            Extent::Fixed { start, size } => (b.word(start), b.word(size.max(1))),
+        };
+        let last_byte = b.binary_with(Op::Sub, size, 1);
+        let [first, last] =
+            [start, last_byte].map(|byte| b.binary_with(Op::UDiv, byte, self.array.cell_bytes().into()));
+        Some((first, last))
+    }
+
+    /// Whether any word may be read at any time.
+    fn is_open_to_read(&self, b: &mut Builder) -> bool {
+        !self.array.written && self.array.ty == Ty::I32 && self.bounds(b).is_none()
+    }
+
+    fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
+        let results = match op {
+            CellOp::Load => self.array.lanes as usize,
+            CellOp::Store => 0,
+            CellOp::LoadLane | CellOp::LoadPart | CellOp::Atomic(_) => 1,
+        };
+        let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
+        let mut types = Types::from_elem(self.array.ty, results);
+        types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
+        b.act(Action::Cell(CellAccess { array: self.site.array, op }), &args, &types)
+    }
+
+    /// Reads a cell, or the last one in place of one outside.
+    fn read(&self, b: &mut Builder, op: CellOp, mut cell: Value, operands: &[Value]) -> Values {
+        if let Some((first, last)) = self.bounds(b) {
+            let clamped = b.binary(Op::UMin, cell, last);
+            cell = b.binary(Op::Add, clamped, first);
+        }
+        self.act(b, op, cell, operands)
+    }
+
+    /// Changes a cell, unless it is outside. Clamping would damage the last one, where programs that overrun their
+    /// buffer by a few items get away with it on native drivers.
+    fn change(
+        &self,
+        b: &mut Builder,
+        cell: Value,
+        results: &[Ty],
+        body: impl Fn(&mut Builder, Value) -> Values,
+    ) -> Values {
+        let Some((first, last)) = self.bounds(b) else { return body(b, cell) };
+        let inside = b.binary(Op::ULe, cell, last);
+        let label = b.open_if(inside, results);
+        let cell = b.binary(Op::Add, cell, first);
+        let values = body(b, cell);
+        b.break_to(label, &values);
+        b.close()
+    }
+
+    fn read_unit(&self, b: &mut Builder, unit: Value) -> Value {
+        let lanes = i64::from(self.array.lanes);
+        let (cell, lane) = (scale(b, unit, lanes.ilog2(), 0), b.binary_with(Op::URem, unit, lanes));
+        let value = match b.as_constant(lane) {
+            Some(lane) => self.read(b, CellOp::Load, cell, &[])[lane as usize],
+            None => self.read(b, CellOp::LoadLane, cell, &[lane])[0],
+        };
+        b.reinterpret(value, self.unit())
+    }
+
+    /// The position of the byte at `offset` within its unit, in bits.
+    fn shift(&self, b: &mut Builder, offset: Value, align: u32) -> Value {
+        let byte = b.binary_with(Op::And, offset, ((self.unit().bytes() - 1) & !(align - 1)).into());
+        let bit = b.binary_with(Op::Mul, byte, 8);
+        b.resize(bit, self.unit(), false)
+    }
+
+    pub fn load(&self, b: &mut Builder, offset: Value, align: u32, ty: Ty, lanes: usize) -> Values {
+        let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
+        if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.is_open_to_read(b) {
+            return b.act(Action::Cell(CellAccess { array: self.site.array, op: CellOp::LoadPart }), &[offset], &[ty]);
+        }
+        let count = bytes.div_ceil(unit_bytes);
+        let mut units = Values::new();
+        if align >= cell_bytes {
+            let first = unit_index(b, offset, cell_bytes, ty);
+            for step in 0..bytes.div_ceil(cell_bytes) {
+                let cell = b.binary_with(Op::Add, first, step.into());
+                units.extend(self.read(b, CellOp::Load, cell, &[]));
+            }
+            if (bytes, cell_bytes) == (32, 16) && matches!(self.array.home, Home::Slot(_)) {
+                units[0] = after(b, units[0], units[units.len() / 2]);
+            }
+        } else {
+            let first = unit_index(b, offset, unit_bytes, ty);
+            for step in 0..count {
+                let unit = b.binary_with(Op::Add, first, step.into());
+                units.push(self.read_unit(b, unit));
+            }
+        }
+        if align < unit_bytes {
+            if bytes + unit_bytes - align > count * unit_bytes {
+                // The bytes may reach into one more unit. Where they do not, this reads the one before again.
+                let end = b.binary_with(Op::Add, offset, (bytes - 1).into());
+                let unit = unit_index(b, end, unit_bytes, ty);
+                units.push(self.read_unit(b, unit));
+            }
+            let shift = self.shift(b, offset, align);
+            for position in 0..count as usize {
+                units[position] = match units.get(position + 1) {
+                    Some(&next) => b.funnel_right(units[position], next, shift),
+                    None => b.binary(Op::LShr, units[position], shift),
+                };
+            }
+        }
+        b.repack(&units[..count as usize], ty)[..lanes].into()
+    }
+
+    pub fn store(&self, b: &mut Builder, offset: Value, align: u32, lanes: &[Value]) {
+        let ty = b.ty(lanes[0]);
+        let (bytes, cell_bytes) = (ty.bytes() * lanes.len() as u32, self.array.cell_bytes());
+        let piece = granule(align, bytes);
+        if piece >= cell_bytes {
+            let first = unit_index(b, offset, cell_bytes, ty);
+            for (step, values) in (0..).zip(b.repack(lanes, self.array.ty).chunks(self.array.lanes as usize)) {
+                let cell = b.binary_with(Op::Add, first, step);
+                self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, values));
+            }
+            return;
+        }
+        // Whole cells at an address that only the launch can show to be aligned.
+        let hopeful = bytes % cell_bytes == 0;
+        let gathers = self.gathers && matches!(self.array.home, Home::Slot(_)) && piece == bytes && cell_bytes == 4;
+        if gathers {
+            let value = b.repack(lanes, Ty::int(piece))[0];
+            let (complete, word) = super::gather::gather_word(b, offset, value);
+            b.open_if(complete, &[]);
+            let byte = b.binary_with(Op::And, offset, 3);
+            let leads = b.binary_with(Op::Eq, byte, 0);
+            b.open_if(leads, &[]);
+            let cell = unit_index(b, offset, cell_bytes, ty);
+            self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &[word]));
+            b.close();
+            b.next_arm();
+        } else if hopeful {
+            let misalignment = b.binary_with(Op::URem, offset, cell_bytes.into());
+            let aligned = b.binary_with(Op::Eq, misalignment, 0);
+            b.open_if(aligned, &[]);
+            self.store(b, offset, cell_bytes, lanes);
+            b.next_arm();
+        }
+        for (skip, value) in (0..).step_by(piece as usize).zip(b.repack(lanes, Ty::int(piece))) {
+            let offset = b.binary_with(Op::Add, offset, skip);
+            let (cell, shift) = (unit_index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
+            self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
+        }
+        if gathers || hopeful {
+            b.close();
+        }
+    }
+
+    fn store_cell(&self, b: &mut Builder, cell: Value, values: &[Value]) -> Values {
+        if !self.array.awaited {
+            return self.act(b, CellOp::Store, cell, values);
+        }
+        // WGSL has no fence. A branch on what the store replaced, though never taken, has to wait for the store.
+        let old = self.act(b, CellOp::Atomic(Atomic::Exchange), cell, values)[0];
+        let (word, zero) = (b.cast(Op::Trunc, Ty::I32, old), b.param(Param::Zero));
+        let nothing = b.binary(Op::And, word, zero);
+        let never = b.binary_with(Op::Ne, nothing, 0);
+        b.open_if(never, &[]);
+        self.act(b, CellOp::Store, cell, &[old]);
+        b.close()
+    }
+
+    /// Stores into a part of a cell, leaving the rest to whoever else is writing it.
+    fn store_part(&self, b: &mut Builder, cell: Value, shift: Value, value: Value) -> Values {
+        let (ty, seen) = (b.ty(value), self.act(b, CellOp::Load, cell, &[])[0]);
+        if !self.array.atomic {
+            let new = with_field(b, seen, shift, value);
+            return self.act(b, CellOp::Store, cell, &[new]);
+        }
+        // Flipping the bits that differ takes one atomic however many neighbours are busy. Only when another
+        // work-item wrote the same bytes meanwhile does a loop make one whole value win.
+        let expected = field(b, seen, shift, ty);
+        let difference = b.binary(Op::Xor, expected, value);
+        let wide = b.cast(Op::ZExt, self.unit(), difference);
+        let flips = b.binary(Op::Shl, wide, shift);
+        let before = self.act(b, CellOp::Atomic(Atomic::Xor), cell, &[flips])[0];
+        let found = field(b, before, shift, ty);
+        let raced = b.binary(Op::Ne, found, expected);
+        b.open_if(raced, &[]);
+        self.update(b, cell, shift, Atomic::Exchange, &[value]);
+        b.close()
+    }
+
+    pub fn atomic(&self, b: &mut Builder, offset: Value, op: Atomic, operands: &[Value]) -> Value {
+        let ty = b.ty(operands[0]);
+        if !self.array.atomic {
+            let old = self.load(b, offset, ty.bytes(), ty, 1)[0];
+            let new = apply(b, op, old, operands);
+            self.store(b, offset, ty.bytes(), &[new]);
+            return old;
+        }
+        let native = ty == self.array.ty && (self.array.signed || !matches!(op, Atomic::SMin | Atomic::SMax));
+        let (cell, shift) = (unit_index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
+        self.change(b, cell, &[ty], |b, cell| match native {
+            true if op == Atomic::CompareExchange => self.compare_exchange(b, cell, operands),
+            true => self.act(b, CellOp::Atomic(op), cell, operands),
+            false => one(self.update(b, cell, shift, op, operands)),
+        })[0]
+    }
+
+    fn compare_exchange(&self, b: &mut Builder, cell: Value, operands: &[Value]) -> Values {
+        let (label, _) = b.open_loop(&[], &[self.array.ty], Unroll::Never);
+        let attempt = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, operands);
+        let differs = b.binary(Op::Ne, attempt[0], operands[0]);
+        let settled = b.binary(Op::Or, attempt[1], differs);
+        b.break_if(settled, label, &attempt[..1]);
+        b.continue_to(label, &[]);
+        b.close()
+    }
+
+    /// Any atomic on any part of a cell, by compare-exchange.
+    fn update(&self, b: &mut Builder, cell: Value, shift: Value, op: Atomic, operands: &[Value]) -> Value {
+        let (ty, first) = (b.ty(operands[0]), self.act(b, CellOp::Load, cell, &[]));
+        let (label, seen) = b.open_loop(&first, &[ty], Unroll::Never);
+        let old = field(b, seen[0], shift, ty);
+        let new = apply(b, op, old, operands);
+        let whole = with_field(b, seen[0], shift, new);
+        let attempt = self.act(b, CellOp::Atomic(Atomic::CompareExchange), cell, &[seen[0], whole]);
+        b.break_if(attempt[1], label, &[old]);
+        b.continue_to(label, &attempt[..1]);
+        b.close()[0]
+    }
+}
+
+/// `value`, but only once `other` has arrived. Two loads that share a memory sector should be made together, or the
+/// sector may be fetched twice.
+fn after(b: &mut Builder, value: Value, other: Value) -> Value {
+    let (ty, zero) = (b.ty(value), b.param(Param::Zero));
+    let int = Ty::int(ty.bytes());
+    let (bits, other, zero) = (b.reinterpret(value, int), b.reinterpret(other, int), b.cast(Op::ZExt, int, zero));
+    let nothing = b.binary(Op::And, other, zero);
+    let same = b.binary(Op::Xor, bits, nothing);
+    b.reinterpret(same, ty)
+}
+
+fn field(b: &mut Builder, whole: Value, shift: Value, ty: Ty) -> Value {
+    let lowered = b.binary(Op::LShr, whole, shift);
+    b.cast(Op::Trunc, ty, lowered)
+}
+
+fn with_field(b: &mut Builder, whole: Value, shift: Value, value: Value) -> Value {
+    let ones = b.int(b.ty(value), -1);
+    let [mask, placed] = [ones, value].map(|part| {
+        let wide = b.cast(Op::ZExt, b.ty(whole), part);
+        b.binary(Op::Shl, wide, shift)
+    });
+    let keep = b.not(mask);
+    let kept = b.binary(Op::And, whole, keep);
+    b.binary(Op::Or, kept, placed)
+}
+
+/// What an atomic leaves in memory.
+fn apply(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
+    let op = match op {
+        Atomic::Exchange => return operands[0],
+        Atomic::CompareExchange => {
+            let expected = b.binary(Op::Eq, old, operands[0]);
+            return b.select(expected, operands[1], old);
+        }
+        Atomic::Add => Op::Add,
+        Atomic::Sub => Op::Sub,
+        Atomic::UMin => Op::UMin,
+        Atomic::UMax => Op::UMax,
+        Atomic::SMin => Op::SMin,
+        Atomic::SMax => Op::SMax,
+        Atomic::And => Op::And,
+        Atomic::Or => Op::Or,
+        Atomic::Xor => Op::Xor,
+    };
+    b.binary(op, old, operands[0])
+}

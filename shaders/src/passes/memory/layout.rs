@@ -1,0 +1,328 @@
+//! Gives every object a place in a WGSL array, whose element is the widest that all its accesses allow.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::abi::report::Legend;
+use crate::abi::{ArgVariant, FIRST_CONSTANT_TAG, FIRST_VARIABLE_TAG, Placement, Variant};
+use crate::analysis::{Flow, Linear, Targets, alignment, granule};
+use crate::ir::*;
+use crate::target::Target;
+
+/// Bytes and shorts get a word each, which spares atomics, while a kernel's memory stays within these sizes.
+const MOST_SPREAD_LOCAL: u32 = 16_000;
+const MOST_SPREAD_PRIVATE: u32 = 4096;
+
+/// The part of an array that an object takes, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Extent {
+    Fixed {
+        start: u32,
+        size: u32,
+    },
+    /// All of the argument's binding.
+    Whole(u16),
+    /// The part of the argument's binding that parameters give.
+    Window(u16),
+}
+
+/// An object as memory lowering sees it.
+#[derive(Clone, Debug)]
+pub(super) struct Site {
+    pub name: Symbol,
+    pub tag: u32,
+    pub space: Space,
+    pub array: u32,
+    pub extent: Extent,
+}
+
+/// How an array is accessed.
+#[derive(Clone, Default)]
+struct Usage {
+    types: BTreeSet<Ty>,
+    /// The finest and the coarsest pieces that accesses divide into.
+    finest_store: Option<u32>,
+    coarsest: u32,
+    /// Its accesses must be atomic, and some are atomic updates.
+    atomic: bool,
+    updated: bool,
+    wide_atomic: bool,
+    signed: bool,
+    unsigned: bool,
+    addresses: FxHashSet<Linear>,
+}
+
+/// The memory of one shader.
+pub(crate) struct Layout<'a> {
+    pub variant: &'a Variant,
+    pub target: &'a Target,
+    /// Neighbouring lanes of a subgroup may store neighbouring bytes.
+    pub gathers: bool,
+    pub arrays: Vec<Array>,
+    pub constant_bytes: Vec<u8>,
+    pub written_args: BTreeSet<u32>,
+    pub legend: Legend,
+    /// The constants that have a tag, in its order.
+    tagged: Vec<Symbol>,
+    constant_tags: FxHashMap<Symbol, u32>,
+    constant_starts: FxHashMap<Symbol, u32>,
+}
+
+/// The memory of one function.
+pub(super) struct Plan {
+    targets: Targets,
+    /// By object.
+    sites: Vec<Option<Site>>,
+    /// What a pointer of unknown origin may point into.
+    escaped: Vec<Site>,
+}
+
+impl Plan {
+    /// The objects that an access through a pointer may reach.
+    pub fn sites(&self, pointer: Value, space: Space) -> SmallVec<[&Site; 2]> {
+        let pointees = self.targets.pointees(pointer);
+        let mut sites: SmallVec<[&Site; 2]> =
+            pointees.objects.iter().filter_map(|object| self.sites[object.index()].as_ref()).collect();
+        let may_be = |site: &&Site| match (space, site.space) {
+            (Space::Generic, _) | (Space::Constant, Space::Global) => true,
+            (wanted, actual) => wanted == actual,
+        };
+        for site in self.escaped.iter().filter(|_| pointees.unknown).filter(may_be) {
+            if sites.iter().all(|known| known.tag != site.tag) {
+                sites.push(site);
+            }
+        }
+        sites
+    }
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(variant: &'a Variant, target: &'a Target) -> Layout<'a> {
+        let (arrays, constant_bytes, written_args, legend, tagged, constant_tags, constant_starts) = Default::default();
+        Layout {
+            variant,
+            target,
+            gathers: target.features.subgroups && variant.local_size[0] >= 4,
+            arrays,
+            constant_bytes,
+            written_args,
+            legend,
+            tagged,
+            constant_tags,
+            constant_starts,
+        }
+    }
+
+    /// The legend, with the constants that `printf` may be given.
+    pub fn legend(&self, constants: &Constants) -> Legend {
+        let tagged = self.tagged.iter().filter(|_| self.legend.prints());
+        self.legend.with_strings(tagged.map(|name| constants[name].bytes.clone()).collect())
+    }
+
+    /// The array of a slot, the constants or the report.
+    pub fn binding(&mut self, home: Home, name: &str) -> u32 {
+        let known = self.arrays.iter().position(|array| array.home == home);
+        known.map_or_else(|| self.push(Array::of_words(name.into(), home, 0)), |index| index as u32)
+    }
+
+    fn push(&mut self, array: Array) -> u32 {
+        self.arrays.push(array);
+        self.arrays.len() as u32 - 1
+    }
+
+    pub fn tag(&mut self, function: &Function, id: ObjectId) -> u32 {
+        let object = &function.objects[id.index()];
+        match object.storage {
+            Storage::Argument(index) => u32::from(index) + 1,
+            Storage::Constant => self.constant_tag(&object.name),
+            _ => FIRST_VARIABLE_TAG + id.0,
+        }
+    }
+
+    fn constant_tag(&mut self, name: &Symbol) -> u32 {
+        *self.constant_tags.entry(name.clone()).or_insert_with(|| {
+            self.tagged.push(name.clone());
+            FIRST_CONSTANT_TAG + self.tagged.len() as u32 - 1
+        })
+    }
+
+    fn constant_site(&mut self, global: &Global) -> Site {
+        let name = global.name.clone();
+        if !self.constant_starts.contains_key(&name) {
+            let start = self.constant_bytes.len();
+            self.constant_starts.insert(name.clone(), start as u32);
+            self.constant_bytes.extend(&global.bytes);
+            self.constant_bytes.resize((start + global.bytes.len().max(1)).next_multiple_of(16), 0);
+            for (offset, target) in &global.pointers {
+                let tag = self.constant_tag(target);
+                self.constant_bytes[start + *offset as usize + 4..][..4].copy_from_slice(&tag.to_le_bytes());
+            }
+        }
+        let extent = Extent::Fixed { start: self.constant_starts[&name], size: global.bytes.len() as u32 };
+        let (tag, array) = (self.constant_tag(&name), self.binding(Home::Constants, "constants"));
+        Site { name, tag, space: Space::Constant, array, extent }
+    }
+
+    fn argument_site(&mut self, index: u16, name: Symbol) -> Option<Site> {
+        let (ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. }) =
+            self.variant.args[usize::from(index)]
+        else {
+            return None;
+        };
+        let (slot, extent) = match placement {
+            Placement::Whole(slot) => (slot, Extent::Whole(index)),
+            Placement::Window(slot) => (slot, Extent::Window(index)),
+            Placement::Alias(_) => return None,
+        };
+        let array = self.binding(Home::Slot(slot), &name);
+        Some(Site { name, tag: u32::from(index) + 1, space: Space::Global, array, extent })
+    }
+
+    fn site(&mut self, function: &Function, id: ObjectId, constants: &Constants) -> Option<Site> {
+        let Object { name, storage, size } = function.objects[id.index()].clone();
+        let (space, home) = match storage {
+            Storage::Constant => return Some(self.constant_site(&constants[&name])),
+            Storage::Argument(index) => return self.argument_site(index, name),
+            Storage::Private => (Space::Private, Home::Function),
+            Storage::Local => (Space::Local, Home::Workgroup),
+            Storage::Channels => (Space::Global, Home::Channels),
+            Storage::Frames => (Space::Global, Home::Frames),
+        };
+        let array = self.push(Array::of_words(name.clone(), home, size));
+        Some(Site { name, tag: self.tag(function, id), space, array, extent: Extent::Fixed { start: 0, size } })
+    }
+
+    /// Places a function's objects and shapes their arrays.
+    pub(super) fn plan(&mut self, function: &Function, constants: &Constants) -> Plan {
+        let flow = Flow::of(function);
+        let mut plan =
+            Plan { targets: Targets::of(&flow), sites: vec![None; function.objects.len()], escaped: Vec::new() };
+        for id in function.live_objects() {
+            plan.sites[id.index()] = self.site(function, id, constants);
+        }
+        let accesses = || flow.effects.iter().filter_map(|&(effect, _)| Some((effect, reach_of(function, effect)?)));
+        if accesses().any(|(effect, _)| plan.targets.pointees(effect.args[0]).unknown) {
+            plan.escaped = plan.targets.escaped.iter().filter_map(|id| plan.sites[id.index()].clone()).collect();
+            for index in 0..self.variant.args.len() as u16 {
+                plan.escaped.extend(self.argument_site(index, format!("argument_{index}").into()));
+            }
+            let pointed_at: BTreeSet<_> =
+                constants.values().flat_map(|global| &global.pointers).map(|p| &p.1).collect();
+            plan.escaped.extend(pointed_at.into_iter().map(|name| self.constant_site(&constants[name])));
+        }
+
+        let mut fenced = Fences { local: false, global: false };
+        for (effect, _) in &flow.effects {
+            if let Action::Fence(fences) = effect.action {
+                fenced = Fences { local: fenced.local || fences.local, global: fenced.global || fences.global };
+            }
+        }
+        // Groups can signal one another only through atomic or volatile accesses.
+        let signals = accesses().any(|(effect, reach)| {
+            reach.space != Space::Local && (reach.volatile || matches!(effect.action, Action::Atomic(..)))
+        });
+        let mut usages = vec![Usage::default(); self.arrays.len()];
+        for (effect, reach) in accesses() {
+            for site in plan.sites(effect.args[0], reach.space) {
+                let usage = &mut usages[site.array as usize];
+                usage.note(function, effect, reach);
+                // Atomic accesses are the only ones that WGSL keeps in order and out of private caches.
+                let writes = !matches!(effect.action, Action::Load(_));
+                usage.atomic |= writes && if site.space == Space::Local { fenced.local } else { fenced.global };
+                if let (true, Extent::Whole(index) | Extent::Window(index)) = (writes, site.extent) {
+                    self.written_args.insert(index.into());
+                }
+            }
+        }
+        let spread_local = self.arrays.iter().zip(&usages).filter(|(array, _)| array.home == Home::Workgroup);
+        let spread_local: u32 =
+            spread_local.map(|(array, usage)| array.bytes.saturating_mul(usage.spread()).next_multiple_of(16)).sum();
+        for (array, usage) in self.arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
+            let may_spread = match array.home {
+                Home::Constants | Home::Report => continue,
+                Home::Slot(_) | Home::Channels | Home::Frames => false,
+                Home::Workgroup => spread_local <= MOST_SPREAD_LOCAL,
+                Home::Function => array.bytes.saturating_mul(usage.spread()) <= MOST_SPREAD_PRIVATE,
+            };
+            usage.shape(function, array, may_spread, self.target);
+            array.awaited = fenced.global && signals && matches!(array.home, Home::Slot(_));
+        }
+        plan
+    }
+}
+
+/// How an effect reaches memory through its first operand, if it does.
+pub(super) fn reach_of(function: &Function, effect: &Effect) -> Option<Reach> {
+    match effect.action {
+        Action::Load(reach) | Action::Store(reach) => Some(reach),
+        Action::Atomic(_, space) => Some(Reach::new(space, function.ty(effect.args[1]).bytes())),
+        _ => None,
+    }
+}
+
+impl Usage {
+    fn note(&mut self, function: &Function, effect: &Effect, reach: Reach) {
+        let lanes = if let Action::Store(_) = effect.action { &effect.args[1..] } else { &effect.results[..] };
+        let ty = function.ty(lanes[0]);
+        let granule = granule(alignment(function, effect.args[0], reach), ty.bytes() * lanes.len() as u32);
+        self.types.insert(ty);
+        let Linear { terms, constant } = Linear::of(function, effect.args[0]);
+        let offsets = (0..lanes.len() as u32).map(|lane| constant.wrapping_add_unsigned(lane * ty.bytes()));
+        self.addresses.extend(offsets.map(|constant| Linear { terms: terms.clone(), constant }));
+        self.coarsest = self.coarsest.max(granule);
+        self.atomic |= reach.volatile;
+        if !matches!(effect.action, Action::Load(_)) {
+            self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
+        }
+        if let Action::Atomic(op, _) = effect.action {
+            (self.atomic, self.updated) = (true, true);
+            self.wide_atomic |= ty == Ty::I64;
+            self.signed |= matches!(op, Atomic::SMin | Atomic::SMax);
+            self.unsigned |= matches!(op, Atomic::UMin | Atomic::UMax);
+        }
+    }
+
+    /// How many times larger the array is with a word for each byte or short.
+    fn spread(&self) -> u32 {
+        let narrow = !self.updated && self.types.iter().all(|ty| ty.bytes() < 4);
+        self.finest_store.filter(|&finest| narrow && finest < 4).map_or(1, |finest| 4 / finest)
+    }
+
+    /// The widest cell in which the accesses mostly come two or more together, as the members of a struct do.
+    fn shared_cell(&self, function: &Function) -> u32 {
+        let zeros = self.addresses.iter().map(|address| address.zeros(function)).min().unwrap_or(0);
+        let is_shared = |&shift: &u32| {
+            let cells: FxHashSet<_> = self.addresses.iter().map(|at| (&at.terms, at.constant >> shift)).collect();
+            shift <= zeros && 2 * cells.len() <= self.addresses.len()
+        };
+        let words = self.types.first().is_some_and(|ty| ty.bytes() > 1) && self.finest_store.is_none();
+        [4, 3].into_iter().filter(|_| words).find(is_shared).map_or(4, |shift| 1 << shift)
+    }
+
+    fn shape(&self, function: &Function, array: &mut Array, may_spread: bool, target: &Target) {
+        let shared = !matches!(array.home, Home::Function | Home::Channels | Home::Frames);
+        let finest = self.finest_store.unwrap_or(16);
+        array.written = self.finest_store.is_some();
+        let is_atomic = self.atomic && shared && array.written;
+        if may_spread && self.spread() > 1 {
+            (array.ty, array.atomic) = (Ty::int(finest), is_atomic);
+        } else if is_atomic {
+            array.atomic = true;
+            array.signed = self.signed && !self.unsigned;
+            array.ty = if self.wide_atomic { Ty::I64 } else { Ty::I32 };
+        } else if finest < 4 {
+            array.atomic = shared;
+        } else {
+            let cell = finest.min(self.coarsest).max(self.shared_cell(function));
+            array.ty = match self.types.first().filter(|_| self.types.len() == 1) {
+                Some(Ty::F32) => Ty::F32,
+                Some(Ty::F64) if cell >= 8 && target.native_double() => Ty::F64,
+                Some(Ty::I64) if cell >= 8 && target.features.int64 => Ty::I64,
+                _ => Ty::I32,
+            };
+            array.lanes = cell / array.ty.bytes();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Writes the records of the report buffer: `printf` calls and the findings of check mode.
+
+use super::layout::{Extent, Layout, Site};
+use super::pointers::Request;
+use crate::abi::report::{BAD_ACCESSES, FIRST_LOST, HEADER_WORDS, Kind, RESERVED_WORDS};
+use crate::ir::*;
+use crate::passes::exec::entry::global_id;
+
+/// Bad accesses beyond this many in one launch are skipped without a record.
+const MOST_BAD_ACCESSES: i64 = 64;
+
+pub(crate) struct Writer {
+    array: u32,
+}
+
+impl Writer {
+    pub fn new(layout: &mut Layout) -> Writer {
+        Writer { array: layout.binding(Home::Report, "report") }
+    }
+
+    pub fn update(&self, b: &mut Builder, word: u32, op: Atomic, operand: Value) -> Value {
+        let access = CellAccess { array: self.array, op: CellOp::Atomic(op) };
+        let word = b.word(word);
+        b.act(Action::Cell(access), &[word, operand], &[Ty::I32])[0]
+    }
+
+    /// Appends a record, and gives whether it fitted.
+    pub fn record(&self, b: &mut Builder, layout: &mut Layout, kind: Kind, words: &[Value]) -> Value {
+        let number = b.word(layout.legend.kinds.len() as u32);
+        layout.legend.kinds.push(kind);
+        let (length, room) = (b.word(words.len() as u32 + 1), b.input(Input::ReportWords, u32::MAX));
+        let position = self.update(b, RESERVED_WORDS, Atomic::Add, length);
+        let start = b.binary_with(Op::Add, position, HEADER_WORDS.into());
+        let end = b.binary(Op::Add, start, length);
+        let fits = b.binary(Op::ULe, end, room);
+        b.open_if(fits, &[]);
+        for (step, &word) in (0..).zip([number].iter().chain(words)) {
+            let cell = b.binary_with(Op::Add, start, step);
+            b.act(Action::Cell(CellAccess { array: self.array, op: CellOp::Store }), &[cell, word], &[]);
+        }
+        b.next_arm();
+        let mark = b.not(position);
+        self.update(b, FIRST_LOST, Atomic::UMax, mark);
+        // This keeps the count from wrapping, however much is printed.
+        self.update(b, RESERVED_WORDS, Atomic::UMin, room);
+        b.close();
+        fits
+    }
+}
+
+/// Writes a `printf` record and gives the call's result. `types` are those of `args` before pointers became integers.
+pub(super) fn printf(b: &mut Builder, layout: &mut Layout, lanes: &[u8], args: &[Value], types: &[Ty]) -> Value {
+    let mut shapes = vec![(Ty::Ptr, 1)];
+    let mut first = 1;
+    for &count in lanes {
+        shapes.push((types[first], count));
+        first += usize::from(count);
+    }
+    let mut words = Values::new();
+    for &arg in args {
+        let bits = if b.ty(arg).is_float() { b.reinterpret(arg, Ty::int(b.ty(arg).bytes())) } else { arg };
+        let bits = if b.ty(bits) == Ty::I64 { bits } else { b.cast(Op::ZExt, Ty::I32, bits) };
+        words.extend(b.repack(&[bits], Ty::I32));
+    }
+    let fitted = Writer::new(layout).record(b, layout, Kind::Printf(shapes), &words);
+    let lost = b.not(fitted);
+    b.cast(Op::SExt, Ty::I32, lost)
+}
+
+/// Reports an access that leaves its object, and opens the arm in which one that does not is made.
+pub(super) fn open_bounds_check(
+    b: &mut Builder,
+    layout: &mut Layout,
+    site: &Site,
+    offset: Value,
+    length: u32,
+    request: &Request,
+) -> Label {
+    let (size, argument) = match site.extent {
+        Extent::Fixed { size, .. } => (b.word(size), None),
+        Extent::Whole(index) | Extent::Window(index) => (b.param(Param::Size(index)), Some(index.into())),
+    };
+    let (room, needed) = (b.binary(Op::Sub, size, offset), b.word(length));
+    let (starts_outside, ends_outside) = (b.binary(Op::ULt, size, offset), b.binary(Op::ULt, room, needed));
+    let outside = b.binary(Op::Or, starts_outside, ends_outside);
+    let label = b.open_if(outside, &request.result_types());
+    let (object, write, line) = (site.name.clone(), request.writes(), b.line().cloned());
+    out_of_bounds(b, layout, Kind::OutOfBounds { object, argument, write, length, line }, offset, size);
+    b.next_arm();
+    label
+}
+
+/// Reports an access through a pointer that belongs to no object.
+pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, offset: Value, length: u32, request: &Request) {
+    let (write, line, size) = (request.writes(), b.line().cloned(), b.word(0));
+    let kind = Kind::OutOfBounds { object: "a null or stray pointer".into(), argument: None, write, length, line };
+    out_of_bounds(b, layout, kind, offset, size);
+}
+
+fn out_of_bounds(b: &mut Builder, layout: &mut Layout, kind: Kind, offset: Value, size: Value) {
+    let (writer, step) = (Writer::new(layout), b.word(1));
+    let earlier = writer.update(b, BAD_ACCESSES, Atomic::Add, step);
+    let wanted = b.binary_with(Op::ULt, earlier, MOST_BAD_ACCESSES);
+    b.open_if(wanted, &[]);
+    let mut words = vec![offset, size];
+    for dimension in 0..3 {
+        let id = global_id(b, layout.variant, layout.target, dimension);
+        words.push(b.cast(Op::Trunc, Ty::I32, id));
+    }
+    writer.record(b, layout, kind, &words);
+    b.close();
+}

@@ -1,0 +1,9 @@
+//! Optimisations that hold for every target. The builder does the algebra; these change the shape of a function.
+
+pub(crate) mod dce;
+pub(crate) mod idioms;
+pub(crate) mod narrow;
+pub(crate) mod runtime_unroll;
+pub(crate) mod sroa;
+pub(crate) mod store_forwarding;
+pub(crate) mod unroll;

@@ -1,0 +1,172 @@
+//! Unrolls loops of known length: those that index private or local arrays, those that ask for it, and tiny ones.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::{Flow, Origin, Targets};
+use crate::ir::*;
+
+const MOST_TURNS: usize = 256;
+/// A walk through local memory that is longer than a tile's side is left to the driver.
+const MOST_LOCAL_TURNS: usize = 32;
+
+/// The most nodes that a nest of loops may become, by its reason for unrolling.
+const INDEXING_BUDGET: usize = 32_000;
+const REQUESTED_BUDGET: usize = 12_000;
+const UNASKED_BUDGET: usize = 96;
+
+/// Unrolling stops once a function has grown to this many values.
+const MOST_VALUES: usize = 400_000;
+
+/// Gives `None` if no loop is to be unrolled.
+pub(crate) fn run(function: &Function) -> Option<Function> {
+    let flow = Flow::of(function);
+    if !flow.controls.iter().any(|control| control.is_loop()) {
+        return None;
+    }
+    let targets = Targets::of(&flow);
+    let mut pass = Unroller {
+        indexes: indexing_values(&flow, &targets, Storage::Private),
+        indexes_local: indexing_values(&flow, &targets, Storage::Local),
+        flow: &flow,
+        copies: 1,
+    };
+    let known = |value: Value| function.constant(value);
+    let worthwhile = flow.controls.iter().any(|control| pass.turns(control, &known).is_some());
+    (worthwhile && function.values.len() < MOST_VALUES).then(|| transform(function, &mut pass))
+}
+
+/// The values from which addresses in such objects are made. Constants there promote private arrays, and spare local
+/// ones their guards.
+fn indexing_values(flow: &Flow, targets: &Targets, storage: Storage) -> Vec<bool> {
+    let function = flow.function;
+    let is_wanted = |object: &ObjectId| function.objects[object.index()].storage == storage;
+    let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
+    let mut pending: Vec<Value> = operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_wanted)).collect();
+    let mut marked = vec![false; function.values.len()];
+    while let Some(value) = pending.pop() {
+        if !std::mem::replace(&mut marked[value.index()], true) {
+            pending.extend(flow.sources(value));
+            if let Origin::Param(label, _) = flow.origin(value) {
+                pending.extend(flow.place(label).control.into_iter().flat_map(exit_tests).map(|(test, _)| test));
+            }
+        }
+    }
+    marked
+}
+
+/// The conditions that every turn meets, each with the outcome that ends the loop.
+fn exit_tests(control: &Control) -> impl Iterator<Item = (Value, bool)> {
+    control.arms[0].nodes.iter().filter_map(|node| {
+        let Node::Control(inner) = node else { return None };
+        let Shape::If(condition) = inner.shape else { return None };
+        let ends = |arm: &Region| {
+            matches!(arm.exit, Exit::Break(label, _) if label == control.label)
+                && !arm.nodes.iter().any(|node| matches!(node, Node::Control(_)))
+        };
+        Some((condition, inner.arms.iter().position(ends)? == 0))
+    })
+}
+
+struct Unroller<'f> {
+    flow: &'f Flow<'f>,
+    indexes: Vec<bool>,
+    indexes_local: Vec<bool>,
+    /// How many times the enclosing loops repeat the code at hand.
+    copies: usize,
+}
+
+impl Unroller<'_> {
+    /// How many times a loop's body is entered, if it is to be unrolled. `known` gives values from outside it.
+    fn turns(&self, control: &Control, known: &dyn Fn(Value) -> Option<u64>) -> Option<usize> {
+        let Shape::Loop { params, inits, unroll } = &control.shape else { return None };
+        let exits = &self.flow.place(control.label).exits;
+        let repeats = exits.iter().filter(|(exit, _)| matches!(exit, Exit::Continue(..))).count();
+        if repeats == 0 {
+            return Some(1);
+        }
+        let (budget, most_turns) = match unroll {
+            Unroll::Never => return None,
+            _ if params.iter().any(|param| self.indexes[param.index()]) => (INDEXING_BUDGET / self.copies, MOST_TURNS),
+            Unroll::Please => (REQUESTED_BUDGET / self.copies, MOST_TURNS),
+            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
+                (REQUESTED_BUDGET / self.copies, MOST_LOCAL_TURNS)
+            }
+            Unroll::Auto => (UNASKED_BUDGET, MOST_TURNS),
+        };
+        // One `Continue`, at the very end, so that no turn passes an exit test by.
+        let Exit::Continue(label, nexts) = &control.arms[0].exit else { return None };
+        if *label != control.label || repeats > 1 {
+            return None;
+        }
+        let tests: Vec<_> = exit_tests(control).collect();
+        let mut state: Vec<Option<u64>> = inits.iter().map(|&init| known(init)).collect();
+        for turn in 0..=most_turns.min(budget / control.arms[0].size().max(1)) {
+            let values = params.iter().copied().zip(state).collect();
+            let mut run = Run { flow: self.flow, label: control.label, known, values };
+            if tests.iter().any(|&(test, ends)| run.value(test, 0) == Some(ends.into())) {
+                return Some(turn + 1);
+            }
+            state = nexts.iter().map(|&next| run.value(next, 0)).collect();
+            state.iter().find(|value| value.is_some())?;
+        }
+        None
+    }
+}
+
+/// One turn of a loop, run on what is known.
+struct Run<'r> {
+    flow: &'r Flow<'r>,
+    label: Label,
+    known: &'r dyn Fn(Value) -> Option<u64>,
+    values: FxHashMap<Value, Option<u64>>,
+}
+
+impl Run<'_> {
+    fn value(&mut self, value: Value, depth: u32) -> Option<u64> {
+        if let Some(&bits) = self.values.get(&value) {
+            return bits;
+        }
+        let function = self.flow.function;
+        let (op, args) = match (self.flow.origin(value), function.def(value)) {
+            (Origin::Let(owner), Def::Op(op, args)) if owner == self.label && depth < 16 => (op, args),
+            (Origin::Let(owner) | Origin::Effect(_, owner), _) if owner == self.label => return None,
+            (Origin::Result(inner, _), _) if self.flow.place(inner).parent == Some(self.label) => return None,
+            _ => return (self.known)(value),
+        };
+        let ty = function.ty(value);
+        let bits = match (op, args.map(|arg| self.value(arg, depth + 1))) {
+            (_, [Some(a), Some(b), Some(c)]) => evaluate(op, ty, function.ty(args[0]), [a, b, c]),
+            (Op::And, [Some(0), ..] | [_, Some(0), _]) => Some(0),
+            (Op::Or, [Some(1), ..] | [_, Some(1), _]) if ty == Ty::Bool => Some(1),
+            _ => None,
+        };
+        // The GPU may round a float differently, and so take another number of turns.
+        let bits = bits.filter(|_| !ty.is_float());
+        self.values.insert(value, bits);
+        bits
+    }
+}
+
+impl Pass for Unroller<'_> {
+    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+        let known = |value: Value| cx.b.as_constant(*cx.parts(value).first()?);
+        let turns = self.turns(control, &known).filter(|_| cx.b.function().values.len() < MOST_VALUES);
+        let (Some(turns), Shape::Loop { params, inits, .. }) = (turns, &control.shape) else {
+            return cx.copy_control(self, control);
+        };
+        let outer_copies = self.copies;
+        self.copies *= turns.max(2) - 1;
+        let end = cx.b.open_block(&cx.from.types(&control.results));
+        let mut state = cx.all(inits);
+        for _ in 0..turns {
+            let turn = Some(cx.b.open_block(&cx.from.types(params)));
+            cx.route(control.label, Route { end, turn, results: &control.results, params });
+            cx.bind(self, params, &state);
+            cx.region(self, &control.arms[0]);
+            state = cx.b.close();
+        }
+        let results = cx.b.close();
+        cx.bind(self, &control.results, &results);
+        self.copies = outer_copies;
+    }
+}

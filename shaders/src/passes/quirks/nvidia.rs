@@ -1,0 +1,133 @@
+//! Hides from NVIDIA's shader compiler what it would compute wrongly on integers.
+//!
+//! - It lets the high word in when it cuts a long down to its lowest bit, so that `(x & 1) * y` is wrong. It makes such
+//!   a cut when it finds that a factor is one bit, or that one bit meets a condition.
+//! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
+//! - It drops the `abs` from a signed `max(abs(x), y)`.
+
+use crate::analysis::{Flow, Origin};
+use crate::ir::*;
+use Op::*;
+
+pub(crate) fn run(function: &Function, arrays: &[Array]) -> Function {
+    let flow = Flow::of(function);
+    transform(function, &mut Hide { from_long: from_longs(&flow, arrays), flow: &flow })
+}
+
+/// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
+fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
+    let function = flow.function;
+    let has_longs = function.uses(|ty| ty == Ty::I64);
+    let mut from_long = vec![false; function.values.len()];
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for value in function.all_values().filter(|&value| function.ty(value).is_int()) {
+            let traced = match flow.origin(value) {
+                Origin::Outside => function.params.contains(&value),
+                _ if function.ty(value) == Ty::I64 => true,
+                Origin::Effect(Effect { action: Action::Cell(cell), .. }, _) => {
+                    has_longs && arrays[cell.array as usize].written
+                }
+                Origin::Effect(effect, _) => matches!(effect.action, Action::Call(_)),
+                _ => flow.sources(value).iter().any(|source| from_long[source.index()]),
+            };
+            changed |= std::mem::replace(&mut from_long[value.index()], traced) != traced;
+        }
+    }
+    from_long
+}
+
+struct Hide<'f> {
+    flow: &'f Flow<'f>,
+    from_long: Vec<bool>,
+}
+
+/// Whether a value has only two states, as one that is made from a condition has.
+fn is_flag(b: &Builder, value: Value) -> bool {
+    let range = b.signed(value);
+    let chooses_constants =
+        matches!(b.def(value), Def::Op(Select, [_, x, y]) if b.as_constant(x).and(b.as_constant(y)).is_some());
+    chooses_constants || range.high - range.low == 1
+}
+
+/// Whether a word is an absolute value, in one of the usual spellings.
+fn is_absolute(b: &Builder, value: Value) -> bool {
+    let opposite = |x: Value, y: Value| match (b.def(x), b.def(y)) {
+        (Def::Op(Sub, [zero, negated, _]), _) if negated == y => b.as_constant(zero) == Some(0),
+        (Def::Op(Sub, [p, q, _]), Def::Op(Sub, [r, s, _])) => (p, q) == (s, r),
+        _ => false,
+    };
+    let is_sign = |operand: Value| b.with_constant(operand, AShr).is_some_and(|(_, count)| count == 31);
+    match b.def(value) {
+        _ if b.ty(value) != Ty::I32 => false,
+        Def::Op(SMax | SMin, [x, y, _]) | Def::Op(Select, [_, x, y]) => opposite(x, y) || opposite(y, x),
+        Def::Op(Sub | Xor, [x, y, _]) => is_sign(x) || is_sign(y),
+        _ => false,
+    }
+}
+
+impl Hide<'_> {
+    /// Whether the driver could find a value to be one bit of a long. It cannot in a sum or xor of two unknowns.
+    fn may_be_a_bit(&self, value: Value, depth: u32) -> bool {
+        let function = self.flow.function;
+        match (self.flow.origin(value), function.def(value)) {
+            _ if !self.from_long[value.index()] => false,
+            (_, Def::Op(Xor | Add, [_, y, _])) => function.constant(y).is_some(),
+            (Origin::Param(..), _) if depth < 2 => {
+                self.flow.incoming(value).iter().any(|&incoming| self.may_be_a_bit(incoming, depth + 1))
+            }
+            _ => true,
+        }
+    }
+    /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
+    fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
+        match cx.from.def(factor) {
+            Def::Op(op @ (ZExt | SExt), [word, ..]) if cx.from.ty(word) == Ty::I32 => {
+                let word = self.factor(cx, word);
+                cx.b.cast(op, Ty::I64, word)
+            }
+            Def::Const(0x8000_0000) if cx.from.ty(factor) == Ty::I64 => cx.b.unary(Opaque, cx.get(factor)),
+            _ if self.may_be_a_bit(factor, 0) => cx.b.unary(Opaque, cx.get(factor)),
+            _ => cx.get(factor),
+        }
+    }
+
+    fn binary(&self, cx: &mut Copier, op: Op, ty: Ty, [x, y]: [Value; 2]) -> Value {
+        let traced = [x, y].map(|operand| self.from_long[operand.index()]);
+        if op == Mul {
+            let factors = [x, y].map(|factor| self.factor(cx, factor));
+            return cx.b.op(Mul, ty, &factors);
+        }
+        let mut args = [cx.get(x), cx.get(y)];
+        for side in [0, 1] {
+            if traced[1 - side] && cx.b.as_constant(args[side]).is_none() && is_flag(cx.b, args[side]) {
+                args[side] = cx.b.unary(Opaque, args[side]);
+            }
+        }
+        if op == Shl && ty == Ty::I64 {
+            let (shifted, count) = (cx.b.signed(args[0]), cx.b.unsigned(args[1]));
+            if (i32::MIN.into()..0).contains(&shifted.low) && (count.low..=count.high).contains(&31) {
+                args[1] = cx.b.unary(Opaque, args[1]);
+            }
+        }
+        // A constant that singles out one bit, or all but the lowest, would tell the driver that only one matters.
+        if let (true, And | Shl, Some(constant)) = (traced[0], op, cx.b.as_constant(args[1])) {
+            let possible = cx.b.possible_bits(args[0]);
+            let kept = if op == And { possible & constant } else { possible << constant & ty.mask() };
+            if kept.is_power_of_two() || (op == And && constant & 3 == 2) {
+                args[1] = cx.b.unary(Opaque, args[1]);
+            }
+        }
+        cx.b.op(op, ty, &args)
+    }
+}
+
+impl Pass for Hide<'_> {
+    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+        let copy = match *cx.from.operands(value) {
+            [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
+            _ => cx.copy_op(value, op),
+        };
+        one(if is_absolute(cx.b, copy) { cx.b.unary(Opaque, copy) } else { copy })
+    }
+}

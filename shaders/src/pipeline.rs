@@ -1,0 +1,193 @@
+//! The passes, in order. `docs/architecture.md` says what each is for.
+//!
+//! Dead code is removed after each pass that runs.
+
+mod manager;
+
+pub(crate) use manager::specialize;
+use manager::{Compiler, Outcome};
+
+use crate::ir::Stage::{self, *};
+use crate::ir::{Function, Plain, Ty, transform};
+use crate::link::inline;
+use crate::passes::exec::channels::{ChannelMap, rings, stepper};
+use crate::passes::exec::{barriers, coarsen, entry, features, subgroups};
+use crate::passes::legalize::{bulk, int64, integers, soft_float};
+use crate::passes::memory::{pointers, speculate_loads, store_merging, subword_loads};
+use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll};
+use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
+
+/// One step of the pipeline.
+struct Step {
+    name: &'static str,
+    /// The stage that it takes, and the one that it gives.
+    stages: [Stage; 2],
+    when: fn(&Compiler, &Function) -> bool,
+    /// Gives `None` if it finds nothing to do.
+    run: fn(&mut Compiler, &Function) -> Outcome,
+    /// It makes variables or constant loops, so [`OPTIMIZE`] follows it.
+    then_optimize: bool,
+}
+
+const ALWAYS: fn(&Compiler, &Function) -> bool = |_, _| true;
+
+const fn pass(
+    name: &'static str,
+    stages: [Stage; 2],
+    when: fn(&Compiler, &Function) -> bool,
+    run: fn(&mut Compiler, &Function) -> Outcome,
+) -> Step {
+    Step { name, stages, when, run, then_optimize: false }
+}
+
+impl Step {
+    const fn then_optimize(self) -> Step {
+        Step { then_optimize: true, ..self }
+    }
+}
+
+fn done(function: Function) -> Outcome {
+    Ok(Some(function))
+}
+
+/// For each function that the kernel reaches, callees first.
+const IMPORT: &[Step] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
+    let (scope, target, check) = (cx.scope, cx.target, cx.variant.check);
+    inline::run(f, scope, cx, target, check).map(Some)
+})
+.then_optimize()];
+
+/// The first of these that finds work runs, until neither does.
+const OPTIMIZE: &[Step] = &[
+    pass("sroa", [Linked, Linked], ALWAYS, |cx, f| Ok(sroa::run(f, &cx.linker.constants))),
+    pass("unroll", [Linked, Linked], ALWAYS, |_, f| Ok(unroll::run(f))),
+];
+
+/// For the kernel, which becomes the entry point.
+const EXECUTION: &[Step] = &[
+    pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant, cx.target)))
+        .then_optimize(),
+    pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
+    pass("check-features", [Linked, Linked], ALWAYS, |cx, f| features::check(f, cx.target).map(|()| None)),
+    pass(
+        "rings",
+        [Linked, Linked],
+        |cx, _| cx.kernel.is_stepped,
+        |cx, f| {
+            let (function, transfers) = rings::run(f, &ChannelMap::of(cx.modules), cx.kernel.autorun.is_some());
+            cx.transfers = transfers;
+            done(function)
+        },
+    )
+    .then_optimize(),
+    pass(
+        "stepper",
+        [Linked, Linked],
+        |cx, _| cx.kernel.is_stepped,
+        |cx, f| {
+            let transfers = std::mem::take(&mut cx.transfers);
+            let (function, stepper) = stepper::run(f, cx.kernel, transfers, cx.variant, &ChannelMap::of(cx.modules))?;
+            cx.stepper = Some(stepper);
+            done(function)
+        },
+    )
+    .then_optimize(),
+    pass(
+        "coarsen",
+        [Linked, Linked],
+        |cx, _| !cx.kernel.is_stepped && !cx.variant.check,
+        |cx, f| {
+            let coarsened = coarsen::run(f, cx.variant);
+            if coarsened.is_some() {
+                (cx.groups_per_workgroup, cx.layout.gathers) = (coarsen::ITEMS, false);
+            }
+            Ok(coarsened)
+        },
+    )
+    .then_optimize(),
+    pass(
+        "uniform-barriers",
+        [Linked, Linked],
+        |cx, _| !cx.target.features.lenient_barriers,
+        |cx, f| Ok(barriers::run(f, cx.variant)),
+    )
+    .then_optimize(),
+];
+
+/// For the entry point, and then for each function that is still called.
+const LOWER: &[Step] = &[
+    pass("bulk", [Linked, Linked], |_, f| f.has_action(bulk::is_bulk), |_, f| done(bulk::run(f))),
+    // Each rewrite bounds the counters of one more level of loops, which removes guards.
+    pass("simplify", [Linked, Linked], ALWAYS, |_, f| done(transform(f, &mut Plain))),
+    pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
+    pass("store-merging", [Linked, Linked], |cx, _| !cx.variant.check, |cx, f| Ok(store_merging::run(f, cx.variant))),
+    pass(
+        "pointers",
+        [Linked, Cells],
+        |_, f| f.uses(|ty| ty == Ty::Ptr),
+        |cx, f| done(pointers::run(f, &mut cx.layout, &cx.linker.constants)),
+    ),
+    pass("runtime-unroll", [Cells, Cells], ALWAYS, |cx, f| Ok(runtime_unroll::run(f, &cx.layout.arrays))),
+    pass(
+        "speculate-loads",
+        [Cells, Cells],
+        |_, f| f.has_action(subword_loads::is_subword_load),
+        |_, f| done(speculate_loads::run(f)),
+    ),
+    pass(
+        "subword-loads",
+        [Cells, Cells],
+        |_, f| f.has_action(subword_loads::is_subword_load),
+        |_, f| done(subword_loads::run(f)),
+    ),
+    pass("store-forwarding", [Cells, Cells], ALWAYS, |cx, f| Ok(store_forwarding::run(f, &cx.layout.arrays))),
+    pass("soft-float", [Cells, Cells], ALWAYS, |cx, f| soft_float::run(f, cx.target, cx)),
+    pass("integers", [Cells, Legal], ALWAYS, |cx, f| integers::run(f, cx.target, cx).map(Some)),
+    pass(
+        "int64",
+        [Legal, Legal],
+        |cx, f| !cx.target.features.int64 && f.uses(|ty| ty == Ty::I64),
+        |_, f| done(int64::run(f)),
+    ),
+    pass(
+        "nvidia-integers",
+        [Legal, Legal],
+        |cx, _| cx.target.quirks.nvidia_integers,
+        |cx, f| done(nvidia::run(f, &cx.layout.arrays)),
+    ),
+    pass(
+        "bit-selects",
+        [Legal, Legal],
+        |cx, _| cx.target.quirks.wrong_bit_select,
+        |_, f| done(lavapipe::hide_bit_selects(f)),
+    ),
+    pass(
+        "loop-exits",
+        [Legal, Legal],
+        |cx, _| cx.target.quirks.loses_loop_results,
+        |_, f| done(lavapipe::add_loop_exits(f)),
+    ),
+    pass(
+        "float-barriers",
+        [Legal, Wgsl],
+        |_, f| float_barriers::applies(f),
+        |cx, f| done(float_barriers::run(f, &cx.layout.arrays, cx.target)),
+    ),
+    pass("idioms", [Wgsl, Wgsl], |_, f| f.uses(|ty| ty == Ty::I64), |_, f| done(idioms::run(f))),
+];
+
+/// For the entry point, once all functions are lowered.
+const FINISH: &[Step] = &[
+    pass(
+        "detect-loop-cap",
+        [Wgsl, Wgsl],
+        |cx, f| cx.target.quirks.caps_loops && cx.functions.iter().chain([f]).any(Function::has_loop),
+        |cx, f| done(lavapipe::detect_loop_cap(f, &mut cx.layout)),
+    ),
+    pass(
+        "flatten-workgroup",
+        [Wgsl, Wgsl],
+        |cx, f| cx.workgroup_size[1..] != [1, 1] && subgroups::asks_for_subgroup(f),
+        |cx, f| done(subgroups::flatten(f, &mut cx.workgroup_size)),
+    ),
+];

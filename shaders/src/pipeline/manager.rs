@@ -1,0 +1,158 @@
+//! Runs the passes on one kernel, and holds what they share.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Step};
+use crate::abi::stepper::TransferSite;
+use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Variant};
+use crate::ir::{Action, Function, Module, Stage, Symbol};
+use crate::link::{Definition, Importer, Linker, Scope};
+use crate::passes::memory::layout::Layout;
+use crate::passes::opt::dce;
+use crate::target::Target;
+use crate::wgsl;
+
+/// Each round of optimisation frees the variables that were reached through those of the round before.
+const MAX_ROUNDS: usize = 8;
+
+pub(super) type Outcome = Result<Option<Function>, SpecializeError>;
+
+/// The state of one kernel's translation.
+pub(super) struct Compiler<'a> {
+    pub modules: &'a [Arc<Module>],
+    pub kernel: &'a KernelInfo,
+    pub variant: &'a Variant,
+    pub target: &'a Target,
+    pub linker: Linker<'a>,
+    /// The module of the function being imported.
+    pub scope: Scope<'a>,
+    pub layout: Layout<'a>,
+    pub workgroup_size: [u32; 3],
+    pub groups_per_workgroup: u32,
+    pub transfers: Vec<TransferSite>,
+    pub stepper: Option<Stepper>,
+    /// The lowered functions, callees first.
+    pub functions: Vec<Function>,
+    /// The callees whose lowering has begun.
+    seen: FxHashSet<Symbol>,
+}
+
+/// Makes the shader for one variant of a kernel.
+pub(crate) fn specialize(
+    modules: &[Arc<Module>],
+    kernel: &KernelInfo,
+    variant: &Variant,
+    target: &Target,
+) -> Result<Shader, SpecializeError> {
+    let stepped = kernel.is_stepped.then(|| as_stepped(kernel, variant, target));
+    let (variant, target) = stepped.as_ref().map_or((variant, target), |(variant, target)| (variant, target));
+    let linker = Linker::new(modules);
+    let source = linker.resolver.kernel(&kernel.name.as_str().into()).expect("linking found every kernel");
+    let mut compiler = Compiler {
+        modules,
+        kernel,
+        variant,
+        target,
+        linker,
+        scope: source.scope,
+        layout: Layout::new(variant, target),
+        workgroup_size: if kernel.is_stepped { [1; 3] } else { variant.local_size },
+        groups_per_workgroup: 1,
+        transfers: Vec::new(),
+        stepper: None,
+        functions: Vec::new(),
+        seen: FxHashSet::default(),
+    };
+    let body = compiler.import(source)?;
+    let entry = compiler.run_all(EXECUTION, Function::clone(&body))?;
+    let entry = compiler.lower(entry)?;
+    let entry = compiler.run_all(FINISH, entry)?;
+    compiler.functions.push(entry);
+    compiler.emit()
+}
+
+/// A stepper walks through the whole grid itself, in one invocation.
+fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Variant, Target) {
+    let local_size = if kernel.autorun.is_some() { [1; 3] } else { variant.local_size };
+    let mut target = target.clone();
+    (target.limits.dispatch_size, target.features.subgroups) = (u32::MAX, false);
+    (Variant { local_size, one_dispatch: true, ..variant.clone() }, target)
+}
+
+impl Compiler<'_> {
+    fn run_all(&mut self, passes: &[Step], mut function: Function) -> Result<Function, SpecializeError> {
+        let mut stage: Stage = passes[0].stages[0];
+        for pass in passes {
+            debug_assert_eq!(pass.stages[0], stage, "the stage before {}", pass.name);
+            stage = pass.stages[1];
+            if let Some(changed) = self.run(pass, &function)? {
+                function = if pass.then_optimize { self.optimize(changed)? } else { changed };
+            }
+        }
+        Ok(function)
+    }
+
+    fn run(&mut self, pass: &Step, function: &Function) -> Outcome {
+        let outcome = if (pass.when)(self, function) { (pass.run)(self, function)? } else { None };
+        let Some(mut changed) = outcome else { return Ok(None) };
+        dce::run(&mut changed);
+        Ok(Some(changed))
+    }
+
+    fn optimize(&mut self, mut function: Function) -> Result<Function, SpecializeError> {
+        for _ in 0..MAX_ROUNDS {
+            match OPTIMIZE.iter().find_map(|pass| self.run(pass, &function).transpose()) {
+                Some(changed) => function = changed?,
+                None => break,
+            }
+        }
+        Ok(function)
+    }
+
+    /// Lowers a function, and adds all that it then calls to `functions`.
+    fn lower(&mut self, function: Function) -> Result<Function, SpecializeError> {
+        let function = self.run_all(LOWER, function)?;
+        let mut callees = Vec::new();
+        function.body.effects(&mut |effect| match &effect.action {
+            Action::Call(callee) if self.seen.insert(callee.clone()) => callees.push(callee.clone()),
+            _ => {}
+        });
+        for callee in callees {
+            let lowered = self.lower(self.linker.function(&callee).clone())?;
+            self.functions.push(lowered);
+        }
+        Ok(function)
+    }
+
+    fn emit(self) -> Result<Shader, SpecializeError> {
+        let Compiler { kernel, target, layout, functions, workgroup_size, .. } = self;
+        let lowered = wgsl::Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
+        let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
+        Ok(Shader {
+            wgsl,
+            entry_point,
+            bindings,
+            params,
+            written_args: layout.written_args.iter().copied().collect(),
+            prints: layout.legend.prints(),
+            stepper: self.stepper,
+            groups_per_workgroup: self.groups_per_workgroup,
+            dispatch_size: target.limits.dispatch_size,
+            legend: layout.legend(&self.linker.constants),
+            constants: layout.constant_bytes,
+        })
+    }
+}
+
+impl<'a> Importer<'a> for Compiler<'a> {
+    fn linker(&mut self) -> &mut Linker<'a> {
+        &mut self.linker
+    }
+
+    fn prepare(&mut self, source: Definition<'a, Function>, name: Symbol) -> Result<Function, SpecializeError> {
+        self.scope = source.scope;
+        self.run_all(IMPORT, Function { name, ..source.item.clone() })
+    }
+}

@@ -1,0 +1,48 @@
+//! What an adapter offers beyond core WGSL.
+
+/// The types, operations and guarantees that an adapter offers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Features {
+    /// WGSL's `u64` and `i64`.
+    pub int64: bool,
+    /// WGSL's `f16`.
+    pub float16: bool,
+    /// WGSL's `f64`. It is used only together with `int64`, which its bit patterns need.
+    pub float64: bool,
+    /// Every operation on `atomic<u64>`.
+    pub atomics64: bool,
+    /// The subgroup operations.
+    pub subgroups: bool,
+    /// `fma` on `f32` rounds once.
+    pub fused_fma: bool,
+    /// `fma` on `f64` rounds once.
+    pub fused_fma64: bool,
+    /// The driver never takes an `fma` apart, and regroups a sum only if a term occurs twice.
+    pub firm_fma: bool,
+    /// `exp2` is within 2 ulp everywhere, infinities and NaN included.
+    pub accurate_exp2: bool,
+    /// `min` and `max` give the other operand when one is NaN.
+    pub min_skips_nan: bool,
+    /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
+    pub robust_buffers: bool,
+    /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
+    pub lenient_barriers: bool,
+}
+
+impl Features {
+    /// What every browser has.
+    pub const WEB: Features = Features {
+        int64: false,
+        float16: false,
+        float64: false,
+        atomics64: false,
+        subgroups: false,
+        fused_fma: false,
+        fused_fma64: false,
+        firm_fma: false,
+        accurate_exp2: false,
+        min_skips_nan: false,
+        robust_buffers: true,
+        lenient_barriers: false,
+    };
+}
