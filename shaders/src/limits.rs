@@ -1,33 +1,33 @@
 //! The limits on source programs. `docs/language.md` states them.
 
 /// The bytes in a source file and all its headers.
-pub const SOURCE_BYTES: usize = 64 << 20;
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// The tokens after preprocessing, and the items that initialisers expand to.
-pub const TOKENS: usize = 10_000_000;
+pub const MAX_TOKENS: usize = 10_000_000;
 /// The tokens that macros and includes produce on the way there.
-pub const EXPANSION_WORK: usize = 60_000_000;
+pub const MAX_EXPANSION_WORK: usize = 60_000_000;
 /// The `#include` directives carried out.
-pub const INCLUDES: usize = 100_000;
+pub const MAX_INCLUDES: usize = 100_000;
 /// Headers inside headers.
-pub const INCLUDE_DEPTH: usize = 200;
+pub const MAX_INCLUDE_DEPTH: usize = 200;
 /// Brackets, operators, statements, types, macro arguments or calls inside one another.
-pub const NESTING: usize = 512;
+pub const MAX_NESTING: usize = 512;
 /// The parameters of a function or a macro.
-pub const PARAMETERS: usize = 1024;
+pub const MAX_PARAMETERS: usize = 1024;
 /// The functions of one name.
-pub const OVERLOADS: usize = 1024;
+pub const MAX_OVERLOADS: usize = 1024;
 /// The size of one type.
-pub const OBJECT_BYTES: usize = 1 << 30;
+pub const MAX_OBJECT_BYTES: usize = 1 << 30;
 /// The size of all the constants in one unit.
-pub const CONSTANT_BYTES: usize = 128 << 20;
+pub const MAX_CONSTANT_BYTES: usize = 128 << 20;
 /// The size of all the channels in one unit.
-pub const CHANNEL_BYTES: usize = 64 << 20;
+pub const MAX_CHANNEL_BYTES: usize = 64 << 20;
 /// The compute units of one autorun kernel.
-pub const COMPUTE_UNITS: usize = 4096;
+pub const MAX_COMPUTE_UNITS: usize = 4096;
 /// The operations in a kernel once every call is replaced by its function.
-pub const INLINED_OPERATIONS: usize = 4_000_000;
+pub const MAX_INLINED_OPERATIONS: usize = 4_000_000;
 /// The errors, and the warnings, in one build log.
-pub const MESSAGES: usize = 50;
+pub const MAX_MESSAGES: usize = 50;
 
 /// Room for every stage to recurse to the limits above. Only the part in use takes memory.
 #[cfg(not(target_family = "wasm"))]

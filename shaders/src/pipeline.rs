@@ -8,7 +8,7 @@ pub(crate) use manager::specialize;
 use manager::{Compiler, Outcome};
 
 use crate::ir::Stage::{self, *};
-use crate::ir::{Function, Plain, Ty, transform};
+use crate::ir::{Function, Identity, Ty, rewrite};
 use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, entry, features, subgroups};
@@ -17,8 +17,7 @@ use crate::passes::memory::{pointers, speculate_loads, store_merging, subword_lo
 use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
-/// One step of the pipeline.
-struct Step {
+struct Pass {
     name: &'static str,
     /// The stage that it takes, and the one that it gives.
     stages: [Stage; 2],
@@ -36,13 +35,13 @@ const fn pass(
     stages: [Stage; 2],
     when: fn(&Compiler, &Function) -> bool,
     run: fn(&mut Compiler, &Function) -> Outcome,
-) -> Step {
-    Step { name, stages, when, run, then_optimize: false }
+) -> Pass {
+    Pass { name, stages, when, run, then_optimize: false }
 }
 
-impl Step {
-    const fn then_optimize(self) -> Step {
-        Step { then_optimize: true, ..self }
+impl Pass {
+    const fn then_optimize(self) -> Pass {
+        Pass { then_optimize: true, ..self }
     }
 }
 
@@ -51,20 +50,20 @@ fn done(function: Function) -> Outcome {
 }
 
 /// For each function that the kernel reaches, callees first.
-const IMPORT: &[Step] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
+const IMPORT: &[Pass] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
     let (scope, target, check) = (cx.scope, cx.target, cx.variant.check);
     inline::run(f, scope, cx, target, check).map(Some)
 })
 .then_optimize()];
 
 /// The first of these that finds work runs, until neither does.
-const OPTIMIZE: &[Step] = &[
+const OPTIMIZE: &[Pass] = &[
     pass("sroa", [Linked, Linked], ALWAYS, |cx, f| Ok(sroa::run(f, &cx.linker.constants))),
     pass("unroll", [Linked, Linked], ALWAYS, |_, f| Ok(unroll::run(f))),
 ];
 
 /// For the kernel, which becomes the entry point.
-const EXECUTION: &[Step] = &[
+const EXECUTION: &[Pass] = &[
     pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant, cx.target)))
         .then_optimize(),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
@@ -99,7 +98,7 @@ const EXECUTION: &[Step] = &[
         |cx, f| {
             let coarsened = coarsen::run(f, cx.variant);
             if coarsened.is_some() {
-                (cx.groups_per_workgroup, cx.layout.gathers) = (coarsen::ITEMS, false);
+                (cx.groups_per_workgroup, cx.layout.packs_stores) = (coarsen::ITEMS, false);
             }
             Ok(coarsened)
         },
@@ -115,10 +114,10 @@ const EXECUTION: &[Step] = &[
 ];
 
 /// For the entry point, and then for each function that is still called.
-const LOWER: &[Step] = &[
+const LOWER: &[Pass] = &[
     pass("bulk", [Linked, Linked], |_, f| f.has_action(bulk::is_bulk), |_, f| done(bulk::run(f))),
     // Each rewrite bounds the counters of one more level of loops, which removes guards.
-    pass("simplify", [Linked, Linked], ALWAYS, |_, f| done(transform(f, &mut Plain))),
+    pass("simplify", [Linked, Linked], ALWAYS, |_, f| done(rewrite(f, &mut Identity))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
     pass("store-merging", [Linked, Linked], |cx, _| !cx.variant.check, |cx, f| Ok(store_merging::run(f, cx.variant))),
     pass(
@@ -177,7 +176,7 @@ const LOWER: &[Step] = &[
 ];
 
 /// For the entry point, once all functions are lowered.
-const FINISH: &[Step] = &[
+const FINISH: &[Pass] = &[
     pass(
         "detect-loop-cap",
         [Wgsl, Wgsl],

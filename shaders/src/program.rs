@@ -37,8 +37,8 @@ impl Program {
         &self.kernels
     }
 
-    /// The size of the buffer for [`crate::Binding::Channels`], which starts as zeros. Its first word changes whenever a
-    /// stepped kernel gets anywhere.
+    /// The size of the buffer for [`crate::Binding::Channels`], which starts as zeros. Its first word changes whenever
+    /// a stepped kernel gets anywhere.
     pub fn channel_bytes(&self) -> u64 {
         ChannelMap::of(&self.modules).bytes
     }

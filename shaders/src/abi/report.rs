@@ -1,6 +1,7 @@
 //! The report buffer, through which a kernel tells the host things.
 //!
-//! After the header come records. Each is the number of its [`Kind`] in the shader's [`Legend`], then its words.
+//! After the header come records. Each is the number of its [`RecordKind`] in the shader's [`ReportFormat`], then its
+//! words.
 
 use super::{FIRST_CONSTANT_TAG, printf};
 use crate::ir::{Line, Symbol, Ty};
@@ -55,7 +56,7 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Kind {
+pub(crate) enum RecordKind {
     /// The type and lanes of the format and each argument.
     Printf(Vec<(Ty, u8)>),
     /// The words are the offset, the object's size and the work-item.
@@ -71,19 +72,19 @@ pub(crate) enum Kind {
 
 /// What a shader's records mean.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Legend {
-    pub kinds: Vec<Kind>,
+pub(crate) struct ReportFormat {
+    pub kinds: Vec<RecordKind>,
     /// The constants, in the order of their tags.
     strings: Vec<Vec<u8>>,
 }
 
-impl Legend {
+impl ReportFormat {
     pub fn prints(&self) -> bool {
-        self.kinds.iter().any(|kind| matches!(kind, Kind::Printf(_)))
+        self.kinds.iter().any(|kind| matches!(kind, RecordKind::Printf(_)))
     }
 
-    pub fn with_strings(&self, strings: Vec<Vec<u8>>) -> Legend {
-        Legend { kinds: self.kinds.clone(), strings }
+    pub fn with_strings(&self, strings: Vec<Vec<u8>>) -> ReportFormat {
+        ReportFormat { kinds: self.kinds.clone(), strings }
     }
 
     pub fn read(&self, bytes: &[u8]) -> Report {
@@ -101,18 +102,20 @@ impl Legend {
 
     fn read_record(&self, words: &mut impl Iterator<Item = u32>, report: &mut Report) -> Option<()> {
         match self.kinds.get(words.next()? as usize)? {
-            Kind::LoopCap => {}
-            Kind::OutOfBounds { object, argument, write, length, line } => report.faults.push(Fault::OutOfBounds {
-                object: object.to_string(),
-                argument: *argument,
-                write: *write,
-                offset: (words.next()? as i32).into(),
-                length: *length,
-                size: words.next()?,
-                item: [words.next()?, words.next()?, words.next()?],
-                line: line.clone(),
-            }),
-            Kind::Printf(shapes) => {
+            RecordKind::LoopCap => {}
+            RecordKind::OutOfBounds { object, argument, write, length, line } => {
+                report.faults.push(Fault::OutOfBounds {
+                    object: object.to_string(),
+                    argument: *argument,
+                    write: *write,
+                    offset: (words.next()? as i32).into(),
+                    length: *length,
+                    size: words.next()?,
+                    item: [words.next()?, words.next()?, words.next()?],
+                    line: line.clone(),
+                })
+            }
+            RecordKind::Printf(shapes) => {
                 let mut args = Vec::new();
                 for &(ty, count) in shapes {
                     let mut lane = || {

@@ -1,6 +1,6 @@
 //! A specialised kernel, and how the host feeds it.
 
-use super::report::Legend;
+use super::report::ReportFormat;
 use super::{Arg, Grid, Launch, Report, Stepper};
 use crate::ir::Param;
 
@@ -32,7 +32,8 @@ pub enum Binding {
     Constants,
     /// A writable storage buffer of any size, for [`Shader::read_report`].
     Report,
-    /// A writable storage buffer that all the stepped kernels of a program share: see [`crate::Program::channel_bytes`].
+    /// A writable storage buffer that all the stepped kernels of a program share: see
+    /// [`crate::Program::channel_bytes`].
     Channels,
     /// A writable storage buffer of [`Stepper::frame_bytes`].
     Frames,
@@ -70,24 +71,24 @@ pub struct Shader {
     /// The work-groups along x that one workgroup runs.
     pub(crate) groups_per_workgroup: u32,
     pub(crate) dispatch_size: u32,
-    pub(crate) legend: Legend,
+    pub(crate) report_format: ReportFormat,
 }
 
 impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
-        let merged = u64::from(self.groups_per_workgroup);
+        let factor = u64::from(self.groups_per_workgroup);
         let total = if self.stepper.is_some() {
             [1; 3]
         } else {
-            [grid.groups[0].div_ceil(merged), grid.groups[1], grid.groups[2]]
+            [grid.groups[0].div_ceil(factor), grid.groups[1], grid.groups[2]]
         };
         let step = u64::from(self.dispatch_size);
         let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
         starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
             Dispatch {
                 workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
-                first_group: [first[0] * merged, first[1], first[2]],
+                first_group: [first[0] * factor, first[1], first[2]],
             }
         })
     }
@@ -120,6 +121,6 @@ impl Shader {
 
     /// Decodes the report buffer, or as much of its start as the first word says was written.
     pub fn read_report(&self, bytes: &[u8]) -> Report {
-        self.legend.read(bytes)
+        self.report_format.read(bytes)
     }
 }

@@ -15,7 +15,8 @@ pub(crate) const GROUP: u32 = 4;
 /// Some work-item of the group stands at a barrier; the group has passed one.
 pub(crate) const AT_BARRIER: u32 = 7;
 pub(crate) const PAST_BARRIER: u32 = 8;
-/// For each unit two words: the number of the transfer that last found no room or item, from 1, and its channel's index.
+/// For each unit two words: the number of the transfer that last found no room or item, from 1, and its channel's
+/// index.
 pub(crate) const WAITS: u32 = 9;
 
 /// A transfer in the source.

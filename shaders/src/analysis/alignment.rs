@@ -1,10 +1,10 @@
 //! How accesses are aligned.
 
-use crate::ir::{Function, Reach, Value};
+use crate::ir::{Function, MemoryAccess, Value};
 
 /// The alignment of an access: what its type promises, or more where that is proven.
-pub(crate) fn alignment(function: &Function, pointer: Value, reach: Reach) -> u32 {
-    reach.align.max(1 << function.values[pointer.index()].zeros.min(4)).min(16)
+pub(crate) fn alignment(function: &Function, pointer: Value, access: MemoryAccess) -> u32 {
+    access.align.max(1 << function.values[pointer.index()].zeros.min(4)).min(16)
 }
 
 /// The largest aligned pieces into which an access divides.

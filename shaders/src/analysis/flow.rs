@@ -114,8 +114,8 @@ impl<'a> Flow<'a> {
             _ => return Values::new(),
         };
         let place = self.place(label);
-        let init = match place.control.map(|control| &control.shape) {
-            Some(Shape::Loop { inits, .. }) if repeats => Some(inits[position]),
+        let init = match place.control.map(|control| &control.kind) {
+            Some(ControlKind::Loop { inits, .. }) if repeats => Some(inits[position]),
             _ => None,
         };
         let exits = place.exits.iter().filter(|(exit, _)| matches!(exit, Exit::Continue(..)) == repeats);

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::ir::*;
 
 /// The operations that are looked into. What lies beyond them is a term.
-const MOST_STEPS: u32 = 48;
+const MAX_STEPS: u32 = 48;
 
 /// Values with their factors, in order. Two sums with equal terms differ by a constant.
 pub(crate) type Terms = SmallVec<[(Value, i32); 4]>;
@@ -20,7 +20,7 @@ pub(crate) struct Linear {
 impl Linear {
     /// The low word of an integer or a pointer.
     pub fn of(function: &Function, value: Value) -> Linear {
-        let (mut sum, mut steps) = (Linear::default(), MOST_STEPS);
+        let (mut sum, mut steps) = (Linear::default(), MAX_STEPS);
         sum.add(function, value, 1, &mut steps);
         sum.terms.retain(|&mut (_, factor)| factor != 0);
         sum.terms.sort_unstable();

@@ -14,7 +14,7 @@ pub(crate) struct Pointees {
 }
 
 /// The pointees of every pointer in a function.
-pub(crate) struct Targets {
+pub(crate) struct PointsTo {
     pointees: Vec<Pointees>,
     /// The objects whose address was stored or made an integer.
     pub escaped: Vec<ObjectId>,
@@ -31,8 +31,8 @@ impl Pointees {
     }
 }
 
-impl Targets {
-    pub fn of(flow: &Flow) -> Targets {
+impl PointsTo {
+    pub fn of(flow: &Flow) -> PointsTo {
         let function = flow.function;
         let mut pointees = vec![Pointees::default(); function.values.len()];
         // An integer that was made from a pointer remembers where that pointed.
@@ -66,7 +66,7 @@ impl Targets {
         for (effect, _) in flow.effects.iter().filter(|(effect, _)| matches!(effect.action, Action::Store(_))) {
             effect.args[1..].iter().for_each(|stored| escaped.add(&pointees[stored.index()]));
         }
-        Targets { pointees, escaped: escaped.objects.into_vec() }
+        PointsTo { pointees, escaped: escaped.objects.into_vec() }
     }
 
     pub fn pointees(&self, pointer: Value) -> &Pointees {

@@ -1,17 +1,17 @@
 //! Finds the control flow that all work-items of a group provably take together, by rules no bolder than WGSL's.
 
-use super::{Flow, Targets};
+use super::{Flow, PointsTo};
 use crate::abi::Variant;
 use crate::ir::*;
 
 pub(crate) struct Uniformity<'f> {
     function: &'f Function,
     /// For each object, whether loads from it can differ between work-items that give the same address.
-    unsteady: Vec<bool>,
-    targets: Targets,
+    may_vary: Vec<bool>,
+    points_to: PointsTo,
     varies: Vec<bool>,
-    /// By label: work-items may leave the construct, or start its next turn, apart from one another.
-    splits: Vec<bool>,
+    /// By label: work-items may leave the construct, or start its next iteration, apart from one another.
+    diverges: Vec<bool>,
     /// By label: the depth of the construct.
     depths: Vec<usize>,
     changed: bool,
@@ -20,32 +20,32 @@ pub(crate) struct Uniformity<'f> {
 
 impl<'f> Uniformity<'f> {
     pub fn of(flow: &Flow<'f>, variant: &Variant) -> Uniformity<'f> {
-        let (function, targets) = (flow.function, Targets::of(flow));
+        let (function, points_to) = (flow.function, PointsTo::of(flow));
         let mut written = Vec::new();
-        let mut wild_store = false;
+        let mut unknown_store = false;
         for (effect, _) in &flow.effects {
             if let Action::Store(_) | Action::Atomic(..) | Action::Copy { .. } | Action::Zero { .. } = effect.action {
-                let pointees = targets.pointees(effect.args[0]);
-                wild_store |= pointees.unknown;
+                let pointees = points_to.pointees(effect.args[0]);
+                unknown_store |= pointees.unknown;
                 written.extend(pointees.objects.iter().filter_map(|id| match function.objects[id.index()].storage {
                     Storage::Argument(index) => Some(index),
                     _ => None,
                 }));
             }
         }
-        let unsteady = function.objects.iter().map(|object| match object.storage {
+        let may_vary = function.objects.iter().map(|object| match object.storage {
             Storage::Constant => false,
             Storage::Argument(index) => {
-                wild_store || written.iter().any(|&other| variant.slot(index) == variant.slot(other))
+                unknown_store || written.iter().any(|&other| variant.slot(index) == variant.slot(other))
             }
             _ => true,
         });
         let mut analysis = Uniformity {
             function,
-            unsteady: unsteady.collect(),
-            targets,
+            may_vary: may_vary.collect(),
+            points_to,
             varies: vec![false; function.values.len()],
-            splits: vec![false; function.labels as usize],
+            diverges: vec![false; function.labels as usize],
             depths: vec![0; function.labels as usize],
             changed: true,
             divergent_barrier: false,
@@ -57,12 +57,12 @@ impl<'f> Uniformity<'f> {
     }
 
     /// Whether every barrier stands in uniform control flow.
-    pub fn barriers_agree(&self) -> bool {
+    pub fn barriers_are_uniform(&self) -> bool {
         !self.divergent_barrier
     }
 
-    /// Whether the work-items that enter a loop all take the same number of turns.
-    pub fn loops_agree(&self, flow: &Flow) -> bool {
+    /// Whether the work-items that enter a loop all take the same number of iterations.
+    pub fn loops_are_uniform(&self, flow: &Flow) -> bool {
         let loops = flow.controls.iter().filter(|control| control.is_loop());
         let exits =
             loops.flat_map(|control| flow.place(control.label).exits.iter().map(|exit| (control.label, exit.1)));
@@ -81,8 +81,8 @@ impl<'f> Uniformity<'f> {
 
     /// Walks a region. `apart` is the depth of the innermost construct within which work-items may have parted. Gives
     /// the least depth to which some may have left while others stayed.
-    fn region(&mut self, flow: &Flow, region: &Region, depth: usize, mut apart: Option<usize>) -> usize {
-        let mut reach = usize::MAX;
+    fn region(&mut self, flow: &Flow, region: &Region, depth: usize, mut divergent_depth: Option<usize>) -> usize {
+        let mut min_depth = usize::MAX;
         for node in &region.nodes {
             match node {
                 &Node::Let(value) => {
@@ -91,55 +91,56 @@ impl<'f> Uniformity<'f> {
                     self.mark(value, own || self.any_varies(self.function.operands(value)));
                 }
                 Node::Effect(effect) => {
-                    self.divergent_barrier |= apart.is_some() && matches!(effect.action, Action::Barrier(_));
-                    let steady = match effect.action {
+                    self.divergent_barrier |= divergent_depth.is_some() && matches!(effect.action, Action::Barrier(_));
+                    let uniform = match effect.action {
                         Action::Call(_) => true,
                         Action::Load(_) => {
-                            let pointees = self.targets.pointees(effect.args[0]);
-                            !pointees.unknown && pointees.objects.iter().all(|id| !self.unsteady[id.index()])
+                            let pointees = self.points_to.pointees(effect.args[0]);
+                            !pointees.unknown && pointees.objects.iter().all(|id| !self.may_vary[id.index()])
                         }
                         _ => false,
                     };
-                    let varies = !steady || self.any_varies(&effect.args);
+                    let varies = !uniform || self.any_varies(&effect.args);
                     effect.results.iter().for_each(|&result| self.mark(result, varies));
                 }
                 Node::Control(control) => {
-                    let left_to = self.control(flow, control, depth + 1, apart);
-                    reach = reach.min(left_to);
+                    let left_to = self.control(flow, control, depth + 1, divergent_depth);
+                    min_depth = min_depth.min(left_to);
                     if left_to <= depth {
-                        apart = Some(depth);
+                        divergent_depth = Some(depth);
                     }
                 }
             }
         }
         if let Exit::Break(label, _) | Exit::Continue(label, _) = &region.exit
-            && apart >= Some(self.depths[label.index()])
+            && divergent_depth >= Some(self.depths[label.index()])
         {
-            self.changed |= !std::mem::replace(&mut self.splits[label.index()], true);
-            reach = reach.min(self.depths[label.index()]);
+            self.changed |= !std::mem::replace(&mut self.diverges[label.index()], true);
+            min_depth = min_depth.min(self.depths[label.index()]);
         }
-        reach
+        min_depth
     }
 
-    fn control(&mut self, flow: &Flow, control: &Control, depth: usize, apart: Option<usize>) -> usize {
+    fn control(&mut self, flow: &Flow, control: &Control, depth: usize, divergent_depth: Option<usize>) -> usize {
         let label = control.label.index();
         self.depths[label] = depth;
-        let mut reach = usize::MAX;
+        let mut min_depth = usize::MAX;
         for &param in control.params() {
-            self.mark(param, self.splits[label] || self.any_varies(&flow.incoming(param)));
+            self.mark(param, self.diverges[label] || self.any_varies(&flow.incoming(param)));
         }
-        // Whoever leaves a loop, to wherever, is missing from its later turns.
-        let parts = self.any_varies(control.condition().as_slice()) || (control.is_loop() && self.splits[label]);
-        let apart = if parts { Some(depth) } else { apart };
+        // Whoever leaves a loop, to wherever, is missing from its later iterations.
+        let branches_apart =
+            self.any_varies(control.condition().as_slice()) || (control.is_loop() && self.diverges[label]);
+        let divergent_depth = if branches_apart { Some(depth) } else { divergent_depth };
         for arm in &control.arms {
-            reach = reach.min(self.region(flow, arm, depth, apart));
+            min_depth = min_depth.min(self.region(flow, arm, depth, divergent_depth));
         }
-        if reach < depth {
-            self.changed |= !std::mem::replace(&mut self.splits[label], true);
+        if min_depth < depth {
+            self.changed |= !std::mem::replace(&mut self.diverges[label], true);
         }
         for &result in &control.results {
-            self.mark(result, self.splits[label] || self.any_varies(&flow.incoming(result)));
+            self.mark(result, self.diverges[label] || self.any_varies(&flow.incoming(result)));
         }
-        reach
+        min_depth
     }
 }

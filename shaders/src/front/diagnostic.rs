@@ -57,7 +57,7 @@ impl BuildLog {
     /// Returns false if the log has no room for another message of this kind.
     fn add(&mut self, severity: Severity, span: Span, mut message: String) -> bool {
         let alike = || self.messages.iter().filter(|other| other.0 == severity);
-        let has_room = alike().count() < limits::MESSAGES;
+        let has_room = alike().count() < limits::MAX_MESSAGES;
         message.truncate(message.floor_char_boundary(4096));
         if has_room && !alike().any(|other| other.1 == span && other.2 == message) {
             self.messages.push((severity, span, message));

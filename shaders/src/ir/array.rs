@@ -4,7 +4,7 @@ use super::{Symbol, Ty};
 
 /// Where an array lives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Home {
+pub(crate) enum ArraySpace {
     Slot(u16),
     Constants,
     Report,
@@ -18,7 +18,7 @@ pub(crate) enum Home {
 #[derive(Clone, Debug)]
 pub(crate) struct Array {
     pub name: Symbol,
-    pub home: Home,
+    pub space: ArraySpace,
     /// The type of a cell's lanes. `I8` and `I16` are held in a word each.
     pub ty: Ty,
     pub lanes: u32,
@@ -29,21 +29,21 @@ pub(crate) struct Array {
     pub bytes: u32,
     pub written: bool,
     /// Each store must be complete before the work-item goes on.
-    pub awaited: bool,
+    pub waits_for_stores: bool,
 }
 
 impl Array {
-    pub fn of_words(name: Symbol, home: Home, bytes: u32) -> Array {
+    pub fn of_words(name: Symbol, space: ArraySpace, bytes: u32) -> Array {
         Array {
             name,
-            home,
+            space,
             ty: Ty::I32,
             lanes: 1,
-            atomic: home == Home::Report,
+            atomic: space == ArraySpace::Report,
             signed: false,
             bytes,
             written: false,
-            awaited: false,
+            waits_for_stores: false,
         }
     }
 

@@ -323,16 +323,16 @@ impl Builder {
     }
 
     /// Loads adjacent values.
-    pub fn load(&mut self, pointer: Value, reach: Reach, ty: Ty, lanes: usize) -> Values {
+    pub fn load(&mut self, pointer: Value, access: MemoryAccess, ty: Ty, lanes: usize) -> Values {
         debug_assert_ne!(ty, Ty::Bool);
-        self.act(Action::Load(reach), &[pointer], &SmallVec::<[Ty; 16]>::from_elem(ty, lanes))
+        self.act(Action::Load(access), &[pointer], &SmallVec::<[Ty; 16]>::from_elem(ty, lanes))
     }
 
     /// Stores adjacent values.
-    pub fn store(&mut self, pointer: Value, reach: Reach, lanes: &[Value]) {
+    pub fn store(&mut self, pointer: Value, access: MemoryAccess, lanes: &[Value]) {
         debug_assert!(lanes.iter().all(|&lane| self.ty(lane) == self.ty(lanes[0]) && self.ty(lane) != Ty::Bool));
         let args: Values = std::iter::once(pointer).chain(lanes.iter().copied()).collect();
-        self.act(Action::Store(reach), &args, &[]);
+        self.act(Action::Store(access), &args, &[]);
     }
 
     /// Calls a function.

@@ -4,12 +4,12 @@ use super::builder::Undo;
 use super::*;
 
 /// The most operations that an `if` may hold and still become selects.
-const MOST_SPECULATED: usize = 6;
+const MAX_SPECULATED: usize = 6;
 
 /// An open construct.
 pub(super) struct Frame {
     label: Label,
-    shape: Shape,
+    kind: ControlKind,
     result_types: SmallVec<[Ty; 4]>,
     arms: Vec<Region>,
     /// The arm being built, and its exit once it has one.
@@ -22,12 +22,12 @@ pub(super) struct Frame {
     entered: bool,
     undo_mark: usize,
     first_value: usize,
-    breaks: Vec<Handover>,
-    continues: Vec<Handover>,
+    breaks: Vec<ExitValues>,
+    continues: Vec<ExitValues>,
 }
 
 /// The values at an exit, with what was known of them there.
-type Handover = SmallVec<[(Value, Range); 2]>;
+type ExitValues = SmallVec<[(Value, Range); 2]>;
 
 impl Builder {
     /// Whether code built now can run.
@@ -37,14 +37,14 @@ impl Builder {
 
     /// Opens a block with results of these types.
     pub fn open_block(&mut self, results: &[Ty]) -> Label {
-        self.open(Shape::Block, results, None)
+        self.open(ControlKind::Block, results, None)
     }
 
     /// Opens an `if` at its arm for true. [`Builder::next_arm`] starts the other, which may be left out.
     pub fn open_if(&mut self, condition: Value, results: &[Ty]) -> Label {
         debug_assert_eq!(self.ty(condition), Ty::Bool);
         let chosen = self.range(condition).single().map(|bits| usize::from(bits & 1 == 0));
-        self.open(Shape::If(condition), results, chosen)
+        self.open(ControlKind::If(condition), results, chosen)
     }
 
     /// Opens a switch on an `I32` at its first arm. The default arm follows those of `cases`, and may be left out.
@@ -52,14 +52,14 @@ impl Builder {
         debug_assert_eq!(self.ty(selector), Ty::I32);
         let arm_of = |bits: u64| cases.iter().position(|case| case.contains(&(bits as u32))).unwrap_or(cases.len());
         let chosen = self.as_constant(selector).map(arm_of).or(cases.is_empty().then_some(0));
-        self.open(Shape::Switch { selector, cases }, results, chosen)
+        self.open(ControlKind::Switch { selector, cases }, results, chosen)
     }
 
     /// Opens a loop, and gives its parameters. It repeats only at a [`Builder::continue_to`].
     pub fn open_loop(&mut self, inits: &[Value], results: &[Ty], unroll: Unroll) -> (Label, Values) {
         let first_value = self.function.values.len();
         let params: Values = inits.iter().map(|&init| self.bind(self.ty(init))).collect();
-        let label = self.open(Shape::Loop { params: params.clone(), inits: inits.into(), unroll }, results, None);
+        let label = self.open(ControlKind::Loop { params: params.clone(), inits: inits.into(), unroll }, results, None);
         self.frame().first_value = first_value;
         (label, params)
     }
@@ -124,10 +124,10 @@ impl Builder {
 
     /// Closes the innermost construct, and gives its results.
     pub fn close(&mut self) -> Values {
-        let arms = match (self.frame().chosen, &self.frame().shape) {
+        let arms = match (self.frame().chosen, &self.frame().kind) {
             (Some(chosen), _) => chosen + 1,
-            (_, Shape::If(_)) => 2,
-            (_, Shape::Switch { cases, .. }) => cases.len() + 1,
+            (_, ControlKind::If(_)) => 2,
+            (_, ControlKind::Switch { cases, .. }) => cases.len() + 1,
             _ => 1,
         };
         while self.frame().arm + 1 < arms {
@@ -141,7 +141,7 @@ impl Builder {
         if !frame.entered {
             return self.zeros_of(&frame.result_types);
         }
-        if matches!(frame.shape, Shape::Block) {
+        if matches!(frame.kind, ControlKind::Block) {
             let ends_itself = matches!(frame.arms[0].exit, Exit::Break(label, _) if label == frame.label);
             if frame.breaks.len() == usize::from(ends_itself) {
                 return self.splice(frame.arms.remove(0), ends_itself, &frame.result_types);
@@ -155,12 +155,12 @@ impl Builder {
         self.emit(frame)
     }
 
-    fn open(&mut self, shape: Shape, results: &[Ty], chosen: Option<usize>) -> Label {
+    fn open(&mut self, kind: ControlKind, results: &[Ty], chosen: Option<usize>) -> Label {
         let label = Label(self.function.labels);
         self.function.labels += 1;
         let frame = Frame {
             label,
-            shape: if chosen.is_some() { Shape::Block } else { shape },
+            kind: if chosen.is_some() { ControlKind::Block } else { kind },
             result_types: results.into(),
             arms: Vec::new(),
             nodes: Vec::new(),
@@ -182,7 +182,7 @@ impl Builder {
         let frame = self.frame();
         let live = frame.entered && frame.chosen.is_none_or(|chosen| chosen == frame.arm);
         frame.exit = (!live).then_some(Exit::Unreachable);
-        if let (true, Shape::If(condition)) = (live, &frame.shape) {
+        if let (true, ControlKind::If(condition)) = (live, &frame.kind) {
             let (condition, holds) = (*condition, frame.arm == 0);
             self.assume(condition, holds);
         }
@@ -211,7 +211,7 @@ impl Builder {
 
     /// Turns an `if` with a few cheap operations and no effects into selects.
     fn speculate(&mut self, frame: &Frame) -> Option<Values> {
-        let Shape::If(condition) = frame.shape else { return None };
+        let ControlKind::If(condition) = frame.kind else { return None };
         let is_cheap = |node: &Node| match node {
             Node::Let(value) => !matches!(
                 self.def(*value),
@@ -223,11 +223,11 @@ impl Builder {
             matches!(arm.exit, Exit::Break(label, _) if label == frame.label) && arm.nodes.iter().all(is_cheap)
         };
         let size: usize = frame.arms.iter().map(|arm| arm.nodes.len()).sum();
-        if size > MOST_SPECULATED || frame.result_types.len() > MOST_SPECULATED || !frame.arms.iter().all(simple) {
+        if size > MAX_SPECULATED || frame.result_types.len() > MAX_SPECULATED || !frame.arms.iter().all(simple) {
             return None;
         }
         // The operations are built anew, since their ranges rested on the condition.
-        let mut moved: SmallVec<[(Value, Value); MOST_SPECULATED]> = SmallVec::new();
+        let mut moved: SmallVec<[(Value, Value); MAX_SPECULATED]> = SmallVec::new();
         let new = |moved: &[(Value, Value)], old: Value| moved.iter().find(|m| m.0 == old).map_or(old, |m| m.1);
         for node in frame.arms.iter().flat_map(|arm| &arm.nodes) {
             let &Node::Let(old) = node else { continue };
@@ -266,11 +266,11 @@ impl Builder {
             let elsewhere = !matches!(arm.exit, Exit::Break(label, _) if label == frame.label);
             elsewhere && arm.nodes.iter().all(|node| !matches!(node, Node::Control(_)))
         };
-        let settled = match frame.shape {
-            Shape::If(condition) => frame.arms.iter().position(leaves).map(|arm| (condition, arm == 1)),
+        let settled = match frame.kind {
+            ControlKind::If(condition) => frame.arms.iter().position(leaves).map(|arm| (condition, arm == 1)),
             _ => None,
         };
-        let control = Control { label: frame.label, shape: frame.shape, arms: frame.arms, results: bound };
+        let control = Control { label: frame.label, kind: frame.kind, arms: frame.arms, results: bound };
         self.push_node(Node::Control(Box::new(control)));
         if frame.breaks.is_empty() {
             self.frame().exit = Some(Exit::Unreachable);
@@ -282,7 +282,7 @@ impl Builder {
 
     /// Records the ranges of a loop's parameters, now that its body is known, for the next pass to use.
     fn bound_parameters(&mut self, frame: &Frame) {
-        let Shape::Loop { params, inits, .. } = &frame.shape else { return };
+        let ControlKind::Loop { params, inits, .. } = &frame.kind else { return };
         for (position, (&param, &init)) in params.iter().zip(inits).enumerate() {
             let nexts: SmallVec<[_; 2]> = frame.continues.iter().map(|values| values[position]).collect();
             self.bound_induction(param, init, &nexts);
@@ -299,7 +299,7 @@ impl Builder {
         }
     }
 
-    fn handover(&self, values: &[Value]) -> Handover {
+    fn handover(&self, values: &[Value]) -> ExitValues {
         values.iter().map(|&value| (value, self.range(value))).collect()
     }
 

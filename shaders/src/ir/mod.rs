@@ -18,14 +18,14 @@ mod stage;
 
 use std::sync::Arc;
 
-pub(crate) use array::{Array, Home};
+pub(crate) use array::{Array, ArraySpace};
 pub use builder::Builder;
 pub use channel::{Channel, Transfer};
 pub(crate) use evaluate::{evaluate, float_of};
 pub use input::{Input, Param};
-pub use op::{Action, Atomic, Feature, Fences, Op, Query, Reach, Step, Subgroup};
+pub use op::{Action, Atomic, Feature, Fences, MemoryAccess, Op, Query, Step, Subgroup};
 pub(crate) use range::Range;
-pub(crate) use rewrite::{Copier, Pass, Plain, Route, Types, inline, one, transform};
+pub(crate) use rewrite::{Identity, Rewrite, Rewriter, Route, Types, inline, one, rewrite};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub(crate) use stage::Stage;
@@ -253,7 +253,7 @@ pub enum Unroll {
 /// How a construct chooses among its arms.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
-pub enum Shape {
+pub enum ControlKind {
     /// One arm.
     Block,
     /// The arm for true, then the arm for false.
@@ -269,7 +269,7 @@ pub enum Shape {
 #[allow(missing_docs)]
 pub struct Control {
     pub label: Label,
-    pub shape: Shape,
+    pub kind: ControlKind,
     pub arms: Vec<Region>,
     pub results: Values,
 }
@@ -360,22 +360,22 @@ impl Node {
 impl Control {
     /// The parameters of a loop.
     pub(crate) fn params(&self) -> &[Value] {
-        match &self.shape {
-            Shape::Loop { params, .. } => params,
+        match &self.kind {
+            ControlKind::Loop { params, .. } => params,
             _ => &[],
         }
     }
 
     /// The value that chooses the arm.
     pub(crate) fn condition(&self) -> Option<Value> {
-        match self.shape {
-            Shape::If(value) | Shape::Switch { selector: value, .. } => Some(value),
+        match self.kind {
+            ControlKind::If(value) | ControlKind::Switch { selector: value, .. } => Some(value),
             _ => None,
         }
     }
 
     pub(crate) fn is_loop(&self) -> bool {
-        matches!(self.shape, Shape::Loop { .. })
+        matches!(self.kind, ControlKind::Loop { .. })
     }
 }
 

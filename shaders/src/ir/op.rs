@@ -76,7 +76,8 @@ pub enum Op {
     /// The hardware's minimum and maximum: either operand when one is NaN.
     FMin,
     FMax,
-    /// IEEE comparisons, which lowering defends from drivers. Only `FNe` holds for NaN, and `FNe(x, x)` tests for it.
+    /// IEEE comparisons, which lowering hides from drivers' algebra. Only `FNe` holds for NaN, and `FNe(x, x)` tests
+    /// for it.
     FEq,
     FNe,
     FLt,
@@ -187,9 +188,9 @@ impl Op {
     }
 }
 
-/// How memory is reached.
+/// The properties of a load or store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Reach {
+pub struct MemoryAccess {
     /// The pointer's address space.
     pub space: Space,
     /// The alignment that the pointer's type promises, in bytes.
@@ -198,15 +199,15 @@ pub struct Reach {
     pub volatile: bool,
 }
 
-impl Reach {
+impl MemoryAccess {
     /// A plain access.
-    pub fn new(space: Space, align: u32) -> Reach {
-        Reach { space, align, volatile: false }
+    pub fn new(space: Space, align: u32) -> MemoryAccess {
+        MemoryAccess { space, align, volatile: false }
     }
 
     /// The same for an address `offset` bytes further.
-    pub fn at(self, offset: u64) -> Reach {
-        Reach { align: self.align.min(1 << offset.trailing_zeros().min(31)), ..self }
+    pub fn at(self, offset: u64) -> MemoryAccess {
+        MemoryAccess { align: self.align.min(1 << offset.trailing_zeros().min(31)), ..self }
     }
 }
 
@@ -269,19 +270,19 @@ pub struct Fences {
 #[allow(missing_docs)]
 pub enum Action {
     /// Takes a pointer, and gives adjacent values of one type other than `Bool`.
-    Load(Reach),
+    Load(MemoryAccess),
     /// Takes a pointer, then adjacent values of one type other than `Bool`.
-    Store(Reach),
+    Store(MemoryAccess),
     /// Takes the destination and the source, which are equal or do not overlap.
     Copy {
         size: u32,
-        to: Reach,
-        from: Reach,
+        to: MemoryAccess,
+        from: MemoryAccess,
     },
     /// Takes a pointer.
     Zero {
         size: u32,
-        to: Reach,
+        to: MemoryAccess,
     },
     /// Takes a pointer and the operands, and gives the old value.
     Atomic(Atomic, Space),
@@ -308,7 +309,7 @@ impl Action {
     /// Whether it matters even when nobody reads its results. Linking inlines every call that has effects.
     pub(crate) fn has_effects(&self) -> bool {
         match self {
-            Action::Load(reach) => reach.volatile,
+            Action::Load(access) => access.volatile,
             Action::Cell(access) => !matches!(access.op, CellOp::Load | CellOp::LoadLane | CellOp::LoadPart),
             Action::Call(_) => false,
             _ => true,

@@ -241,8 +241,8 @@ impl Builder {
             URem => Range::new(0, ua.high.min(ub.high.max(1) - 1)),
             SDiv if sb.low >= 0 => Range::new(sa.low.min(0) / sb.low.max(1), sa.high.max(0) / sb.low.max(1)),
             SRem => {
-                let most = sb.low.abs().max(sb.high.abs()).max(1) - 1;
-                Range::new(sa.low.clamp(-most, 0), sa.high.clamp(0, most))
+                let max = sb.low.abs().max(sb.high.abs()).max(1) - 1;
+                Range::new(sa.low.clamp(-max, 0), sa.high.clamp(0, max))
             }
             UMin => Range::new(ua.low.min(ub.low), ua.high.min(ub.high)),
             UMax => Range::new(ua.low.max(ub.low), ua.high.max(ub.high)),

@@ -1,11 +1,11 @@
-//! Copies a function through a builder. A pass overrides the steps that it changes.
+//! Rewrites a function by copying it through a builder. A pass overrides the steps that it changes.
 
 use super::*;
 
 pub(crate) type Types = SmallVec<[Ty; 4]>;
 
 /// A transformation. Each old value becomes one or more new ones, its parts.
-pub(crate) trait Pass: Sized {
+pub(crate) trait Rewrite: Sized {
     /// The types of the parts of a value of this type.
     fn split(&self, ty: Ty) -> Types {
         [ty].into_iter().collect()
@@ -15,24 +15,24 @@ pub(crate) trait Pass: Sized {
         one(b.constant(ty, bits))
     }
 
-    fn address(&mut self, cx: &mut Copier, object: ObjectId) -> Values {
+    fn address(&mut self, cx: &mut Rewriter, object: ObjectId) -> Values {
         one(cx.copy_address(object))
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         one(cx.copy_op(value, op))
     }
 
     /// Gives the parts of all the results.
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         cx.copy_effect(self, effect)
     }
 
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
         cx.copy_control(self, control);
     }
 
-    fn exit(&mut self, cx: &mut Copier, exit: &Exit) {
+    fn exit(&mut self, cx: &mut Rewriter, exit: &Exit) {
         cx.copy_exit(self, exit);
     }
 
@@ -43,9 +43,9 @@ pub(crate) trait Pass: Sized {
 }
 
 /// The pass that changes nothing, though the builder simplifies.
-pub(crate) struct Plain;
+pub(crate) struct Identity;
 
-impl Pass for Plain {}
+impl Rewrite for Identity {}
 
 pub(crate) fn one(value: Value) -> Values {
     [value].into_iter().collect()
@@ -55,14 +55,14 @@ pub(crate) fn one(value: Value) -> Values {
 #[derive(Clone, Copy)]
 pub(crate) struct Route<'a> {
     pub end: Label,
-    /// In an unrolled loop, the block of this turn, to which a `Continue` breaks.
-    pub turn: Option<Label>,
+    /// In an unrolled loop, the block of this iteration, to which a `Continue` breaks.
+    pub iteration: Option<Label>,
     pub results: &'a [Value],
     pub params: &'a [Value],
 }
 
 /// The state of one copy.
-pub(crate) struct Copier<'a, 'b> {
+pub(crate) struct Rewriter<'a, 'b> {
     pub b: &'b mut Builder,
     pub from: &'a Function,
     parts: Vec<Values>,
@@ -70,12 +70,12 @@ pub(crate) struct Copier<'a, 'b> {
 }
 
 /// Runs a pass over a function.
-pub(crate) fn transform(from: &Function, pass: &mut impl Pass) -> Function {
+pub(crate) fn rewrite(from: &Function, pass: &mut impl Rewrite) -> Function {
     let params: Types = from.params.iter().flat_map(|&param| pass.split(from.ty(param))).collect();
     let results: Types = from.results.iter().flat_map(|&ty| pass.split(ty)).collect();
     let mut b = Builder::new(from.name.clone(), &params, &results);
     let args = b.params().to_vec();
-    let mut cx = Copier::new(&mut b, from, pass, &args, Function::RETURN);
+    let mut cx = Rewriter::new(&mut b, from, pass, &args, Function::RETURN);
     cx.region(pass, &from.body);
     let mut function = b.finish();
     function.relaxed_math = from.relaxed_math;
@@ -83,20 +83,20 @@ pub(crate) fn transform(from: &Function, pass: &mut impl Pass) -> Function {
 }
 
 /// Copies the body of a function in place of a call, and gives its results.
-pub(crate) fn inline(b: &mut Builder, callee: &Function, args: &[Value], pass: &mut impl Pass) -> Values {
+pub(crate) fn inline(b: &mut Builder, callee: &Function, args: &[Value], pass: &mut impl Rewrite) -> Values {
     let end = b.open_block(&callee.results);
     let line = b.line().cloned();
-    let mut cx = Copier::new(b, callee, pass, args, end);
+    let mut cx = Rewriter::new(b, callee, pass, args, end);
     cx.region(pass, &callee.body);
     b.set_line(line);
     b.close()
 }
 
-impl<'a, 'b> Copier<'a, 'b> {
-    pub fn new(b: &'b mut Builder, from: &'a Function, pass: &mut impl Pass, args: &[Value], end: Label) -> Self {
+impl<'a, 'b> Rewriter<'a, 'b> {
+    pub fn new(b: &'b mut Builder, from: &'a Function, pass: &mut impl Rewrite, args: &[Value], end: Label) -> Self {
         let mut routes = vec![None; from.labels as usize];
-        routes[Function::RETURN.index()] = Some(Route { end, turn: None, results: &[], params: &[] });
-        let mut cx = Copier { b, from, parts: vec![Values::new(); from.values.len()], routes };
+        routes[Function::RETURN.index()] = Some(Route { end, iteration: None, results: &[], params: &[] });
+        let mut cx = Rewriter { b, from, parts: vec![Values::new(); from.values.len()], routes };
         for (index, data) in from.values.iter().enumerate() {
             cx.parts[index] = match data.def {
                 Def::Const(bits) => pass.constant(cx.b, data.ty, bits),
@@ -130,7 +130,7 @@ impl<'a, 'b> Copier<'a, 'b> {
     }
 
     /// Deals out new values as the parts of old ones.
-    pub fn bind(&mut self, pass: &impl Pass, old: &[Value], mut new: &[Value]) {
+    pub fn bind(&mut self, pass: &impl Rewrite, old: &[Value], mut new: &[Value]) {
         for &value in old {
             let count = if pass.narrows(value) { 1 } else { pass.split(self.from.ty(value)).len() };
             let (parts, rest) = new.split_at(count);
@@ -142,14 +142,14 @@ impl<'a, 'b> Copier<'a, 'b> {
         }
     }
 
-    pub fn region(&mut self, pass: &mut impl Pass, region: &'a Region) {
+    pub fn region(&mut self, pass: &mut impl Rewrite, region: &'a Region) {
         self.nodes(pass, &region.nodes);
         if self.b.reachable() {
             pass.exit(self, &region.exit);
         }
     }
 
-    pub fn nodes(&mut self, pass: &mut impl Pass, nodes: &'a [Node]) {
+    pub fn nodes(&mut self, pass: &mut impl Rewrite, nodes: &'a [Node]) {
         for node in nodes {
             if !self.b.reachable() {
                 return;
@@ -189,12 +189,12 @@ impl<'a, 'b> Copier<'a, 'b> {
         new
     }
 
-    pub fn copy_effect(&mut self, pass: &impl Pass, effect: &Effect) -> Values {
+    pub fn copy_effect(&mut self, pass: &impl Rewrite, effect: &Effect) -> Values {
         let (args, types) = (self.all(&effect.args), self.types(pass, &effect.results));
         self.b.act(effect.action.clone(), &args, &types)
     }
 
-    pub fn copy_control(&mut self, pass: &mut impl Pass, control: &'a Control) {
+    pub fn copy_control(&mut self, pass: &mut impl Rewrite, control: &'a Control) {
         self.open(pass, control, &[], &[]);
         for (position, arm) in control.arms.iter().enumerate() {
             if position > 0 {
@@ -207,15 +207,15 @@ impl<'a, 'b> Copier<'a, 'b> {
     }
 
     /// Opens the copy of a construct, with more results and, for a loop, more parameters, which it gives.
-    pub fn open(&mut self, pass: &impl Pass, control: &'a Control, more_results: &[Ty], more: &[Value]) -> Values {
+    pub fn open(&mut self, pass: &impl Rewrite, control: &'a Control, more_results: &[Ty], more: &[Value]) -> Values {
         let mut results = self.types(pass, &control.results);
         results.extend_from_slice(more_results);
         let (mut old_params, mut more_params) = (&[][..], Values::new());
-        let end = match &control.shape {
-            Shape::Block => self.b.open_block(&results),
-            Shape::If(condition) => self.b.open_if(self.get(*condition), &results),
-            Shape::Switch { selector, cases } => self.b.open_switch(self.get(*selector), cases.clone(), &results),
-            Shape::Loop { params, inits, unroll } => {
+        let end = match &control.kind {
+            ControlKind::Block => self.b.open_block(&results),
+            ControlKind::If(condition) => self.b.open_if(self.get(*condition), &results),
+            ControlKind::Switch { selector, cases } => self.b.open_switch(self.get(*selector), cases.clone(), &results),
+            ControlKind::Loop { params, inits, unroll } => {
                 let mut inits = self.send(pass, params, inits);
                 let own = inits.len();
                 inits.extend_from_slice(more);
@@ -228,15 +228,15 @@ impl<'a, 'b> Copier<'a, 'b> {
                 label
             }
         };
-        self.route(control.label, Route { end, turn: None, results: &control.results, params: old_params });
+        self.route(control.label, Route { end, iteration: None, results: &control.results, params: old_params });
         more_params
     }
 
     /// Whether a construct's condition rules out an arm other than its last.
     pub fn skips_arm(&mut self, control: &Control, position: usize) -> Value {
-        match &control.shape {
-            Shape::If(condition) => self.b.not(self.get(*condition)),
-            Shape::Switch { selector, cases } => cases[position].iter().fold(self.b.bool(true), |all, &case| {
+        match &control.kind {
+            ControlKind::If(condition) => self.b.not(self.get(*condition)),
+            ControlKind::Switch { selector, cases } => cases[position].iter().fold(self.b.bool(true), |all, &case| {
                 let differs = self.b.binary_with(Op::Ne, self.get(*selector), case.into());
                 self.b.binary(Op::And, all, differs)
             }),
@@ -253,31 +253,31 @@ impl<'a, 'b> Copier<'a, 'b> {
         self.routes[old.index()] = Some(route);
     }
 
-    pub fn copy_exit(&mut self, pass: &impl Pass, exit: &Exit) {
+    pub fn copy_exit(&mut self, pass: &impl Rewrite, exit: &Exit) {
         self.exit_with(pass, exit, &[]);
     }
 
     /// Copies an exit, with more values after its own.
-    pub fn exit_with(&mut self, pass: &impl Pass, exit: &Exit, more: &[Value]) {
+    pub fn exit_with(&mut self, pass: &impl Rewrite, exit: &Exit, more: &[Value]) {
         let (Exit::Break(label, values) | Exit::Continue(label, values)) = exit else { return };
         let route = self.routes[label.index()].expect("the label's construct is open");
         let repeats = matches!(exit, Exit::Continue(..));
         let mut values = self.send(pass, if repeats { route.params } else { route.results }, values);
         values.extend_from_slice(more);
-        match (repeats, route.turn) {
+        match (repeats, route.iteration) {
             (false, _) => self.b.break_to(route.end, &values),
-            (true, Some(turn)) => self.b.break_to(turn, &values),
+            (true, Some(iteration)) => self.b.break_to(iteration, &values),
             (true, None) => self.b.continue_to(route.end, &values),
         }
     }
 
-    pub fn types(&self, pass: &impl Pass, old: &[Value]) -> Types {
+    pub fn types(&self, pass: &impl Rewrite, old: &[Value]) -> Types {
         let ty = |value: Value| if pass.narrows(value) { Ty::I32 } else { self.from.ty(value) };
         old.iter().flat_map(|&value| pass.split(ty(value))).collect()
     }
 
     /// The parts that travel when `values` are handed to `receivers`.
-    fn send(&mut self, pass: &impl Pass, receivers: &[Value], values: &[Value]) -> Values {
+    fn send(&mut self, pass: &impl Rewrite, receivers: &[Value], values: &[Value]) -> Values {
         let mut sent = Values::new();
         for (position, &value) in values.iter().enumerate() {
             if receivers.get(position).is_some_and(|&receiver| pass.narrows(receiver)) {

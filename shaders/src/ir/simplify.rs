@@ -5,7 +5,7 @@ use super::*;
 use Op::*;
 
 /// Rules build other operations; this bounds the work that one operation can set off.
-const MOST_DEPTH: u32 = 10;
+const MAX_DEPTH: u32 = 10;
 
 impl Builder {
     pub(super) fn simplify(&mut self, op: Op, ty: Ty, args: [Value; 3]) -> Option<Value> {
@@ -17,7 +17,7 @@ impl Builder {
         {
             return Some(self.constant(ty, bits));
         }
-        if self.depth >= MOST_DEPTH {
+        if self.depth >= MAX_DEPTH {
             return None;
         }
         self.depth += 1;
@@ -173,8 +173,8 @@ impl Builder {
         }
         // A term that cannot touch the kept bits drops out.
         let Def::Op(op @ (Or | Xor | Add), [x, y, _]) = self.def(a) else { return None };
-        let reach = if op == Add { smear(mask.into()) as u64 } else { mask };
-        let kept = [(x, y), (y, x)].into_iter().find(|&(_, dropped)| self.possible_bits(dropped) & reach == 0)?.0;
+        let affected = if op == Add { smear(mask.into()) as u64 } else { mask };
+        let kept = [(x, y), (y, x)].into_iter().find(|&(_, dropped)| self.possible_bits(dropped) & affected == 0)?.0;
         Some(self.binary_with(And, kept, mask as i64))
     }
 

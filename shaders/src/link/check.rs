@@ -152,7 +152,7 @@ impl<'a> Checker<'a> {
                 self.error(id.0, &function.name, format!("OpenCL C does not allow recursion: {}", names.join(" -> ")));
                 return Totals::default();
             }
-            None if path.len() > limits::NESTING => return Totals { call_depth: path.len(), ..Totals::default() },
+            None if path.len() > limits::MAX_NESTING => return Totals { call_depth: path.len(), ..Totals::default() },
             None => {}
         }
         self.totals.insert(id, None);
@@ -185,10 +185,14 @@ impl<'a> Checker<'a> {
     /// Checks all that a kernel reaches, and gives the size of the `__local` variables there.
     fn check_kernel(&mut self, kernel: Id<'a>) -> u32 {
         let (name, totals) = (&self.function(kernel).name, self.totals[&kernel].unwrap_or_default());
-        if totals.call_depth > limits::NESTING {
-            self.error(kernel.0, name, format!("the calls in '{name}' are nested more than {} deep", limits::NESTING));
-        } else if totals.operations > limits::INLINED_OPERATIONS {
-            let limit = limits::INLINED_OPERATIONS;
+        if totals.call_depth > limits::MAX_NESTING {
+            self.error(
+                kernel.0,
+                name,
+                format!("the calls in '{name}' are nested more than {} deep", limits::MAX_NESTING),
+            );
+        } else if totals.operations > limits::MAX_INLINED_OPERATIONS {
+            let limit = limits::MAX_INLINED_OPERATIONS;
             self.error(kernel.0, name, format!("'{name}' has more than {limit} operations once its calls are inlined"));
         }
         let (mut seen, mut queue, mut local_bytes) = (FxHashSet::from_iter([kernel]), vec![kernel], 0u32);

@@ -15,8 +15,8 @@ use crate::target::Target;
 /// A function of so few nodes is inlined, so that ranges and constants flow through it.
 const MAX_INLINED_NODES: usize = 16;
 /// WGSL allows 255 parameters, and emulation may double them.
-const MOST_PARAMS: usize = 120;
-const MOST_VALUES: usize = 8_000_000;
+const MAX_PARAMS: usize = 120;
+const MAX_VALUES: usize = 8_000_000;
 
 /// With `check`, every function that touches memory is inlined, so that its accesses can be reported.
 pub(crate) fn run<'a>(
@@ -27,7 +27,7 @@ pub(crate) fn run<'a>(
     check: bool,
 ) -> Result<Function, SpecializeError> {
     let mut pass = Inliner { importer, scope, target, check, callees: FxHashMap::default(), error: None };
-    let linked = transform(function, &mut pass);
+    let linked = rewrite(function, &mut pass);
     pass.error.map_or(Ok(linked), Err)
 }
 
@@ -44,7 +44,7 @@ struct Inliner<'i, 'a> {
 impl Inliner<'_, '_> {
     fn is_callable(&self, function: &Function) -> bool {
         let signature = function.params.iter().map(|&param| function.ty(param)).chain(function.results.iter().copied());
-        let mut callable = function.params.len() <= MOST_PARAMS && signature.into_iter().all(|ty| ty != Ty::Ptr);
+        let mut callable = function.params.len() <= MAX_PARAMS && signature.into_iter().all(|ty| ty != Ty::Ptr);
         callable &= function.live_objects().all(|object| function.objects[object.index()].storage != Storage::Local);
         function.body.walk(&mut |node| {
             callable &= match node {
@@ -62,7 +62,7 @@ impl Inliner<'_, '_> {
         callable
     }
 
-    fn call(&mut self, cx: &mut Copier, effect: &Effect, name: &Symbol) -> Result<Values, SpecializeError> {
+    fn call(&mut self, cx: &mut Rewriter, effect: &Effect, name: &Symbol) -> Result<Values, SpecializeError> {
         if !self.callees.contains_key(name) {
             let Some(source) = self.importer.linker().resolver.function(self.scope, name) else {
                 return unsupported(format!("the function `{name}` is not defined"));
@@ -76,19 +76,19 @@ impl Inliner<'_, '_> {
         if function.types(&function.params) != cx.from.types(&effect.args) || function.results[..] != results[..] {
             return unsupported(format!("`{name}` is called with other types than it is defined with"));
         }
-        if cx.b.function().values.len() > MOST_VALUES {
-            return unsupported(format!("`{}` has over {MOST_VALUES} operations after inlining", cx.from.name));
+        if cx.b.function().values.len() > MAX_VALUES {
+            return unsupported(format!("`{}` has over {MAX_VALUES} operations after inlining", cx.from.name));
         }
         Ok(if *inlined {
-            inline(cx.b, function, &args, &mut Plain)
+            inline(cx.b, function, &args, &mut Identity)
         } else {
             cx.b.call(function.name.clone(), &args, &results)
         })
     }
 }
 
-impl Pass for Inliner<'_, '_> {
-    fn address(&mut self, cx: &mut Copier, id: ObjectId) -> Values {
+impl Rewrite for Inliner<'_, '_> {
+    fn address(&mut self, cx: &mut Rewriter, id: ObjectId) -> Values {
         let object = &cx.from.objects[id.index()];
         if object.storage != Storage::Constant {
             return one(cx.copy_address(id));
@@ -100,14 +100,14 @@ impl Pass for Inliner<'_, '_> {
         one(cx.b.global(&name))
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         one(match op {
             Op::Has(feature) => cx.b.bool(self.target.has(feature)),
             _ => cx.copy_op(value, op),
         })
     }
 
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         // The library's accesses are reported at the user's call.
         if self.scope.unit.is_none() {
             cx.b.set_line(None);

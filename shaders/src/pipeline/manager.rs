@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Step};
+use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Pass};
 use crate::abi::stepper::TransferSite;
 use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Variant};
 use crate::ir::{Action, Function, Module, Stage, Symbol};
@@ -82,7 +82,7 @@ fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Varia
 }
 
 impl Compiler<'_> {
-    fn run_all(&mut self, passes: &[Step], mut function: Function) -> Result<Function, SpecializeError> {
+    fn run_all(&mut self, passes: &[Pass], mut function: Function) -> Result<Function, SpecializeError> {
         let mut stage: Stage = passes[0].stages[0];
         for pass in passes {
             debug_assert_eq!(pass.stages[0], stage, "the stage before {}", pass.name);
@@ -94,7 +94,7 @@ impl Compiler<'_> {
         Ok(function)
     }
 
-    fn run(&mut self, pass: &Step, function: &Function) -> Outcome {
+    fn run(&mut self, pass: &Pass, function: &Function) -> Outcome {
         let outcome = if (pass.when)(self, function) { (pass.run)(self, function)? } else { None };
         let Some(mut changed) = outcome else { return Ok(None) };
         dce::run(&mut changed);
@@ -136,11 +136,11 @@ impl Compiler<'_> {
             bindings,
             params,
             written_args: layout.written_args.iter().copied().collect(),
-            prints: layout.legend.prints(),
+            prints: layout.report_format.prints(),
             stepper: self.stepper,
             groups_per_workgroup: self.groups_per_workgroup,
             dispatch_size: target.limits.dispatch_size,
-            legend: layout.legend(&self.linker.constants),
+            report_format: layout.report_format(&self.linker.constants),
             constants: layout.constant_bytes,
         })
     }

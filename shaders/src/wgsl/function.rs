@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expression::{Expression, call, constant, operation};
 use super::names::Names;
-use super::structure::{Goal, goal, tail_of_arms, tidy};
+use super::structure::{JumpTarget, jump_target, simplify_jumps, tail_of_arms};
 use super::text::{Statement, braced, line};
 use super::{AXES, Globals, array_type, inlining, type_name};
 use crate::analysis::Flow;
@@ -14,13 +14,13 @@ use crate::ir::*;
 
 /// The body of the entry point.
 pub(super) fn entry(function: &mut Function, globals: &Globals) -> Vec<Statement> {
-    let jumped_to = tidy(function);
+    let jumped_to = simplify_jumps(function);
     Printer::new(function, globals, jumped_to).body()
 }
 
 /// A function that others call, after the struct for its results if it has several.
 pub(super) fn helper(function: &mut Function, globals: &Globals) -> Vec<Statement> {
-    let jumped_to = tidy(function);
+    let jumped_to = simplify_jumps(function);
     let (name, results_name) = &globals.functions[&function.name];
     let mut item = Vec::new();
     let result = match function.results[..] {
@@ -47,7 +47,7 @@ struct Breakable {
     label: Label,
     is_loop: bool,
     /// The jumps that pass through its end on their way further out.
-    passing: BTreeSet<Goal>,
+    passing: BTreeSet<JumpTarget>,
 }
 
 struct Printer<'a> {
@@ -60,7 +60,7 @@ struct Printer<'a> {
     spelled: Vec<Expression>,
     breakables: Vec<Breakable>,
     /// The variables that say a jump is under way.
-    flags: FxHashMap<Goal, String>,
+    flags: FxHashMap<JumpTarget, String>,
 }
 
 impl<'a> Printer<'a> {
@@ -86,7 +86,7 @@ impl<'a> Printer<'a> {
         let mut out = Vec::new();
         for index in arrays.collect::<BTreeSet<u32>>() {
             let array = &self.globals.arrays[index as usize];
-            if array.home == Home::Function {
+            if array.space == ArraySpace::Function {
                 out.push(line(format!("var {}: {};", self.globals.array_names[&index], array_type(array))));
             }
         }
@@ -139,7 +139,7 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn region(&mut self, region: &'a Region, tail: &[Goal]) -> Vec<Statement> {
+    fn region(&mut self, region: &'a Region, tail: &[JumpTarget]) -> Vec<Statement> {
         let mut out = Vec::new();
         for (position, node) in region.nodes.iter().enumerate() {
             match node {
@@ -185,8 +185,9 @@ impl<'a> Printer<'a> {
             Action::Cell(access) => {
                 // Code that never runs may have lost its guard, and WGSL refuses a constant index past the end.
                 let array = &self.globals.arrays[access.array as usize];
-                let is_past_end =
-                    |index| matches!(array.home, Home::Workgroup | Home::Function) && index >= array.cells();
+                let is_past_end = |index| {
+                    matches!(array.space, ArraySpace::Workgroup | ArraySpace::Function) && index >= array.cells()
+                };
                 if self.function.constant(effect.args[0]).is_some_and(|index| is_past_end(index as u32)) {
                     args[0] = constant(Ty::I32, 0);
                 }
@@ -245,10 +246,10 @@ impl<'a> Printer<'a> {
         self.define_all(results, unsigned(read), |lane| AXES[lane].into(), out);
     }
 
-    fn control(&mut self, control: &'a Control, tail: &[Goal], out: &mut Vec<Statement>) {
+    fn control(&mut self, control: &'a Control, tail: &[JumpTarget], out: &mut Vec<Statement>) {
         let label = control.label;
         self.declare_variables(control, out);
-        let is_native = matches!(control.shape, Shape::Loop { .. } | Shape::Switch { .. });
+        let is_native = matches!(control.kind, ControlKind::Loop { .. } | ControlKind::Switch { .. });
         let breakable = is_native || self.jumped_to[label.index()];
         if breakable {
             self.breakables.push(Breakable { label, is_loop: control.is_loop(), passing: BTreeSet::new() });
@@ -262,14 +263,14 @@ impl<'a> Printer<'a> {
         }
         out.extend(self.flags.get(&(label, false)).map(|flag| line(format!("var {flag} = false;"))));
         out.append(&mut statements);
-        for goal in self.breakables.pop().into_iter().flat_map(|breakable| breakable.passing) {
-            let jump = self.jump(goal).unwrap_or("break;");
-            out.push(braced(format!("if {}", self.flags[&goal]), vec![line(jump)]));
+        for target in self.breakables.pop().into_iter().flat_map(|breakable| breakable.passing) {
+            let jump = self.jump(target).unwrap_or("break;");
+            out.push(braced(format!("if {}", self.flags[&target]), vec![line(jump)]));
         }
     }
 
     fn declare_variables(&mut self, control: &Control, out: &mut Vec<Statement>) {
-        if let Shape::Loop { params, inits, .. } = &control.shape {
+        if let ControlKind::Loop { params, inits, .. } = &control.kind {
             for (&param, &init) in params.iter().zip(inits) {
                 let init = self.spell(init);
                 out.push(line(format!("var {} = {};", self.claim(param), init.text)));
@@ -288,23 +289,23 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn arms(&mut self, control: &'a Control, tail: &[Goal]) -> Vec<Statement> {
+    fn arms(&mut self, control: &'a Control, tail: &[JumpTarget]) -> Vec<Statement> {
         let mut arms: Vec<Vec<Statement>> = control.arms.iter().map(|arm| self.region(arm, tail)).collect();
         let mut last = arms.pop().unwrap_or_default();
-        match &control.shape {
-            Shape::Block => last,
-            Shape::If(condition) => match (self.spell(*condition), arms.remove(0)) {
+        match &control.kind {
+            ControlKind::Block => last,
+            ControlKind::If(condition) => match (self.spell(*condition), arms.remove(0)) {
                 (condition, first) if first.is_empty() => vec![Statement::If(condition.negated().text, last, first)],
                 (condition, first) => vec![Statement::If(condition.text, first, last)],
             },
-            Shape::Switch { selector, cases } => {
+            ControlKind::Switch { selector, cases } => {
                 let head = |case: &[u32]| case.iter().map(|value| format!("{value}u")).collect::<Vec<_>>().join(", ");
                 let cases = cases.iter().zip(arms).filter(|(case, _)| !case.is_empty());
                 let clauses = cases.map(|(case, arm)| braced(format!("case {}", head(case)), arm));
                 let clauses = clauses.chain([braced("default", last)]).collect();
                 vec![braced(format!("switch {}", self.spell(*selector).text), clauses)]
             }
-            Shape::Loop { .. } => {
+            ControlKind::Loop { .. } => {
                 if let Some(flag) = self.flags.get(&(control.label, true)) {
                     last.insert(0, line(format!("var {flag} = false;")));
                 }
@@ -317,12 +318,12 @@ impl<'a> Printer<'a> {
         }
     }
 
-    fn exit(&mut self, exit: &Exit, tail: &[Goal], out: &mut Vec<Statement>) {
-        let Some(goal @ (label, repeats)) = goal(exit) else { return };
+    fn exit(&mut self, exit: &Exit, tail: &[JumpTarget], out: &mut Vec<Statement>) {
+        let Some(target @ (label, repeats)) = jump_target(exit) else { return };
         let values = self.spell_all(exit.values());
         let Some(control) = self.flow.place(label).control else {
             return match &values[..] {
-                [] if tail.contains(&goal) => {}
+                [] if tail.contains(&target) => {}
                 [] => out.push(line("return;")),
                 [only] => out.push(line(format!("return {};", only.text))),
                 _ => {
@@ -333,10 +334,10 @@ impl<'a> Printer<'a> {
             };
         };
         self.assign(if repeats { control.params() } else { &control.results }, values, out);
-        if !tail.contains(&goal) {
-            let jump = self.jump(goal).unwrap_or_else(|| {
+        if !tail.contains(&target) {
+            let jump = self.jump(target).unwrap_or_else(|| {
                 let wanted = if repeats { "repeating" } else { "leaving" };
-                let flag = self.flags.entry(goal).or_insert_with(|| self.names.claim(wanted));
+                let flag = self.flags.entry(target).or_insert_with(|| self.names.claim(wanted));
                 out.push(line(format!("{flag} = true;")));
                 "break;"
             });
@@ -344,13 +345,13 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// The statement that reaches a goal from here. Without one, the jump is noted as passing the nearest breakable.
-    fn jump(&mut self, goal @ (label, repeats): Goal) -> Option<&'static str> {
+    /// The statement that reaches a target from here. Without one, the jump is noted as passing the nearest breakable.
+    fn jump(&mut self, target @ (label, repeats): JumpTarget) -> Option<&'static str> {
         let nearest = self.breakables.iter().rev().find(|breakable| breakable.is_loop || !repeats)?;
         if nearest.label == label {
             return Some(if repeats { "continue;" } else { "break;" });
         }
-        self.breakables.last_mut()?.passing.insert(goal);
+        self.breakables.last_mut()?.passing.insert(target);
         None
     }
 

@@ -3,7 +3,7 @@
 use crate::ir::*;
 
 /// Expressions nest no deeper than this, for the reader and for compilers that recurse.
-const MOST_DEPTH: u8 = 6;
+const MAX_DEPTH: u8 = 6;
 
 /// Where a value is used, if that is in one place only.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +44,7 @@ impl Chooser<'_> {
         let used = self.uses[value.index()];
         let anonymous = self.function.name_of(value).is_none() || used.assigned;
         let movable = used.region == here.region && (!reads_memory || used.epoch == here.epoch);
-        self.inlined[value.index()] = used.count == 1 && anonymous && movable && used.depth < MOST_DEPTH;
+        self.inlined[value.index()] = used.count == 1 && anonymous && movable && used.depth < MAX_DEPTH;
         if self.inlined[value.index()] { Use { depth: used.depth + 1, assigned: false, ..used } } else { here }
     }
 
@@ -73,7 +73,7 @@ impl Chooser<'_> {
                     control.arms.iter().for_each(|arm| self.region(arm));
                     here.epoch += 1;
                     self.note(control.condition().as_slice(), here);
-                    if let Shape::Loop { inits, .. } = &control.shape {
+                    if let ControlKind::Loop { inits, .. } = &control.kind {
                         self.note(inits, Use { assigned: true, ..here });
                     }
                 }

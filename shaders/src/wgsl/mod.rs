@@ -15,7 +15,7 @@ use text::{Statement, braced, line};
 
 use crate::abi::{Binding, KernelInfo, SpecializeError};
 use crate::ir::Param;
-use crate::ir::{Action, Array, Def, Function, Home, Input, Op, Symbol, Ty};
+use crate::ir::{Action, Array, ArraySpace, Def, Function, Input, Op, Symbol, Ty};
 use crate::target::Target;
 
 /// A kernel with only what WGSL can say.
@@ -69,8 +69,8 @@ fn array_type(array: &Array) -> String {
         (false, 1) => lane.into(),
         (false, lanes) => format!("vec{lanes}<{lane}>"),
     };
-    match array.home {
-        Home::Workgroup | Home::Function => format!("array<{cell}, {}>", array.cells()),
+    match array.space {
+        ArraySpace::Workgroup | ArraySpace::Function => format!("array<{cell}, {}>", array.cells()),
         _ => format!("array<{cell}>"),
     }
 }
@@ -190,17 +190,17 @@ impl Globals<'_> {
         for (&index, name) in &mut self.array_names {
             let array = &self.arrays[index as usize];
             *name = self.names.claim(&array.name);
-            let (binding, writable) = match array.home {
-                Home::Function => continue,
-                Home::Workgroup => {
+            let (binding, writable) = match array.space {
+                ArraySpace::Function => continue,
+                ArraySpace::Workgroup => {
                     declarations.push(line(format!("var<workgroup> {name}: {};", array_type(array))));
                     continue;
                 }
-                Home::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
-                Home::Constants => (Binding::Constants, false),
-                Home::Report => (Binding::Report, true),
-                Home::Channels => (Binding::Channels, true),
-                Home::Frames => (Binding::Frames, true),
+                ArraySpace::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
+                ArraySpace::Constants => (Binding::Constants, false),
+                ArraySpace::Report => (Binding::Report, true),
+                ArraySpace::Channels => (Binding::Channels, true),
+                ArraySpace::Frames => (Binding::Frames, true),
             };
             let (number, access) = (bindings.len(), if writable { "read_write" } else { "read" });
             let space = format!("@group(0) @binding({number}) var<storage, {access}>");
@@ -220,7 +220,8 @@ impl Globals<'_> {
     fn name_inputs(&mut self, kernel: &KernelInfo, items: &mut Vec<Vec<Statement>>) -> (Vec<Param>, Vec<String>) {
         let (mut params, mut fields, mut field_names) = (Vec::new(), Vec::new(), Names::default());
         let mut builtins = BTreeMap::new();
-        let report = self.array_names.iter().find(|(index, _)| self.arrays[**index as usize].home == Home::Report);
+        let report =
+            self.array_names.iter().find(|(index, _)| self.arrays[**index as usize].space == ArraySpace::Report);
         for (&input, text) in &mut self.inputs {
             *text = match (input, builtin(input)) {
                 (Input::Param(param), _) => {

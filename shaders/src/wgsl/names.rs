@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 /// What the printer itself declares.
 const OURS: [&str; 4] = ["params", "Params", "group_or", "group_vote"];
 
-const MOST_LENGTH: usize = 64;
+const MAX_LENGTH: usize = 64;
 
 /// The identifiers of one scope, each with the last number that was tried after it.
 #[derive(Clone, Default)]
@@ -14,7 +14,7 @@ pub(super) struct Names(FxHashMap<String, u32>);
 
 impl Names {
     pub fn claim(&mut self, wanted: &str) -> String {
-        let plain = wanted.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).chars().take(MOST_LENGTH);
+        let plain = wanted.trim_start_matches(|c: char| !c.is_ascii_alphabetic()).chars().take(MAX_LENGTH);
         let mut base: String = plain.map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
         if base.is_empty() {
             base.push('t');

@@ -3,7 +3,7 @@
 use crate::abi::SpecializeError;
 
 /// WGSL guarantees 127 levels of braces, and counts each `else if` as one.
-const MOST_DEPTH: usize = 126;
+const MAX_DEPTH: usize = 126;
 
 pub(super) enum Statement {
     Line(String),
@@ -21,27 +21,27 @@ pub(super) fn braced(head: impl Into<String>, body: Vec<Statement>) -> Statement
 
 /// Lays out a module's items, with a blank line between them.
 pub(super) fn render(items: &[Vec<Statement>]) -> Result<String, SpecializeError> {
-    let mut page = Page { text: String::new(), deepest: 0 };
+    let mut writer = Writer { text: String::new(), deepest: 0 };
     for item in items.iter().filter(|item| !item.is_empty()) {
-        if !page.text.is_empty() {
-            page.text.push('\n');
+        if !writer.text.is_empty() {
+            writer.text.push('\n');
         }
-        page.statements(item, 0, 0);
+        writer.statements(item, 0, 0);
     }
-    if page.deepest > MOST_DEPTH {
+    if writer.deepest > MAX_DEPTH {
         let message =
-            format!("its control flow nests {} deep after inlining, and the limit is {MOST_DEPTH}", page.deepest);
+            format!("its control flow nests {} deep after inlining, and the limit is {MAX_DEPTH}", writer.deepest);
         return Err(SpecializeError::Unsupported(message));
     }
-    Ok(page.text)
+    Ok(writer.text)
 }
 
-struct Page {
+struct Writer {
     text: String,
     deepest: usize,
 }
 
-impl Page {
+impl Writer {
     fn line(&mut self, indent: usize, parts: &[&str]) {
         self.text.extend(std::iter::repeat_n("    ", indent).chain(parts.iter().copied()).chain(["\n"]));
     }

@@ -12,7 +12,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let update = |b: &mut Builder, atomic: Atomic, operands: &[Value]| {
         let mut args = one(call.arg(0));
         args.extend(operands.iter().map(|&operand| bits_of(b, operand)));
-        b.act(Action::Atomic(atomic, call.reach(0).space), &args, &[word])[0]
+        b.act(Action::Atomic(atomic, call.access(0).space), &args, &[word])[0]
     };
     let (zero, unit) = (b.int(word, 0), b.int(word, 1));
     let old = match name {
@@ -26,11 +26,11 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
             return one(b.binary(Op::Ne, old, zero));
         }
         "compare_exchange_strong" | "compare_exchange_weak" => {
-            let expected = b.load(call.arg(1), call.reach(1), word, 1)[0];
+            let expected = b.load(call.arg(1), call.access(1), word, 1)[0];
             let old = update(b, Atomic::CompareExchange, &[expected, call.arg(2)]);
             let failed = b.binary(Op::Ne, old, expected);
             b.open_if(failed, &[]);
-            b.store(call.arg(1), call.reach(1), &[old]);
+            b.store(call.arg(1), call.access(1), &[old]);
             b.close();
             return one(b.not(failed));
         }

@@ -3,7 +3,7 @@
 use super::math::widen;
 use super::{Call, Shape};
 use crate::abi::ImageKind;
-use crate::ir::{Builder, Op, Reach, Space, Ty, Value, Values};
+use crate::ir::{Builder, MemoryAccess, Op, Space, Ty, Value, Values};
 
 // Offsets in the descriptor: see `ImageLayout`.
 const ORDER: i64 = 8;
@@ -42,7 +42,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
 
 fn field(b: &mut Builder, image: Value, offset: i64, ty: Ty) -> Value {
     let pointer = b.binary_with(Op::PtrAdd, image, offset);
-    b.load(pointer, Reach::new(Space::Private, ty.bytes()), ty, 1)[0]
+    b.load(pointer, MemoryAccess::new(Space::Private, ty.bytes()), ty, 1)[0]
 }
 
 fn access(b: &mut Builder, call: &Call, dimensions: usize) -> Values {

@@ -84,7 +84,7 @@ fn with_second_result(b: &mut Builder, call: &Call) -> Values {
         seconds.push(b.cast(if second_ty.is_float() { Op::FConvert } else { Op::FToS }, second_ty, pair[1]));
         b.cast(Op::FConvert, ty, pair[0])
     });
-    b.store(call.arg(last), call.reach(last), &seconds);
+    b.store(call.arg(last), call.access(last), &seconds);
     firsts
 }
 

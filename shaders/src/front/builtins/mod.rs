@@ -21,7 +21,7 @@ pub use overload::{Overload, resolve};
 pub use shape::{Pointee, Shape};
 use table::Family;
 
-use crate::ir::{Action, Builder, Feature, Op, Reach, Space, Ty, Value, Values};
+use crate::ir::{Action, Builder, Feature, MemoryAccess, Op, Space, Ty, Value, Values};
 
 /// The build options that change what built-in functions do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,9 +89,9 @@ impl Call<'_> {
     }
 
     /// How a pointer argument reaches what it points to.
-    fn reach(&self, index: usize) -> Reach {
+    fn access(&self, index: usize) -> MemoryAccess {
         let space = if let Shape::Pointer(space, _) = self.params[index] { space } else { Space::Private };
-        Reach::new(space, self.params[index].bytes())
+        MemoryAccess::new(space, self.params[index].bytes())
     }
 }
 

@@ -5,7 +5,7 @@ use crate::ir::{Action, Builder, Fences, Op, Query, Subgroup, Ty, Value, Values}
 
 const LOCAL_FENCE: u64 = 1;
 const GLOBAL_AND_IMAGE_FENCES: u64 = 2 | 4;
-const WIDEST_SUBGROUP: u32 = 128;
+const MAX_SUBGROUP_SIZE: u32 = 128;
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let query = match call.name {
@@ -141,7 +141,7 @@ fn collective(b: &mut Builder, call: &Call) -> Value {
         let other = shuffle(b, x, source);
         b.select(first, identity, other)
     };
-    let scanned = (0..WIDEST_SUBGROUP.ilog2()).fold(x, |x, step| {
+    let scanned = (0..MAX_SUBGROUP_SIZE.ilog2()).fold(x, |x, step| {
         let other = earlier(b, x, 1 << step);
         b.binary(op, other, x)
     });

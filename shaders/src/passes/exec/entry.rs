@@ -42,11 +42,11 @@ fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Val
             ArgVariant::Sampler(bits) => args.push(b.word(bits)),
             ArgVariant::Image { order, channel_type, .. } => {
                 let descriptor = b.variable(name, Storage::Private, IMAGE_DESCRIPTOR_BYTES);
-                b.store(descriptor, Reach::new(Space::Private, 8), &[buffers[usize::from(index)]]);
+                b.store(descriptor, MemoryAccess::new(Space::Private, 8), &[buffers[usize::from(index)]]);
                 let mut words = vec![b.word(order.into()), b.word(channel_type.into())];
                 words.extend((0..3).map(|dimension| small_param(b, Param::ImageExtent { index, dimension })));
                 let rest = b.binary_with(Op::PtrAdd, descriptor, 8);
-                b.store(rest, Reach::new(Space::Private, 8), &words);
+                b.store(rest, MemoryAccess::new(Space::Private, 8), &words);
                 args.push(descriptor);
             }
         }
@@ -72,7 +72,7 @@ fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -
             let copy = b.variable(info.name.as_str().into(), Storage::Private, size.next_multiple_of(4));
             for (offset, word) in (0..).step_by(4).zip(words(b, size)) {
                 let pointer = b.binary_with(Op::PtrAdd, copy, offset);
-                b.store(pointer, Reach::new(Space::Private, 4), &[word]);
+                b.store(pointer, MemoryAccess::new(Space::Private, 4), &[word]);
             }
             one(copy)
         }
@@ -87,10 +87,10 @@ struct WorkItems<'v> {
 }
 
 impl WorkItems<'_> {
-    /// A 64-bit parameter, which a plain grid keeps within `most`.
-    fn long(&self, b: &mut Builder, half: impl Fn(bool) -> Param, most: u32) -> Value {
+    /// A 64-bit parameter, which a plain grid keeps within `max`.
+    fn long(&self, b: &mut Builder, half: impl Fn(bool) -> Param, max: u32) -> Value {
         if self.variant.plain_grid {
-            let low = b.input(Input::Param(half(false)), most);
+            let low = b.input(Input::Param(half(false)), max);
             return b.cast(Op::ZExt, Ty::I64, low);
         }
         let halves = [false, true].map(|high| b.param(half(high)));
@@ -98,17 +98,17 @@ impl WorkItems<'_> {
     }
 
     /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
-    fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, most_groups: u32) -> Value {
-        // Merged work-items count from the start of a plain grid, so there the range is the grid's.
-        let within = b.input(id, if self.variant.plain_grid { most_groups * step } else { self.dispatch_size } - 1);
+    fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, max_groups: u32) -> Value {
+        // Coarsened work-items count from the start of a plain grid, so there the range is the grid's.
+        let within = b.input(id, if self.variant.plain_grid { max_groups * step } else { self.dispatch_size } - 1);
         let mut place = b.cast(Op::ZExt, Ty::I64, within);
         if !self.variant.one_dispatch {
-            let first = self.long(b, |high| Param::FirstGroup { dimension, high }, most_groups);
+            let first = self.long(b, |high| Param::FirstGroup { dimension, high }, max_groups);
             let earlier = b.binary_with(Op::Mul, first, step.into());
             place = b.binary(Op::Add, place, earlier);
         }
         if self.variant.plain_grid {
-            b.declare(place, Range::new(0, most_groups * step - 1), 0);
+            b.declare(place, Range::new(0, max_groups * step - 1), 0);
         }
         place
     }
@@ -116,7 +116,7 @@ impl WorkItems<'_> {
     fn answer(&self, b: &mut Builder, query: Query, dimension: u8) -> Value {
         let Variant { plain_grid, one_dispatch, local_size, .. } = *self.variant;
         let size = local_size[usize::from(dimension)];
-        let most_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.dispatch_size } else { u32::MAX });
+        let max_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.dispatch_size } else { u32::MAX });
         let items: u32 = local_size.iter().product();
         let word = match query {
             Query::Dimensions => b.input(Input::Param(Param::Dimensions), 3),
@@ -128,14 +128,14 @@ impl WorkItems<'_> {
             Query::SubgroupLocalId => b.input(Input::SubgroupLocalId, 127),
             Query::SubgroupMaxSize => b.input(Input::SubgroupSize, 128),
             Query::GlobalOffset => return self.long(b, |high| Param::GlobalOffset { dimension, high }, 0),
-            Query::Groups => return self.long(b, |high| Param::Groups { dimension, high }, most_groups),
+            Query::Groups => return self.long(b, |high| Param::Groups { dimension, high }, max_groups),
             Query::GlobalSize => {
                 let groups = self.answer(b, Query::Groups, dimension);
                 return b.binary_with(Op::Mul, groups, size.into());
             }
-            Query::GroupId => return self.place(b, Input::WorkgroupId(dimension), dimension, 1, most_groups),
+            Query::GroupId => return self.place(b, Input::WorkgroupId(dimension), dimension, 1, max_groups),
             Query::GlobalId if plain_grid => {
-                return self.place(b, Input::GlobalId(dimension), dimension, size, most_groups);
+                return self.place(b, Input::GlobalId(dimension), dimension, size, max_groups);
             }
             Query::GlobalId => {
                 let [group, local, offset] =
@@ -149,8 +149,8 @@ impl WorkItems<'_> {
     }
 }
 
-impl Pass for WorkItems<'_> {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for WorkItems<'_> {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let Op::WorkItem(query) = op else { return one(cx.copy_op(value, op)) };
         let dimension = cx.get(cx.from.operands(value)[0]);
         let mut answer = match query {

@@ -9,15 +9,15 @@ pub(crate) fn asks_for_subgroup(entry: &Function) -> bool {
 /// Also changes `size` to that of the flat workgroup.
 pub(crate) fn flatten(entry: &Function, size: &mut [u32; 3]) -> Function {
     let flat = [size.iter().product(), 1, 1];
-    transform(entry, &mut Flatten { size: std::mem::replace(size, flat) })
+    rewrite(entry, &mut Flatten { size: std::mem::replace(size, flat) })
 }
 
 struct Flatten {
     size: [u32; 3],
 }
 
-impl Pass for Flatten {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for Flatten {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let Op::Input(asked @ (Input::LocalId(axis) | Input::GlobalId(axis))) = op else {
             return one(cx.copy_op(value, op));
         };

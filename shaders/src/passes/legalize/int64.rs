@@ -7,10 +7,10 @@ use Op::*;
 type Pair = [Value; 2];
 
 pub(crate) fn run(function: &Function) -> Function {
-    transform(function, &mut Wide)
+    rewrite(function, &mut Int64)
 }
 
-struct Wide;
+struct Int64;
 
 fn each(b: &mut Builder, op: Op, x: Pair, y: Pair) -> Pair {
     [0, 1].map(|word| b.binary(op, x[word], y[word]))
@@ -60,7 +60,7 @@ fn compare(b: &mut Builder, op: Op, x: Pair, y: Pair) -> Value {
     b.select(tied, low, high)
 }
 
-impl Pass for Wide {
+impl Rewrite for Int64 {
     fn split(&self, ty: Ty) -> Types {
         if ty == Ty::I64 { Types::from_elem(Ty::I32, 2) } else { Types::from_elem(ty, 1) }
     }
@@ -73,7 +73,7 @@ impl Pass for Wide {
         }
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let operands = cx.from.operands(value);
         let args = cx.all(operands);
         if cx.from.ty(value) != Ty::I64 && args.len() == operands.len() {

@@ -26,7 +26,7 @@ pub(crate) fn run<'a>(
         high_factors: high_factors.collect(),
         routines: Routines { importer, error: None },
     };
-    let lowered = transform(function, &mut pass);
+    let lowered = rewrite(function, &mut pass);
     pass.routines.error.map_or(Ok(lowered), Err)
 }
 
@@ -150,7 +150,7 @@ fn count_bits(b: &mut Builder, op: Op, value: Value, ty: Ty) -> Value {
     }
 }
 
-impl Pass for Integers<'_, '_> {
+impl Rewrite for Integers<'_, '_> {
     fn split(&self, ty: Ty) -> Types {
         Types::from_elem(carrier(ty), 1)
     }
@@ -159,7 +159,7 @@ impl Pass for Integers<'_, '_> {
         one(b.constant(carrier(ty), bits))
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let (operands, to) = (cx.from.operands(value), cx.from.ty(value));
         let Some(from) = operands.first().map(|&first| cx.from.ty(first)) else { return one(cx.copy_op(value, op)) };
         let (mut args, b) = (cx.all(operands), &mut *cx.b);
@@ -194,7 +194,7 @@ impl Pass for Integers<'_, '_> {
         one(cut(b, result, to))
     }
 
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         // Memory that nobody wrote may hold anything, and guards have been dropped on the strength of these types.
         let results = cx.copy_effect(self, effect);
         results.into_iter().zip(&effect.results).map(|(new, &old)| cut(cx.b, new, cx.from.ty(old))).collect()

@@ -35,7 +35,7 @@ pub(crate) fn run<'a>(
     if !function.uses(|ty| ty == Ty::F16 || pass.emulates(ty)) && !function.all_values().any(needs_help) {
         return Ok(None);
     }
-    let lowered = transform(function, &mut pass);
+    let lowered = rewrite(function, &mut pass);
     pass.routines.error.map_or(Ok(Some(lowered)), Err)
 }
 
@@ -133,7 +133,7 @@ impl Soft<'_, '_> {
         let magnitude = self.routines.call(b, "f64_to_u64", &[absolute], Ty::I64);
         let all = to.max(Ty::I32).mask();
         let [above, below] = if op == Op::FToS { [all >> 1, (all >> 1) + 1] } else { [all, 0] };
-        let [above, below] = [above, below].map(|most| b.binary_with(Op::UMin, magnitude, most as i64));
+        let [above, below] = [above, below].map(|max| b.binary_with(Op::UMin, magnitude, max as i64));
         let below = b.negate(below);
         let long = b.select(negative, below, above);
         b.cast(Op::Trunc, to, long)
@@ -213,7 +213,7 @@ impl Soft<'_, '_> {
     }
 }
 
-impl Pass for Soft<'_, '_> {
+impl Rewrite for Soft<'_, '_> {
     fn split(&self, ty: Ty) -> Types {
         Types::from_elem(self.carrier(ty), 1)
     }
@@ -222,7 +222,7 @@ impl Pass for Soft<'_, '_> {
         one(b.constant(self.carrier(ty), bits))
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let (operands, to) = (cx.from.operands(value), cx.from.ty(value));
         let (from, args) = (operands.first().map_or(to, |&first| cx.from.ty(first)), cx.all(operands));
         one(match op {

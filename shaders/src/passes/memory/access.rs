@@ -2,16 +2,16 @@
 //!
 //! A unit is one lane of a cell, as an integer.
 
-use super::layout::{Extent, Site};
+use super::layout::{Allocation, Extent};
 use crate::analysis::granule;
 use crate::ir::*;
 
 pub(super) struct Accessor<'a> {
-    pub site: &'a Site,
+    pub allocation: &'a Allocation,
     pub array: &'a Array,
     /// The back end keeps accesses within their binding.
     pub robust: bool,
-    pub gathers: bool,
+    pub packs_stores: bool,
 }
 
 /// An offset divided by `2^shift`, rounded down. It undoes the multiplication that made the offset where it can, so
@@ -52,7 +52,7 @@ impl Accessor<'_> {
 
     /// The object's first cell in the array and its last index, unless the back end guards it.
     fn bounds(&self, b: &mut Builder) -> Option<(Value, Value)> {
-        let (start, size) = match self.site.extent {
+        let (start, size) = match self.allocation.extent {
             Extent::Whole(_) if self.robust => return None,
             Extent::Whole(index) => (b.word(0), b.param(Param::Size(index))),
             Extent::Window(index) => (b.param(Param::Offset(index)), b.param(Param::Size(index))),
@@ -65,7 +65,7 @@ impl Accessor<'_> {
     }
 
     /// Whether any word may be read at any time.
-    fn is_open_to_read(&self, b: &mut Builder) -> bool {
+    fn allows_any_read(&self, b: &mut Builder) -> bool {
         !self.array.written && self.array.ty == Ty::I32 && self.bounds(b).is_none()
     }
 
@@ -78,7 +78,7 @@ impl Accessor<'_> {
         let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
         let mut types = Types::from_elem(self.array.ty, results);
         types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
-        b.act(Action::Cell(CellAccess { array: self.site.array, op }), &args, &types)
+        b.act(Action::Cell(CellAccess { array: self.allocation.array, op }), &args, &types)
     }
 
     /// Reads a cell, or the last one in place of one outside.
@@ -127,8 +127,12 @@ impl Accessor<'_> {
 
     pub fn load(&self, b: &mut Builder, offset: Value, align: u32, ty: Ty, lanes: usize) -> Values {
         let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
-        if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.is_open_to_read(b) {
-            return b.act(Action::Cell(CellAccess { array: self.site.array, op: CellOp::LoadPart }), &[offset], &[ty]);
+        if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.allows_any_read(b) {
+            return b.act(
+                Action::Cell(CellAccess { array: self.allocation.array, op: CellOp::LoadPart }),
+                &[offset],
+                &[ty],
+            );
         }
         let count = bytes.div_ceil(unit_bytes);
         let mut units = Values::new();
@@ -138,7 +142,7 @@ impl Accessor<'_> {
                 let cell = b.binary_with(Op::Add, first, step.into());
                 units.extend(self.read(b, CellOp::Load, cell, &[]));
             }
-            if (bytes, cell_bytes) == (32, 16) && matches!(self.array.home, Home::Slot(_)) {
+            if (bytes, cell_bytes) == (32, 16) && matches!(self.array.space, ArraySpace::Slot(_)) {
                 units[0] = after(b, units[0], units[units.len() / 2]);
             }
         } else {
@@ -179,11 +183,12 @@ impl Accessor<'_> {
             return;
         }
         // Whole cells at an address that only the launch can show to be aligned.
-        let hopeful = bytes % cell_bytes == 0;
-        let gathers = self.gathers && matches!(self.array.home, Home::Slot(_)) && piece == bytes && cell_bytes == 4;
-        if gathers {
+        let may_be_aligned = bytes % cell_bytes == 0;
+        let packs_stores =
+            self.packs_stores && matches!(self.array.space, ArraySpace::Slot(_)) && piece == bytes && cell_bytes == 4;
+        if packs_stores {
             let value = b.repack(lanes, Ty::int(piece))[0];
-            let (complete, word) = super::gather::gather_word(b, offset, value);
+            let (complete, word) = super::subgroup_stores::pack_word(b, offset, value);
             b.open_if(complete, &[]);
             let byte = b.binary_with(Op::And, offset, 3);
             let leads = b.binary_with(Op::Eq, byte, 0);
@@ -192,7 +197,7 @@ impl Accessor<'_> {
             self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &[word]));
             b.close();
             b.next_arm();
-        } else if hopeful {
+        } else if may_be_aligned {
             let misalignment = b.binary_with(Op::URem, offset, cell_bytes.into());
             let aligned = b.binary_with(Op::Eq, misalignment, 0);
             b.open_if(aligned, &[]);
@@ -204,13 +209,13 @@ impl Accessor<'_> {
             let (cell, shift) = (unit_index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
             self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
         }
-        if gathers || hopeful {
+        if packs_stores || may_be_aligned {
             b.close();
         }
     }
 
     fn store_cell(&self, b: &mut Builder, cell: Value, values: &[Value]) -> Values {
-        if !self.array.awaited {
+        if !self.array.waits_for_stores {
             return self.act(b, CellOp::Store, cell, values);
         }
         // WGSL has no fence. A branch on what the store replaced, though never taken, has to wait for the store.

@@ -5,15 +5,15 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use crate::abi::report::Legend;
+use crate::abi::report::ReportFormat;
 use crate::abi::{ArgVariant, FIRST_CONSTANT_TAG, FIRST_VARIABLE_TAG, Placement, Variant};
-use crate::analysis::{Flow, Linear, Targets, alignment, granule};
+use crate::analysis::{Flow, Linear, PointsTo, alignment, granule};
 use crate::ir::*;
 use crate::target::Target;
 
 /// Bytes and shorts get a word each, which spares atomics, while a kernel's memory stays within these sizes.
-const MOST_SPREAD_LOCAL: u32 = 16_000;
-const MOST_SPREAD_PRIVATE: u32 = 4096;
+const MAX_WIDENED_LOCAL: u32 = 16_000;
+const MAX_WIDENED_PRIVATE: u32 = 4096;
 
 /// The part of an array that an object takes, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub(super) enum Extent {
 
 /// An object as memory lowering sees it.
 #[derive(Clone, Debug)]
-pub(super) struct Site {
+pub(super) struct Allocation {
     pub name: Symbol,
     pub tag: u32,
     pub space: Space,
@@ -59,11 +59,11 @@ pub(crate) struct Layout<'a> {
     pub variant: &'a Variant,
     pub target: &'a Target,
     /// Neighbouring lanes of a subgroup may store neighbouring bytes.
-    pub gathers: bool,
+    pub packs_stores: bool,
     pub arrays: Vec<Array>,
     pub constant_bytes: Vec<u8>,
     pub written_args: BTreeSet<u32>,
-    pub legend: Legend,
+    pub report_format: ReportFormat,
     /// The constants that have a tag, in its order.
     tagged: Vec<Symbol>,
     constant_tags: FxHashMap<Symbol, u32>,
@@ -71,60 +71,61 @@ pub(crate) struct Layout<'a> {
 }
 
 /// The memory of one function.
-pub(super) struct Plan {
-    targets: Targets,
+pub(super) struct Allocations {
+    points_to: PointsTo,
     /// By object.
-    sites: Vec<Option<Site>>,
+    allocations: Vec<Option<Allocation>>,
     /// What a pointer of unknown origin may point into.
-    escaped: Vec<Site>,
+    escaped: Vec<Allocation>,
 }
 
-impl Plan {
+impl Allocations {
     /// The objects that an access through a pointer may reach.
-    pub fn sites(&self, pointer: Value, space: Space) -> SmallVec<[&Site; 2]> {
-        let pointees = self.targets.pointees(pointer);
-        let mut sites: SmallVec<[&Site; 2]> =
-            pointees.objects.iter().filter_map(|object| self.sites[object.index()].as_ref()).collect();
-        let may_be = |site: &&Site| match (space, site.space) {
+    pub fn reached_by(&self, pointer: Value, space: Space) -> SmallVec<[&Allocation; 2]> {
+        let pointees = self.points_to.pointees(pointer);
+        let mut allocations: SmallVec<[&Allocation; 2]> =
+            pointees.objects.iter().filter_map(|object| self.allocations[object.index()].as_ref()).collect();
+        let may_be = |allocation: &&Allocation| match (space, allocation.space) {
             (Space::Generic, _) | (Space::Constant, Space::Global) => true,
             (wanted, actual) => wanted == actual,
         };
-        for site in self.escaped.iter().filter(|_| pointees.unknown).filter(may_be) {
-            if sites.iter().all(|known| known.tag != site.tag) {
-                sites.push(site);
+        for allocation in self.escaped.iter().filter(|_| pointees.unknown).filter(may_be) {
+            if allocations.iter().all(|known| known.tag != allocation.tag) {
+                allocations.push(allocation);
             }
         }
-        sites
+        allocations
     }
 }
 
 impl<'a> Layout<'a> {
     pub fn new(variant: &'a Variant, target: &'a Target) -> Layout<'a> {
-        let (arrays, constant_bytes, written_args, legend, tagged, constant_tags, constant_starts) = Default::default();
+        let (arrays, constant_bytes, written_args, report_format, tagged, constant_tags, constant_starts) =
+            Default::default();
         Layout {
             variant,
             target,
-            gathers: target.features.subgroups && variant.local_size[0] >= 4,
+            packs_stores: target.features.subgroups && variant.local_size[0] >= 4,
             arrays,
             constant_bytes,
             written_args,
-            legend,
+            report_format,
             tagged,
             constant_tags,
             constant_starts,
         }
     }
 
-    /// The legend, with the constants that `printf` may be given.
-    pub fn legend(&self, constants: &Constants) -> Legend {
-        let tagged = self.tagged.iter().filter(|_| self.legend.prints());
-        self.legend.with_strings(tagged.map(|name| constants[name].bytes.clone()).collect())
+    /// The format of the report, with the constants that `printf` may be given.
+    pub fn report_format(&self, constants: &Constants) -> ReportFormat {
+        let tagged = self.tagged.iter().filter(|_| self.report_format.prints());
+        self.report_format.with_strings(tagged.map(|name| constants[name].bytes.clone()).collect())
     }
 
     /// The array of a slot, the constants or the report.
-    pub fn binding(&mut self, home: Home, name: &str) -> u32 {
-        let known = self.arrays.iter().position(|array| array.home == home);
-        known.map_or_else(|| self.push(Array::of_words(name.into(), home, 0)), |index| index as u32)
+    pub fn binding(&mut self, space: ArraySpace, name: &str) -> u32 {
+        let known = self.arrays.iter().position(|array| array.space == space);
+        known.map_or_else(|| self.push(Array::of_words(name.into(), space, 0)), |index| index as u32)
     }
 
     fn push(&mut self, array: Array) -> u32 {
@@ -148,7 +149,7 @@ impl<'a> Layout<'a> {
         })
     }
 
-    fn constant_site(&mut self, global: &Global) -> Site {
+    fn allocate_constant(&mut self, global: &Global) -> Allocation {
         let name = global.name.clone();
         if !self.constant_starts.contains_key(&name) {
             let start = self.constant_bytes.len();
@@ -161,11 +162,11 @@ impl<'a> Layout<'a> {
             }
         }
         let extent = Extent::Fixed { start: self.constant_starts[&name], size: global.bytes.len() as u32 };
-        let (tag, array) = (self.constant_tag(&name), self.binding(Home::Constants, "constants"));
-        Site { name, tag, space: Space::Constant, array, extent }
+        let (tag, array) = (self.constant_tag(&name), self.binding(ArraySpace::Constants, "constants"));
+        Allocation { name, tag, space: Space::Constant, array, extent }
     }
 
-    fn argument_site(&mut self, index: u16, name: Symbol) -> Option<Site> {
+    fn allocate_argument(&mut self, index: u16, name: Symbol) -> Option<Allocation> {
         let (ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. }) =
             self.variant.args[usize::from(index)]
         else {
@@ -176,41 +177,46 @@ impl<'a> Layout<'a> {
             Placement::Window(slot) => (slot, Extent::Window(index)),
             Placement::Alias(_) => return None,
         };
-        let array = self.binding(Home::Slot(slot), &name);
-        Some(Site { name, tag: u32::from(index) + 1, space: Space::Global, array, extent })
+        let array = self.binding(ArraySpace::Slot(slot), &name);
+        Some(Allocation { name, tag: u32::from(index) + 1, space: Space::Global, array, extent })
     }
 
-    fn site(&mut self, function: &Function, id: ObjectId, constants: &Constants) -> Option<Site> {
+    fn allocate(&mut self, function: &Function, id: ObjectId, constants: &Constants) -> Option<Allocation> {
         let Object { name, storage, size } = function.objects[id.index()].clone();
-        let (space, home) = match storage {
-            Storage::Constant => return Some(self.constant_site(&constants[&name])),
-            Storage::Argument(index) => return self.argument_site(index, name),
-            Storage::Private => (Space::Private, Home::Function),
-            Storage::Local => (Space::Local, Home::Workgroup),
-            Storage::Channels => (Space::Global, Home::Channels),
-            Storage::Frames => (Space::Global, Home::Frames),
+        let (space, array_space) = match storage {
+            Storage::Constant => return Some(self.allocate_constant(&constants[&name])),
+            Storage::Argument(index) => return self.allocate_argument(index, name),
+            Storage::Private => (Space::Private, ArraySpace::Function),
+            Storage::Local => (Space::Local, ArraySpace::Workgroup),
+            Storage::Channels => (Space::Global, ArraySpace::Channels),
+            Storage::Frames => (Space::Global, ArraySpace::Frames),
         };
-        let array = self.push(Array::of_words(name.clone(), home, size));
-        Some(Site { name, tag: self.tag(function, id), space, array, extent: Extent::Fixed { start: 0, size } })
+        let array = self.push(Array::of_words(name.clone(), array_space, size));
+        Some(Allocation { name, tag: self.tag(function, id), space, array, extent: Extent::Fixed { start: 0, size } })
     }
 
     /// Places a function's objects and shapes their arrays.
-    pub(super) fn plan(&mut self, function: &Function, constants: &Constants) -> Plan {
+    pub(super) fn allocate_all(&mut self, function: &Function, constants: &Constants) -> Allocations {
         let flow = Flow::of(function);
-        let mut plan =
-            Plan { targets: Targets::of(&flow), sites: vec![None; function.objects.len()], escaped: Vec::new() };
+        let mut objects = Allocations {
+            points_to: PointsTo::of(&flow),
+            allocations: vec![None; function.objects.len()],
+            escaped: Vec::new(),
+        };
         for id in function.live_objects() {
-            plan.sites[id.index()] = self.site(function, id, constants);
+            objects.allocations[id.index()] = self.allocate(function, id, constants);
         }
-        let accesses = || flow.effects.iter().filter_map(|&(effect, _)| Some((effect, reach_of(function, effect)?)));
-        if accesses().any(|(effect, _)| plan.targets.pointees(effect.args[0]).unknown) {
-            plan.escaped = plan.targets.escaped.iter().filter_map(|id| plan.sites[id.index()].clone()).collect();
+        let accesses =
+            || flow.effects.iter().filter_map(|&(effect, _)| Some((effect, memory_access(function, effect)?)));
+        if accesses().any(|(effect, _)| objects.points_to.pointees(effect.args[0]).unknown) {
+            objects.escaped =
+                objects.points_to.escaped.iter().filter_map(|id| objects.allocations[id.index()].clone()).collect();
             for index in 0..self.variant.args.len() as u16 {
-                plan.escaped.extend(self.argument_site(index, format!("argument_{index}").into()));
+                objects.escaped.extend(self.allocate_argument(index, format!("argument_{index}").into()));
             }
             let pointed_at: BTreeSet<_> =
                 constants.values().flat_map(|global| &global.pointers).map(|p| &p.1).collect();
-            plan.escaped.extend(pointed_at.into_iter().map(|name| self.constant_site(&constants[name])));
+            objects.escaped.extend(pointed_at.into_iter().map(|name| self.allocate_constant(&constants[name])));
         }
 
         let mut fenced = Fences { local: false, global: false };
@@ -220,59 +226,59 @@ impl<'a> Layout<'a> {
             }
         }
         // Groups can signal one another only through atomic or volatile accesses.
-        let signals = accesses().any(|(effect, reach)| {
-            reach.space != Space::Local && (reach.volatile || matches!(effect.action, Action::Atomic(..)))
+        let signals = accesses().any(|(effect, access)| {
+            access.space != Space::Local && (access.volatile || matches!(effect.action, Action::Atomic(..)))
         });
         let mut usages = vec![Usage::default(); self.arrays.len()];
-        for (effect, reach) in accesses() {
-            for site in plan.sites(effect.args[0], reach.space) {
-                let usage = &mut usages[site.array as usize];
-                usage.note(function, effect, reach);
+        for (effect, access) in accesses() {
+            for allocation in objects.reached_by(effect.args[0], access.space) {
+                let usage = &mut usages[allocation.array as usize];
+                usage.record(function, effect, access);
                 // Atomic accesses are the only ones that WGSL keeps in order and out of private caches.
                 let writes = !matches!(effect.action, Action::Load(_));
-                usage.atomic |= writes && if site.space == Space::Local { fenced.local } else { fenced.global };
-                if let (true, Extent::Whole(index) | Extent::Window(index)) = (writes, site.extent) {
+                usage.atomic |= writes && if allocation.space == Space::Local { fenced.local } else { fenced.global };
+                if let (true, Extent::Whole(index) | Extent::Window(index)) = (writes, allocation.extent) {
                     self.written_args.insert(index.into());
                 }
             }
         }
-        let spread_local = self.arrays.iter().zip(&usages).filter(|(array, _)| array.home == Home::Workgroup);
-        let spread_local: u32 =
-            spread_local.map(|(array, usage)| array.bytes.saturating_mul(usage.spread()).next_multiple_of(16)).sum();
+        let widened_local = self.arrays.iter().zip(&usages).filter(|(array, _)| array.space == ArraySpace::Workgroup);
+        let widened_local: u32 =
+            widened_local.map(|(array, usage)| array.bytes.saturating_mul(usage.widening()).next_multiple_of(16)).sum();
         for (array, usage) in self.arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
-            let may_spread = match array.home {
-                Home::Constants | Home::Report => continue,
-                Home::Slot(_) | Home::Channels | Home::Frames => false,
-                Home::Workgroup => spread_local <= MOST_SPREAD_LOCAL,
-                Home::Function => array.bytes.saturating_mul(usage.spread()) <= MOST_SPREAD_PRIVATE,
+            let may_widen = match array.space {
+                ArraySpace::Constants | ArraySpace::Report => continue,
+                ArraySpace::Slot(_) | ArraySpace::Channels | ArraySpace::Frames => false,
+                ArraySpace::Workgroup => widened_local <= MAX_WIDENED_LOCAL,
+                ArraySpace::Function => array.bytes.saturating_mul(usage.widening()) <= MAX_WIDENED_PRIVATE,
             };
-            usage.shape(function, array, may_spread, self.target);
-            array.awaited = fenced.global && signals && matches!(array.home, Home::Slot(_));
+            usage.choose_cells(function, array, may_widen, self.target);
+            array.waits_for_stores = fenced.global && signals && matches!(array.space, ArraySpace::Slot(_));
         }
-        plan
+        objects
     }
 }
 
 /// How an effect reaches memory through its first operand, if it does.
-pub(super) fn reach_of(function: &Function, effect: &Effect) -> Option<Reach> {
+pub(super) fn memory_access(function: &Function, effect: &Effect) -> Option<MemoryAccess> {
     match effect.action {
-        Action::Load(reach) | Action::Store(reach) => Some(reach),
-        Action::Atomic(_, space) => Some(Reach::new(space, function.ty(effect.args[1]).bytes())),
+        Action::Load(access) | Action::Store(access) => Some(access),
+        Action::Atomic(_, space) => Some(MemoryAccess::new(space, function.ty(effect.args[1]).bytes())),
         _ => None,
     }
 }
 
 impl Usage {
-    fn note(&mut self, function: &Function, effect: &Effect, reach: Reach) {
+    fn record(&mut self, function: &Function, effect: &Effect, access: MemoryAccess) {
         let lanes = if let Action::Store(_) = effect.action { &effect.args[1..] } else { &effect.results[..] };
         let ty = function.ty(lanes[0]);
-        let granule = granule(alignment(function, effect.args[0], reach), ty.bytes() * lanes.len() as u32);
+        let granule = granule(alignment(function, effect.args[0], access), ty.bytes() * lanes.len() as u32);
         self.types.insert(ty);
         let Linear { terms, constant } = Linear::of(function, effect.args[0]);
         let offsets = (0..lanes.len() as u32).map(|lane| constant.wrapping_add_unsigned(lane * ty.bytes()));
         self.addresses.extend(offsets.map(|constant| Linear { terms: terms.clone(), constant }));
         self.coarsest = self.coarsest.max(granule);
-        self.atomic |= reach.volatile;
+        self.atomic |= access.volatile;
         if !matches!(effect.action, Action::Load(_)) {
             self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
         }
@@ -285,7 +291,7 @@ impl Usage {
     }
 
     /// How many times larger the array is with a word for each byte or short.
-    fn spread(&self) -> u32 {
+    fn widening(&self) -> u32 {
         let narrow = !self.updated && self.types.iter().all(|ty| ty.bytes() < 4);
         self.finest_store.filter(|&finest| narrow && finest < 4).map_or(1, |finest| 4 / finest)
     }
@@ -301,12 +307,12 @@ impl Usage {
         [4, 3].into_iter().filter(|_| words).find(is_shared).map_or(4, |shift| 1 << shift)
     }
 
-    fn shape(&self, function: &Function, array: &mut Array, may_spread: bool, target: &Target) {
-        let shared = !matches!(array.home, Home::Function | Home::Channels | Home::Frames);
+    fn choose_cells(&self, function: &Function, array: &mut Array, may_widen: bool, target: &Target) {
+        let shared = !matches!(array.space, ArraySpace::Function | ArraySpace::Channels | ArraySpace::Frames);
         let finest = self.finest_store.unwrap_or(16);
         array.written = self.finest_store.is_some();
         let is_atomic = self.atomic && shared && array.written;
-        if may_spread && self.spread() > 1 {
+        if may_widen && self.widening() > 1 {
             (array.ty, array.atomic) = (Ty::int(finest), is_atomic);
         } else if is_atomic {
             array.atomic = true;

@@ -1,10 +1,10 @@
 //! Turns pointers into accesses to WGSL arrays.
 
 mod access;
-mod gather;
 pub(crate) mod layout;
 pub(crate) mod pointers;
 pub(crate) mod report;
 pub(crate) mod speculate_loads;
 pub(crate) mod store_merging;
+mod subgroup_stores;
 pub(crate) mod subword_loads;

@@ -3,23 +3,26 @@
 use rustc_hash::FxHashSet;
 
 use super::access::Accessor;
-use super::layout::{Layout, Plan, Site, reach_of};
+use super::layout::{Allocation, Allocations, Layout, memory_access};
 use super::report;
 use crate::analysis::{Flow, alignment};
 use crate::ir::*;
 
 pub(crate) fn run(function: &Function, layout: &mut Layout, constants: &Constants) -> Function {
-    let plan = layout.plan(function, constants);
-    let fenced_barriers = fenced_barriers(function, &plan, layout);
-    transform(function, &mut Memory { plan: &plan, layout, fenced_barriers })
+    let objects = layout.allocate_all(function, constants);
+    let fenced_barriers = fenced_barriers(function, &objects, layout);
+    rewrite(function, &mut Pointers { objects: &objects, layout, fenced_barriers })
 }
 
 /// The barriers that some access to a written buffer can come before. The rest need no costly storage fence.
-fn fenced_barriers(function: &Function, plan: &Plan, layout: &Layout) -> FxHashSet<EffectId> {
+fn fenced_barriers(function: &Function, objects: &Allocations, layout: &Layout) -> FxHashSet<EffectId> {
     let flow = Flow::of(function);
-    let is_written = |site: &&Site| site.space == Space::Global && layout.arrays[site.array as usize].written;
+    let is_written = |allocation: &&Allocation| {
+        allocation.space == Space::Global && layout.arrays[allocation.array as usize].written
+    };
     let touches = |effect: &Effect| {
-        reach_of(function, effect).is_some_and(|reach| plan.sites(effect.args[0], reach.space).iter().any(is_written))
+        memory_access(function, effect)
+            .is_some_and(|access| objects.reached_by(effect.args[0], access.space).iter().any(is_written))
     };
     let outermost_loop = |owner: Label| flow.loops_around(owner).last();
     let Some(first) = flow.effects.iter().position(|(effect, _)| touches(effect)) else { return FxHashSet::default() };
@@ -31,28 +34,28 @@ fn fenced_barriers(function: &Function, plan: &Plan, layout: &Layout) -> FxHashS
     later.map(|(_, &(effect, _))| effect.id).collect()
 }
 
-struct Memory<'p, 'l, 'a> {
-    plan: &'p Plan,
+struct Pointers<'p, 'l, 'a> {
+    objects: &'p Allocations,
     layout: &'l mut Layout<'a>,
     fenced_barriers: FxHashSet<EffectId>,
 }
 
 /// A pointer as an integer. The offset is signed, so a pointer just before an object compares below it.
-fn join(b: &mut Builder, pointer: &[Value]) -> Value {
+fn join_address(b: &mut Builder, pointer: &[Value]) -> Value {
     let [tag, offset] = [b.cast(Op::ZExt, Ty::I64, pointer[0]), b.cast(Op::SExt, Ty::I64, pointer[1])];
     let base = b.binary_with(Op::Shl, tag, 32);
     b.binary(Op::Add, base, offset)
 }
 
-fn part(b: &mut Builder, address: Value) -> Values {
+fn split_address(b: &mut Builder, address: Value) -> Values {
     let rounded = b.binary_with(Op::Add, address, 1 << 31);
     let tag = b.binary_with(Op::LShr, rounded, 32);
     [tag, address].into_iter().map(|wide| b.cast(Op::Trunc, Ty::I32, wide)).collect()
 }
 
-impl Memory<'_, '_, '_> {
-    fn compare(&self, cx: &mut Copier, op: Op, left: Value, right: Value) -> Value {
-        let [one, other] = [left, right].map(|pointer| self.plan.sites(pointer, Space::Generic));
+impl Pointers<'_, '_, '_> {
+    fn compare(&self, cx: &mut Rewriter, op: Op, left: Value, right: Value) -> Value {
+        let [one, other] = [left, right].map(|pointer| self.objects.reached_by(pointer, Space::Generic));
         let same_object = matches!((&one[..], &other[..]), ([one], [other]) if one.tag == other.tag);
         let (pointers, b) = (cx.all(&[left, right]), &mut *cx.b);
         match op {
@@ -66,22 +69,26 @@ impl Memory<'_, '_, '_> {
                 b.binary_with(if matches!(op, Op::ULt | Op::SLt) { Op::SLt } else { Op::SLe }, distance, 0)
             }
             _ => {
-                let [left, right] = [join(b, &pointers[..2]), join(b, &pointers[2..])];
+                let [left, right] = [join_address(b, &pointers[..2]), join_address(b, &pointers[2..])];
                 b.binary(op, left, right)
             }
         }
     }
 
     /// Does an access on one object. Pointers among the lanes are integers by now.
-    fn access(&mut self, b: &mut Builder, site: &Site, request: &Request) -> Values {
+    fn access(&mut self, b: &mut Builder, allocation: &Allocation, request: &Request) -> Values {
         let Request { action, offset, align, operands, ty, lanes } = *request;
         let checked = self.layout.variant.check.then(|| {
             let bytes = ty.bytes() * lanes as u32;
-            report::open_bounds_check(b, self.layout, site, offset, bytes, request)
+            report::open_bounds_check(b, self.layout, allocation, offset, bytes, request)
         });
-        let array = &self.layout.arrays[site.array as usize];
-        let accessor =
-            Accessor { site, array, robust: self.layout.target.features.robust_buffers, gathers: self.layout.gathers };
+        let array = &self.layout.arrays[allocation.array as usize];
+        let accessor = Accessor {
+            allocation,
+            array,
+            robust: self.layout.target.features.robust_buffers,
+            packs_stores: self.layout.packs_stores,
+        };
         let results = match *action {
             Action::Load(_) => accessor.load(b, offset, align, ty, lanes),
             Action::Atomic(op, _) => one(accessor.atomic(b, offset, op, operands)),
@@ -117,21 +124,21 @@ impl Request<'_> {
     }
 }
 
-impl Pass for Memory<'_, '_, '_> {
+impl Rewrite for Pointers<'_, '_, '_> {
     fn split(&self, ty: Ty) -> Types {
         if ty == Ty::Ptr { Types::from_elem(Ty::I32, 2) } else { Types::from_elem(ty, 1) }
     }
 
     fn constant(&mut self, b: &mut Builder, ty: Ty, bits: u64) -> Values {
         let value = b.constant(if ty == Ty::Ptr { Ty::I64 } else { ty }, bits);
-        if ty == Ty::Ptr { part(b, value) } else { one(value) }
+        if ty == Ty::Ptr { split_address(b, value) } else { one(value) }
     }
 
-    fn address(&mut self, cx: &mut Copier, object: ObjectId) -> Values {
+    fn address(&mut self, cx: &mut Rewriter, object: ObjectId) -> Values {
         [self.layout.tag(cx.from, object), 0].into_iter().map(|word| cx.b.word(word)).collect()
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let operands = cx.from.operands(value);
         let (args, on_pointers) = (cx.all(operands), cx.from.types(operands).contains(&Ty::Ptr));
         match op {
@@ -139,8 +146,8 @@ impl Pass for Memory<'_, '_, '_> {
                 let bytes = cx.b.cast(Op::Trunc, Ty::I32, args[2]);
                 [args[0], cx.b.binary(Op::Add, args[1], bytes)].into_iter().collect()
             }
-            Op::PtrToInt => one(join(cx.b, &args)),
-            Op::IntToPtr => part(cx.b, args[0]),
+            Op::PtrToInt => one(join_address(cx.b, &args)),
+            Op::IntToPtr => split_address(cx.b, args[0]),
             Op::Select if on_pointers => (1..3).map(|part| cx.b.select(args[0], args[part], args[2 + part])).collect(),
             Op::Opaque if on_pointers => args,
             _ if op.is_comparison() && on_pointers => one(self.compare(cx, op, operands[0], operands[1])),
@@ -148,9 +155,9 @@ impl Pass for Memory<'_, '_, '_> {
         }
     }
 
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
-        let as_scalar = |cx: &mut Copier, old: Value| match *cx.parts(old) {
-            [tag, offset] => join(cx.b, &[tag, offset]),
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
+        let as_scalar = |cx: &mut Rewriter, old: Value| match *cx.parts(old) {
+            [tag, offset] => join_address(cx.b, &[tag, offset]),
             _ => cx.get(old),
         };
         if let Action::Printf(lanes) = &effect.action {
@@ -162,7 +169,7 @@ impl Pass for Memory<'_, '_, '_> {
             let global = fences.global && self.fenced_barriers.contains(&effect.id);
             return cx.b.act(Action::Barrier(Fences { global, ..fences }), &[], &[]);
         }
-        let Some(reach) = reach_of(cx.from, effect) else { return cx.copy_effect(self, effect) };
+        let Some(access) = memory_access(cx.from, effect) else { return cx.copy_effect(self, effect) };
         let operands: Values = effect.args[1..].iter().map(|&arg| as_scalar(cx, arg)).collect();
         let lanes = if effect.results.is_empty() { &effect.args[1..] } else { &effect.results[..] };
         let holds_pointers = cx.from.ty(lanes[0]) == Ty::Ptr;
@@ -170,18 +177,18 @@ impl Pass for Memory<'_, '_, '_> {
         let request = Request {
             action: &effect.action,
             offset,
-            align: alignment(cx.from, effect.args[0], reach),
+            align: alignment(cx.from, effect.args[0], access),
             operands: &operands,
             ty: if holds_pointers { Ty::I64 } else { cx.from.ty(lanes[0]) },
             lanes: lanes.len(),
         };
-        let results = match &self.plan.sites(effect.args[0], reach.space)[..] {
-            [site] => self.access(cx.b, site, &request),
-            sites => {
-                let cases = sites.iter().map(|site| vec![site.tag]).collect();
+        let results = match &self.objects.reached_by(effect.args[0], access.space)[..] {
+            [allocation] => self.access(cx.b, allocation, &request),
+            allocations => {
+                let cases = allocations.iter().map(|allocation| vec![allocation.tag]).collect();
                 let label = cx.b.open_switch(tag, cases, &request.result_types());
-                for site in sites {
-                    let results = self.access(cx.b, site, &request);
+                for allocation in allocations {
+                    let results = self.access(cx.b, allocation, &request);
                     cx.b.break_to(label, &results);
                     cx.b.next_arm();
                 }
@@ -191,6 +198,10 @@ impl Pass for Memory<'_, '_, '_> {
                 cx.b.close()
             }
         };
-        if holds_pointers { results.into_iter().flat_map(|address| part(cx.b, address)).collect() } else { results }
+        if holds_pointers {
+            results.into_iter().flat_map(|address| split_address(cx.b, address)).collect()
+        } else {
+            results
+        }
     }
 }

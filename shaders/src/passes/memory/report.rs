@@ -1,13 +1,13 @@
 //! Writes the records of the report buffer: `printf` calls and the findings of check mode.
 
-use super::layout::{Extent, Layout, Site};
+use super::layout::{Allocation, Extent, Layout};
 use super::pointers::Request;
-use crate::abi::report::{BAD_ACCESSES, FIRST_LOST, HEADER_WORDS, Kind, RESERVED_WORDS};
+use crate::abi::report::{BAD_ACCESSES, FIRST_LOST, HEADER_WORDS, RESERVED_WORDS, RecordKind};
 use crate::ir::*;
 use crate::passes::exec::entry::global_id;
 
 /// Bad accesses beyond this many in one launch are skipped without a record.
-const MOST_BAD_ACCESSES: i64 = 64;
+const MAX_BAD_ACCESSES: i64 = 64;
 
 pub(crate) struct Writer {
     array: u32,
@@ -15,7 +15,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     pub fn new(layout: &mut Layout) -> Writer {
-        Writer { array: layout.binding(Home::Report, "report") }
+        Writer { array: layout.binding(ArraySpace::Report, "report") }
     }
 
     pub fn update(&self, b: &mut Builder, word: u32, op: Atomic, operand: Value) -> Value {
@@ -25,9 +25,9 @@ impl Writer {
     }
 
     /// Appends a record, and gives whether it fitted.
-    pub fn record(&self, b: &mut Builder, layout: &mut Layout, kind: Kind, words: &[Value]) -> Value {
-        let number = b.word(layout.legend.kinds.len() as u32);
-        layout.legend.kinds.push(kind);
+    pub fn record(&self, b: &mut Builder, layout: &mut Layout, kind: RecordKind, words: &[Value]) -> Value {
+        let number = b.word(layout.report_format.kinds.len() as u32);
+        layout.report_format.kinds.push(kind);
         let (length, room) = (b.word(words.len() as u32 + 1), b.input(Input::ReportWords, u32::MAX));
         let position = self.update(b, RESERVED_WORDS, Atomic::Add, length);
         let start = b.binary_with(Op::Add, position, HEADER_WORDS.into());
@@ -62,7 +62,7 @@ pub(super) fn printf(b: &mut Builder, layout: &mut Layout, lanes: &[u8], args: &
         let bits = if b.ty(bits) == Ty::I64 { bits } else { b.cast(Op::ZExt, Ty::I32, bits) };
         words.extend(b.repack(&[bits], Ty::I32));
     }
-    let fitted = Writer::new(layout).record(b, layout, Kind::Printf(shapes), &words);
+    let fitted = Writer::new(layout).record(b, layout, RecordKind::Printf(shapes), &words);
     let lost = b.not(fitted);
     b.cast(Op::SExt, Ty::I32, lost)
 }
@@ -71,12 +71,12 @@ pub(super) fn printf(b: &mut Builder, layout: &mut Layout, lanes: &[u8], args: &
 pub(super) fn open_bounds_check(
     b: &mut Builder,
     layout: &mut Layout,
-    site: &Site,
+    allocation: &Allocation,
     offset: Value,
     length: u32,
     request: &Request,
 ) -> Label {
-    let (size, argument) = match site.extent {
+    let (size, argument) = match allocation.extent {
         Extent::Fixed { size, .. } => (b.word(size), None),
         Extent::Whole(index) | Extent::Window(index) => (b.param(Param::Size(index)), Some(index.into())),
     };
@@ -84,8 +84,8 @@ pub(super) fn open_bounds_check(
     let (starts_outside, ends_outside) = (b.binary(Op::ULt, size, offset), b.binary(Op::ULt, room, needed));
     let outside = b.binary(Op::Or, starts_outside, ends_outside);
     let label = b.open_if(outside, &request.result_types());
-    let (object, write, line) = (site.name.clone(), request.writes(), b.line().cloned());
-    out_of_bounds(b, layout, Kind::OutOfBounds { object, argument, write, length, line }, offset, size);
+    let (object, write, line) = (allocation.name.clone(), request.writes(), b.line().cloned());
+    out_of_bounds(b, layout, RecordKind::OutOfBounds { object, argument, write, length, line }, offset, size);
     b.next_arm();
     label
 }
@@ -93,14 +93,15 @@ pub(super) fn open_bounds_check(
 /// Reports an access through a pointer that belongs to no object.
 pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, offset: Value, length: u32, request: &Request) {
     let (write, line, size) = (request.writes(), b.line().cloned(), b.word(0));
-    let kind = Kind::OutOfBounds { object: "a null or stray pointer".into(), argument: None, write, length, line };
+    let kind =
+        RecordKind::OutOfBounds { object: "a null or stray pointer".into(), argument: None, write, length, line };
     out_of_bounds(b, layout, kind, offset, size);
 }
 
-fn out_of_bounds(b: &mut Builder, layout: &mut Layout, kind: Kind, offset: Value, size: Value) {
+fn out_of_bounds(b: &mut Builder, layout: &mut Layout, kind: RecordKind, offset: Value, size: Value) {
     let (writer, step) = (Writer::new(layout), b.word(1));
     let earlier = writer.update(b, BAD_ACCESSES, Atomic::Add, step);
-    let wanted = b.binary_with(Op::ULt, earlier, MOST_BAD_ACCESSES);
+    let wanted = b.binary_with(Op::ULt, earlier, MAX_BAD_ACCESSES);
     b.open_if(wanted, &[]);
     let mut words = vec![offset, size];
     for dimension in 0..3 {

@@ -3,26 +3,26 @@
 
 use rustc_hash::FxHashMap;
 
-use super::subword_loads::part_of;
+use super::subword_loads::subword_array;
 use crate::analysis::{Flow, Origin};
 use crate::ir::*;
 
 /// The most nodes that may run needlessly for each load.
 const NODES_PER_LOAD: usize = 12;
 /// Larger constructs are not looked into.
-const MOST_NODES: usize = 400;
+const MAX_NODES: usize = 400;
 
 pub(crate) fn run(function: &Function) -> Function {
-    transform(function, &mut Speculate { flow: &Flow::of(function), arrivals: FxHashMap::default() })
+    rewrite(function, &mut SpeculateLoads { flow: &Flow::of(function), arrivals: FxHashMap::default() })
 }
 
-struct Speculate<'f> {
+struct SpeculateLoads<'f> {
     flow: &'f Flow<'f>,
     /// For each open construct: the condition on which its end is reached, and its results then.
     arrivals: FxHashMap<Label, (Value, Values)>,
 }
 
-impl Speculate<'_> {
+impl SpeculateLoads<'_> {
     /// Whether a condition looks like a test of bounds, which mostly holds: inequalities that do not depend on memory.
     fn tests_bounds(&self, value: Value, depth: u32) -> bool {
         match (self.flow.origin(value), self.flow.function.def(value)) {
@@ -36,16 +36,16 @@ impl Speculate<'_> {
 
     /// Adds up a construct's nodes and loads, or gives `None` if it cannot run unconditionally.
     fn measure(&self, control: &Control, [mut nodes, mut loads]: [usize; 2]) -> Option<[usize; 2]> {
-        match control.shape {
-            Shape::Block => {}
-            Shape::If(condition) if self.tests_bounds(condition, 0) => {}
+        match control.kind {
+            ControlKind::Block => {}
+            ControlKind::If(condition) if self.tests_bounds(condition, 0) => {}
             _ => return None,
         }
         for node in control.arms.iter().flat_map(|arm| &arm.nodes) {
             match node {
-                _ if nodes > MOST_NODES => return None,
+                _ if nodes > MAX_NODES => return None,
                 Node::Let(_) => nodes += 1,
-                Node::Effect(effect) => loads += part_of(effect).map(|_| 1)?,
+                Node::Effect(effect) => loads += subword_array(effect).map(|_| 1)?,
                 Node::Control(inner) => [nodes, loads] = self.measure(inner, [nodes + 1, loads])?,
             }
         }
@@ -53,10 +53,10 @@ impl Speculate<'_> {
     }
 
     /// Builds every path through a construct that is entered on `entered`, and gives the condition on which it ends.
-    fn construct<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control, entered: Value) -> Value {
+    fn construct<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control, entered: Value) -> Value {
         for (position, arm) in control.arms.iter().enumerate() {
             let mut here = entered;
-            if let Shape::If(condition) = control.shape {
+            if let ControlKind::If(condition) = control.kind {
                 let taken = if position == 0 { cx.get(condition) } else { cx.b.not(cx.get(condition)) };
                 here = cx.b.binary(Op::And, entered, taken);
             }
@@ -86,8 +86,8 @@ impl Speculate<'_> {
     }
 }
 
-impl Pass for Speculate<'_> {
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+impl Rewrite for SpeculateLoads<'_> {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
         let is_cheap = self.measure(control, [0, 0]).is_some_and(|[nodes, loads]| nodes < loads * NODES_PER_LOAD);
         if !is_cheap || !self.flow.is_closed(control) {
             return cx.copy_control(self, control);

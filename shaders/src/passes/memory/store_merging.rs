@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::abi::Variant;
-use crate::analysis::{Flow, Linear, Targets};
+use crate::analysis::{Flow, Linear, PointsTo};
 use crate::ir::*;
 
 pub(crate) fn run(function: &Function, variant: &Variant) -> Option<Function> {
@@ -14,29 +14,29 @@ pub(crate) fn run(function: &Function, variant: &Variant) -> Option<Function> {
     if stores < 2 {
         return None;
     }
-    let targets = Targets::of(&Flow::of(function));
-    let mut pass = Combine { function, variant, targets, words: FxHashMap::default() };
-    function.body.regions(&mut |region| pass.survey(region));
-    Some(transform(function, &mut pass))
+    let points_to = PointsTo::of(&Flow::of(function));
+    let mut pass = StoreMerging { function, variant, points_to, words: FxHashMap::default() };
+    function.body.regions(&mut |region| pass.scan(region));
+    Some(rewrite(function, &mut pass))
 }
 
 fn is_narrow_store(function: &Function, effect: &Effect) -> bool {
     matches!((&effect.action, &effect.args[..]),
-        (Action::Store(Reach { space: Space::Global, volatile: false, .. }), &[_, value]) if function.ty(value).bytes() < 4)
+        (Action::Store(MemoryAccess { space: Space::Global, volatile: false, .. }), &[_, value]) if function.ty(value).bytes() < 4)
 }
 
-struct Combine<'f> {
+struct StoreMerging<'f> {
     function: &'f Function,
     variant: &'f Variant,
-    targets: Targets,
+    points_to: PointsTo,
     /// The last store to a word has all of them, in the order of their addresses. The others have none.
     words: FxHashMap<EffectId, Vec<&'f Effect>>,
 }
 
-impl<'f> Combine<'f> {
+impl<'f> StoreMerging<'f> {
     /// The slot that an access reaches, or `Some(None)` if it surely reaches none.
     fn slot(&self, pointer: Value) -> Option<Option<u16>> {
-        let pointees = self.targets.pointees(pointer);
+        let pointees = self.points_to.pointees(pointer);
         let (&[object], false) = (&pointees.objects[..], pointees.unknown) else { return None };
         Some(match self.function.objects[object.index()].storage {
             Storage::Argument(index) => self.variant.slot(index),
@@ -44,7 +44,7 @@ impl<'f> Combine<'f> {
         })
     }
 
-    fn survey(&mut self, region: &'f Region) {
+    fn scan(&mut self, region: &'f Region) {
         // By slot: the stores that nothing has looked at since, by the constants of their addresses.
         let mut runs = FxHashMap::<u16, (_, BTreeMap<i32, &Effect>)>::default();
         for node in &region.nodes {
@@ -86,8 +86,8 @@ impl<'f> Combine<'f> {
     }
 }
 
-impl Pass for Combine<'_> {
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+impl Rewrite for StoreMerging<'_> {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         let Some(parts) = self.words.get(&effect.id) else { return cx.copy_effect(self, effect) };
         let Some(first) = parts.first() else { return Values::new() };
         let args: Values = [first.args[0]].into_iter().chain(parts.iter().map(|part| part.args[1])).collect();

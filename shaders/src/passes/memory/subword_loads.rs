@@ -9,22 +9,22 @@ use crate::analysis::Linear;
 use crate::ir::*;
 
 /// Fewer loads than this in a run gain nothing from sharing.
-const FEWEST_SHARING: usize = 3;
+const MIN_RUN: usize = 3;
 /// Loads further apart than this belong to different runs.
-const WIDEST_GAP: i32 = 4;
+const MAX_GAP: i32 = 4;
 
 pub(crate) fn is_subword_load(action: &Action) -> bool {
     matches!(action, Action::Cell(CellAccess { op: CellOp::LoadPart, .. }))
 }
 
 pub(crate) fn run(function: &Function) -> Function {
-    let mut pass = Parts::default();
+    let mut pass = SubwordLoads::default();
     function.body.regions(&mut |region| pass.find_runs(function, region));
-    transform(function, &mut pass)
+    rewrite(function, &mut pass)
 }
 
 /// The array from which an effect loads a part of a word, if it does.
-pub(super) fn part_of(effect: &Effect) -> Option<u32> {
+pub(super) fn subword_array(effect: &Effect) -> Option<u32> {
     match effect.action {
         Action::Cell(CellAccess { array, op: CellOp::LoadPart }) => Some(array),
         _ => None,
@@ -42,25 +42,25 @@ struct Place {
 }
 
 #[derive(Default)]
-struct Parts {
+struct SubwordLoads {
     /// By the value that is loaded.
     places: FxHashMap<Value, Place>,
 }
 
-impl Parts {
+impl SubwordLoads {
     fn find_runs(&mut self, function: &Function, region: &Region) {
         let mut groups: FxHashMap<_, Vec<(i32, usize, &Effect)>> = FxHashMap::default();
         for (order, node) in region.nodes.iter().enumerate() {
             let Node::Effect(effect) = node else { continue };
-            let Some(array) = part_of(effect) else { continue };
+            let Some(array) = subword_array(effect) else { continue };
             let Linear { terms, constant } = Linear::of(function, effect.args[0]);
             groups.entry((array, function.ty(effect.results[0]), terms)).or_default().push((constant, order, effect));
         }
         for mut loads in groups.into_values() {
             loads.sort_unstable_by_key(|&(constant, order, _)| (constant, order));
-            for run in loads.chunk_by(|one, next| next.0.saturating_sub(one.0) <= WIDEST_GAP) {
+            for run in loads.chunk_by(|one, next| next.0.saturating_sub(one.0) <= MAX_GAP) {
                 let distinct = run.chunk_by(|one, next| one.0 == next.0).count();
-                let earliest = run.iter().min_by_key(|(_, order, _)| order).filter(|_| distinct >= FEWEST_SHARING);
+                let earliest = run.iter().min_by_key(|(_, order, _)| order).filter(|_| distinct >= MIN_RUN);
                 let Some(&(constant, _, first)) = earliest else { continue };
                 let (first, lead) = (first.args[0], constant - run[0].0);
                 let place = |position| Place { first, lead, position };
@@ -70,9 +70,9 @@ impl Parts {
     }
 }
 
-impl Pass for Parts {
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
-        let Some(array) = part_of(effect) else { return cx.copy_effect(self, effect) };
+impl Rewrite for SubwordLoads {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
+        let Some(array) = subword_array(effect) else { return cx.copy_effect(self, effect) };
         let ty = cx.from.ty(effect.results[0]);
         let word_at = |b: &mut Builder, offset: Value| {
             let index = unit_index(b, offset, 4, Ty::I8);

@@ -77,7 +77,7 @@ impl Live {
                 let keep = &mut kept[control.label.index()];
                 *keep = (control.results.iter().map(is_live).collect(), control.params().iter().map(is_live).collect());
                 filter(&mut control.results, &keep.0);
-                if let Shape::Loop { params, inits, .. } = &mut control.shape {
+                if let ControlKind::Loop { params, inits, .. } = &mut control.kind {
                     filter(params, &keep.1);
                     filter(inits, &keep.1);
                 }

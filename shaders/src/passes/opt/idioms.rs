@@ -5,7 +5,7 @@ use Op::*;
 
 /// Any later pass would simplify these spellings away.
 pub(crate) fn run(function: &Function) -> Function {
-    transform(function, &mut Idioms)
+    rewrite(function, &mut Idioms)
 }
 
 struct Idioms;
@@ -37,8 +37,8 @@ fn whole_product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
     b.find(Mul, Ty::I64, &[x?, y?])
 }
 
-impl Pass for Idioms {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for Idioms {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let respelled = match (op, cx.from.ty(value), &cx.all(cx.from.operands(value))[..]) {
             (Or | Xor | Add, Ty::I64, &[x, y]) => {
                 rotation(cx.b, x, y).or(rotation(cx.b, y, x)).map(|(operand, count)| rotate(cx.b, operand, count))

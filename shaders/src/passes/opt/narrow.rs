@@ -12,7 +12,7 @@ pub(crate) fn run(function: &Function) -> Function {
         let fits = || function.range(value).unsigned(Ty::I64).high <= u32::MAX.into();
         bound && function.ty(value) == Ty::I64 && (!wide[value.index()] || fits())
     });
-    transform(function, &mut Narrow { narrows: narrows.collect(), wide })
+    rewrite(function, &mut Narrow { narrows: narrows.collect(), wide })
 }
 
 /// Whether the low word of an operation's result depends only on its operands' low words.
@@ -48,8 +48,8 @@ struct Narrow {
     narrows: Vec<bool>,
 }
 
-impl Pass for Narrow {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for Narrow {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         if cx.from.ty(value) != Ty::I64 || !keeps_words_apart(cx.from, value) {
             return one(cx.copy_op(value, op));
         }

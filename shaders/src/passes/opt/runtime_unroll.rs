@@ -1,22 +1,22 @@
-//! Runs several turns of a short counted loop between tests, so that their loads overlap. Vendors' OpenCL compilers do
-//! this for loops of unknown length, and their shader compilers do not.
+//! Runs several iterations of a short counted loop between tests, so that their loads overlap. Vendors' OpenCL
+//! compilers do this for loops of unknown length, and their shader compilers do not.
 
 use crate::analysis::{Flow, Origin};
 use crate::ir::*;
 
-/// How many turns make a batch, for bodies of up to so many nodes.
-const TURNS: [(usize, i64); 3] = [(28, 8), (56, 4), (100, 2)];
+/// How many iterations make a batch, for bodies of up to so many nodes.
+const FACTORS: [(usize, i64); 3] = [(28, 8), (56, 4), (100, 2)];
 
 /// A longer function is left alone, to keep the driver's build time down.
-const MOST_VALUES: usize = 20_000;
+const MAX_VALUES: usize = 20_000;
 
 /// Gives `None` if no loop is of that kind. Memory must have been lowered.
 pub(crate) fn run(function: &Function, arrays: &[Array]) -> Option<Function> {
     let flow = Flow::of(function);
-    let mut pass = Batcher { flow: &flow, arrays };
+    let mut pass = RuntimeUnroller { flow: &flow, arrays };
     let worthwhile =
-        function.values.len() < MOST_VALUES && flow.controls.iter().any(|control| pass.counted(control).is_some());
-    worthwhile.then(|| transform(function, &mut pass))
+        function.values.len() < MAX_VALUES && flow.controls.iter().any(|control| pass.counted(control).is_some());
+    worthwhile.then(|| rewrite(function, &mut pass))
 }
 
 /// A loop whose only exit is a test of a counter against a fixed bound, before anything else happens.
@@ -28,20 +28,20 @@ struct Counted {
     bound: Value,
     step: Value,
     ascends: bool,
-    turns: i64,
+    iterations: i64,
 }
 
-struct Batcher<'f> {
+struct RuntimeUnroller<'f> {
     flow: &'f Flow<'f>,
     arrays: &'f [Array],
 }
 
-impl Batcher<'_> {
+impl RuntimeUnroller<'_> {
     fn reads_fixed_memory(&self, effect: &Effect) -> bool {
         matches!(effect.action, Action::Cell(cell) if !self.arrays[cell.array as usize].written && !effect.action.has_effects())
     }
 
-    /// Whether a value that is visible in a loop's body is the same in every turn.
+    /// Whether a value that is visible in a loop's body is the same in every iteration.
     fn is_invariant(&self, value: Value, label: Label, depth: u32) -> bool {
         let all =
             |values: &[Value]| depth < 6 && values.iter().all(|&value| self.is_invariant(value, label, depth + 1));
@@ -55,23 +55,25 @@ impl Batcher<'_> {
     }
 
     fn counted(&self, control: &Control) -> Option<Counted> {
-        let Shape::Loop { params, inits, unroll: Unroll::Auto | Unroll::Please } = &control.shape else { return None };
+        let ControlKind::Loop { params, inits, unroll: Unroll::Auto | Unroll::Please } = &control.kind else {
+            return None;
+        };
         let (function, label, body) = (self.flow.function, control.label, &control.arms[0]);
-        let turns = TURNS.iter().find(|(most, _)| body.size() <= *most)?.1;
+        let iterations = FACTORS.iter().find(|(max, _)| body.size() <= *max)?.1;
         let mut plain = self.flow.place(label).exits.len() == 2 && self.flow.is_closed(control);
         body.walk(&mut |node| match node {
             Node::Effect(effect) => plain &= matches!(effect.action, Action::Cell(_)),
             Node::Control(inner) => plain &= !inner.is_loop(),
             Node::Let(_) => {}
         });
-        let is_quiet = |node: &Node| match node {
+        let is_pure = |node: &Node| match node {
             Node::Effect(effect) => self.reads_fixed_memory(effect),
             other => matches!(other, Node::Let(_)),
         };
-        let test = body.nodes.iter().position(|node| !is_quiet(node)).filter(|_| plain)?;
+        let test = body.nodes.iter().position(|node| !is_pure(node)).filter(|_| plain)?;
         let (Node::Control(exit_test), Exit::Continue(_, nexts)) = (&body.nodes[test], &body.exit) else { return None };
-        let (Shape::If(ends), [leaving, staying]) = (&exit_test.shape, &exit_test.arms[..]) else { return None };
-        let is_bare = staying.nodes.is_empty() && exit_test.results.is_empty() && leaving.nodes.iter().all(is_quiet);
+        let (ControlKind::If(ends), [leaving, staying]) = (&exit_test.kind, &exit_test.arms[..]) else { return None };
+        let is_bare = staying.nodes.is_empty() && exit_test.results.is_empty() && leaving.nodes.iter().all(is_pure);
         let Def::Op(Op::ULt | Op::ULe | Op::SLt | Op::SLe, [less, more, _]) = function.def(*ends) else { return None };
         let ascends = params.contains(&more);
         let (counter, bound) = if ascends { (more, less) } else { (less, more) };
@@ -87,22 +89,30 @@ impl Batcher<'_> {
         let fits = matches!(leaving.exit, Exit::Break(target, _) if target == label)
             && function.range(step).signed(function.ty(step)).within(steps)
             && [bound, step].iter().all(|&value| self.is_invariant(value, label, 0));
-        (is_bare && fits && !is_known).then_some(Counted { test, ends: *ends, counter, bound, step, ascends, turns })
+        (is_bare && fits && !is_known).then_some(Counted {
+            test,
+            ends: *ends,
+            counter,
+            bound,
+            step,
+            ascends,
+            iterations,
+        })
     }
 
     /// Computes an invariant value ahead of its place in the body.
-    fn early(&mut self, cx: &mut Copier, value: Value, label: Label) -> Value {
+    fn hoist(&mut self, cx: &mut Rewriter, value: Value, label: Label) -> Value {
         match (self.flow.origin(value), cx.from.def(value)) {
             (Origin::Let(owner), Def::Op(op, _)) if owner == label => {
                 for &operand in cx.from.operands(value) {
-                    self.early(cx, operand, label);
+                    self.hoist(cx, operand, label);
                 }
                 let new = cx.copy_op(value, op);
                 cx.set(value, one(new));
             }
             (Origin::Effect(effect, owner), _) if owner == label => {
                 for &arg in &effect.args {
-                    self.early(cx, arg, label);
+                    self.hoist(cx, arg, label);
                 }
                 let results = cx.copy_effect(self, effect);
                 cx.bind(self, &effect.results, &results);
@@ -113,18 +123,18 @@ impl Batcher<'_> {
     }
 }
 
-impl Pass for Batcher<'_> {
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
-        let (Some(counted), Shape::Loop { params, inits, .. }) = (self.counted(control), &control.shape) else {
+impl Rewrite for RuntimeUnroller<'_> {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
+        let (Some(counted), ControlKind::Loop { params, inits, .. }) = (self.counted(control), &control.kind) else {
             return cx.copy_control(self, control);
         };
         let (body, types) = (&control.arms[0], cx.from.types(params));
-        let [bound, step] = [counted.bound, counted.step].map(|value| self.early(cx, value, control.label));
-        let span = cx.b.binary_with(Op::Mul, step, (counted.turns - 1) * if counted.ascends { 1 } else { -1 });
+        let [bound, step] = [counted.bound, counted.step].map(|value| self.hoist(cx, value, control.label));
+        let span = cx.b.binary_with(Op::Mul, step, (counted.iterations - 1) * if counted.ascends { 1 } else { -1 });
         let (label, mut state) = cx.b.open_loop(&cx.all(inits), &types, Unroll::Never);
-        for turn in 0..counted.turns {
+        for iteration in 0..counted.iterations {
             cx.bind(self, params, &state);
-            if turn == 0 {
+            if iteration == 0 {
                 let (counter, Def::Op(comparison, _)) = (cx.get(counted.counter), cx.from.def(counted.ends)) else {
                     return;
                 };
@@ -144,9 +154,9 @@ impl Pass for Batcher<'_> {
         cx.b.continue_to(label, &state);
         let rest = cx.b.close();
 
-        let (end, last_turns) = cx.b.open_loop(&rest, &cx.from.types(&control.results), Unroll::Never);
-        cx.bind(self, params, &last_turns);
-        cx.route(control.label, Route { end, turn: None, results: &control.results, params });
+        let (end, last_iterations) = cx.b.open_loop(&rest, &cx.from.types(&control.results), Unroll::Never);
+        cx.bind(self, params, &last_iterations);
+        cx.route(control.label, Route { end, iteration: None, results: &control.results, params });
         cx.region(self, body);
         let results = cx.b.close();
         cx.bind(self, &control.results, &results);

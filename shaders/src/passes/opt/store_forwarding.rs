@@ -1,4 +1,4 @@
-//! Spares accesses to buffers in straight code: loads of what is known, and stores that change nothing or are overwritten.
+//! Store forwarding and dead store elimination for buffers, within straight code.
 //!
 //! Drivers do little of this, since a guarded store may not happen and two bindings may be one buffer. We know that
 //! they are not.
@@ -9,13 +9,13 @@ use crate::analysis::Linear;
 use crate::ir::*;
 
 /// The cells of a written array that are remembered, since each store is compared with all of them.
-const MOST_WRITTEN_CELLS: usize = 32;
+const MAX_WRITTEN_CELLS: usize = 32;
 
 pub(crate) fn run(function: &Function, arrays: &[Array]) -> Option<Function> {
-    let mut pass = Forward::default();
-    function.body.regions(&mut |region| pass.survey(function, arrays, region));
-    let is_idle = pass.known.is_empty() && pass.needless.is_empty() && pass.neighbours.is_empty();
-    (!is_idle).then(|| transform(function, &mut pass))
+    let mut pass = StoreForwarding::default();
+    function.body.regions(&mut |region| pass.scan(function, arrays, region));
+    let is_unchanged = pass.known.is_empty() && pass.dead_stores.is_empty() && pass.neighbours.is_empty();
+    (!is_unchanged).then(|| rewrite(function, &mut pass))
 }
 
 /// What a cell is known to hold.
@@ -26,16 +26,16 @@ struct Known {
 }
 
 #[derive(Default)]
-struct Forward {
+struct StoreForwarding {
     /// The results of loads, and the earlier values that they equal.
     known: FxHashMap<Value, Value>,
-    needless: FxHashSet<EffectId>,
+    dead_stores: FxHashSet<EffectId>,
     /// Accesses whose index is an earlier one plus a constant. Spelled so, it costs one addition.
     neighbours: FxHashMap<EffectId, (Value, i32)>,
 }
 
-impl Forward {
-    fn survey(&mut self, function: &Function, arrays: &[Array], region: &Region) {
+impl StoreForwarding {
+    fn scan(&mut self, function: &Function, arrays: &[Array], region: &Region) {
         let mut contents: FxHashMap<u32, FxHashMap<Linear, Known>> = FxHashMap::default();
         let mut first_indices = FxHashMap::default();
         for node in &region.nodes {
@@ -54,7 +54,7 @@ impl Forward {
                     continue;
                 }
             };
-            if !matches!(arrays[array as usize].home, Home::Slot(_)) {
+            if !matches!(arrays[array as usize].space, ArraySpace::Slot(_)) {
                 continue;
             }
             let index = Linear::of(function, effect.args[0]);
@@ -64,7 +64,7 @@ impl Forward {
                 self.neighbours.insert(effect.id, (first, index.constant.wrapping_sub(constant)));
             }
             let cells = contents.entry(array).or_default();
-            if arrays[array as usize].written && cells.len() > MOST_WRITTEN_CELLS {
+            if arrays[array as usize].written && cells.len() > MAX_WRITTEN_CELLS {
                 cells.clear();
             }
             match op {
@@ -90,18 +90,18 @@ impl Forward {
     fn store(&mut self, cells: &mut FxHashMap<Linear, Known>, index: Linear, store: &Effect) {
         let lanes: Values = store.args[1..].iter().map(|lane| *self.known.get(lane).unwrap_or(lane)).collect();
         if cells.get(&index).is_some_and(|known| known.lanes == lanes) {
-            self.needless.insert(store.id);
+            self.dead_stores.insert(store.id);
             return;
         }
         cells.retain(|other, _| other.terms == index.terms);
         let overwritten = cells.insert(index, Known { lanes, unread: Some(store.id) }).and_then(|known| known.unread);
-        self.needless.extend(overwritten);
+        self.dead_stores.extend(overwritten);
     }
 }
 
-impl Pass for Forward {
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
-        if self.needless.contains(&effect.id)
+impl Rewrite for StoreForwarding {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
+        if self.dead_stores.contains(&effect.id)
             || effect.results.first().is_some_and(|first| self.known.contains_key(first))
         {
             return effect.results.iter().map(|result| cx.get(self.known[result])).collect();

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Flow, Origin, Targets};
+use crate::analysis::{Flow, Origin, PointsTo};
 use crate::ir::*;
 
-const MOST_TURNS: usize = 256;
+const MAX_ITERATIONS: usize = 256;
 /// A walk through local memory that is longer than a tile's side is left to the driver.
-const MOST_LOCAL_TURNS: usize = 32;
+const MAX_LOCAL_ITERATIONS: usize = 32;
 
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
@@ -15,7 +15,7 @@ const REQUESTED_BUDGET: usize = 12_000;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.
-const MOST_VALUES: usize = 400_000;
+const MAX_VALUES: usize = 400_000;
 
 /// Gives `None` if no loop is to be unrolled.
 pub(crate) fn run(function: &Function) -> Option<Function> {
@@ -23,25 +23,26 @@ pub(crate) fn run(function: &Function) -> Option<Function> {
     if !flow.controls.iter().any(|control| control.is_loop()) {
         return None;
     }
-    let targets = Targets::of(&flow);
+    let points_to = PointsTo::of(&flow);
     let mut pass = Unroller {
-        indexes: indexing_values(&flow, &targets, Storage::Private),
-        indexes_local: indexing_values(&flow, &targets, Storage::Local),
+        indexes: indexing_values(&flow, &points_to, Storage::Private),
+        indexes_local: indexing_values(&flow, &points_to, Storage::Local),
         flow: &flow,
         copies: 1,
     };
     let known = |value: Value| function.constant(value);
-    let worthwhile = flow.controls.iter().any(|control| pass.turns(control, &known).is_some());
-    (worthwhile && function.values.len() < MOST_VALUES).then(|| transform(function, &mut pass))
+    let worthwhile = flow.controls.iter().any(|control| pass.iterations(control, &known).is_some());
+    (worthwhile && function.values.len() < MAX_VALUES).then(|| rewrite(function, &mut pass))
 }
 
 /// The values from which addresses in such objects are made. Constants there promote private arrays, and spare local
 /// ones their guards.
-fn indexing_values(flow: &Flow, targets: &Targets, storage: Storage) -> Vec<bool> {
+fn indexing_values(flow: &Flow, points_to: &PointsTo, storage: Storage) -> Vec<bool> {
     let function = flow.function;
     let is_wanted = |object: &ObjectId| function.objects[object.index()].storage == storage;
     let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
-    let mut pending: Vec<Value> = operands.filter(|&arg| targets.pointees(arg).objects.iter().any(is_wanted)).collect();
+    let mut pending: Vec<Value> =
+        operands.filter(|&arg| points_to.pointees(arg).objects.iter().any(is_wanted)).collect();
     let mut marked = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {
@@ -54,11 +55,11 @@ fn indexing_values(flow: &Flow, targets: &Targets, storage: Storage) -> Vec<bool
     marked
 }
 
-/// The conditions that every turn meets, each with the outcome that ends the loop.
+/// The conditions that every iteration meets, each with the outcome that ends the loop.
 fn exit_tests(control: &Control) -> impl Iterator<Item = (Value, bool)> {
     control.arms[0].nodes.iter().filter_map(|node| {
         let Node::Control(inner) = node else { return None };
-        let Shape::If(condition) = inner.shape else { return None };
+        let ControlKind::If(condition) = inner.kind else { return None };
         let ends = |arm: &Region| {
             matches!(arm.exit, Exit::Break(label, _) if label == control.label)
                 && !arm.nodes.iter().any(|node| matches!(node, Node::Control(_)))
@@ -77,34 +78,36 @@ struct Unroller<'f> {
 
 impl Unroller<'_> {
     /// How many times a loop's body is entered, if it is to be unrolled. `known` gives values from outside it.
-    fn turns(&self, control: &Control, known: &dyn Fn(Value) -> Option<u64>) -> Option<usize> {
-        let Shape::Loop { params, inits, unroll } = &control.shape else { return None };
+    fn iterations(&self, control: &Control, known: &dyn Fn(Value) -> Option<u64>) -> Option<usize> {
+        let ControlKind::Loop { params, inits, unroll } = &control.kind else { return None };
         let exits = &self.flow.place(control.label).exits;
         let repeats = exits.iter().filter(|(exit, _)| matches!(exit, Exit::Continue(..))).count();
         if repeats == 0 {
             return Some(1);
         }
-        let (budget, most_turns) = match unroll {
+        let (budget, max_iterations) = match unroll {
             Unroll::Never => return None,
-            _ if params.iter().any(|param| self.indexes[param.index()]) => (INDEXING_BUDGET / self.copies, MOST_TURNS),
-            Unroll::Please => (REQUESTED_BUDGET / self.copies, MOST_TURNS),
-            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
-                (REQUESTED_BUDGET / self.copies, MOST_LOCAL_TURNS)
+            _ if params.iter().any(|param| self.indexes[param.index()]) => {
+                (INDEXING_BUDGET / self.copies, MAX_ITERATIONS)
             }
-            Unroll::Auto => (UNASKED_BUDGET, MOST_TURNS),
+            Unroll::Please => (REQUESTED_BUDGET / self.copies, MAX_ITERATIONS),
+            Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
+                (REQUESTED_BUDGET / self.copies, MAX_LOCAL_ITERATIONS)
+            }
+            Unroll::Auto => (UNASKED_BUDGET, MAX_ITERATIONS),
         };
-        // One `Continue`, at the very end, so that no turn passes an exit test by.
+        // One `Continue`, at the very end, so that no iteration passes an exit test by.
         let Exit::Continue(label, nexts) = &control.arms[0].exit else { return None };
         if *label != control.label || repeats > 1 {
             return None;
         }
         let tests: Vec<_> = exit_tests(control).collect();
         let mut state: Vec<Option<u64>> = inits.iter().map(|&init| known(init)).collect();
-        for turn in 0..=most_turns.min(budget / control.arms[0].size().max(1)) {
+        for iteration in 0..=max_iterations.min(budget / control.arms[0].size().max(1)) {
             let values = params.iter().copied().zip(state).collect();
             let mut run = Run { flow: self.flow, label: control.label, known, values };
             if tests.iter().any(|&(test, ends)| run.value(test, 0) == Some(ends.into())) {
-                return Some(turn + 1);
+                return Some(iteration + 1);
             }
             state = nexts.iter().map(|&next| run.value(next, 0)).collect();
             state.iter().find(|value| value.is_some())?;
@@ -113,7 +116,7 @@ impl Unroller<'_> {
     }
 }
 
-/// One turn of a loop, run on what is known.
+/// One iteration of a loop, run on what is known.
 struct Run<'r> {
     flow: &'r Flow<'r>,
     label: Label,
@@ -140,27 +143,27 @@ impl Run<'_> {
             (Op::Or, [Some(1), ..] | [_, Some(1), _]) if ty == Ty::Bool => Some(1),
             _ => None,
         };
-        // The GPU may round a float differently, and so take another number of turns.
+        // The GPU may round a float differently, and so take another number of iterations.
         let bits = bits.filter(|_| !ty.is_float());
         self.values.insert(value, bits);
         bits
     }
 }
 
-impl Pass for Unroller<'_> {
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+impl Rewrite for Unroller<'_> {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
         let known = |value: Value| cx.b.as_constant(*cx.parts(value).first()?);
-        let turns = self.turns(control, &known).filter(|_| cx.b.function().values.len() < MOST_VALUES);
-        let (Some(turns), Shape::Loop { params, inits, .. }) = (turns, &control.shape) else {
+        let iterations = self.iterations(control, &known).filter(|_| cx.b.function().values.len() < MAX_VALUES);
+        let (Some(iterations), ControlKind::Loop { params, inits, .. }) = (iterations, &control.kind) else {
             return cx.copy_control(self, control);
         };
         let outer_copies = self.copies;
-        self.copies *= turns.max(2) - 1;
+        self.copies *= iterations.max(2) - 1;
         let end = cx.b.open_block(&cx.from.types(&control.results));
         let mut state = cx.all(inits);
-        for _ in 0..turns {
-            let turn = Some(cx.b.open_block(&cx.from.types(params)));
-            cx.route(control.label, Route { end, turn, results: &control.results, params });
+        for _ in 0..iterations {
+            let iteration = Some(cx.b.open_block(&cx.from.types(params)));
+            cx.route(control.label, Route { end, iteration, results: &control.results, params });
             cx.bind(self, params, &state);
             cx.region(self, &control.arms[0]);
             state = cx.b.close();

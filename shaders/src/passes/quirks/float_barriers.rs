@@ -23,13 +23,13 @@ pub(crate) fn run(function: &Function, arrays: &[Array], target: &Target) -> Fun
         Action::Cell(CellAccess { array, op: CellOp::Store }) => drop(written.insert(array)),
         Action::Cell(CellAccess { array, .. }) if written.contains(&array) => drop(read_after_write.insert(array)),
         // Another work-item may have written meanwhile, so the driver must load again.
-        Action::Barrier(_) => written.retain(|&array| arrays[array as usize].home == Home::Function),
+        Action::Barrier(_) => written.retain(|&array| arrays[array as usize].space == ArraySpace::Function),
         _ => {}
     });
-    transform(function, &mut Defend { read_after_write, sorts_sums: !target.features.firm_fma })
+    rewrite(function, &mut FloatBarriers { read_after_write, sorts_sums: !target.features.firm_fma })
 }
 
-struct Defend {
+struct FloatBarriers {
     /// The arrays from which a driver may forward a stored value to a load.
     read_after_write: FxHashSet<u32>,
     /// The driver may add the terms of any sum in an order of its own.
@@ -119,10 +119,10 @@ fn is_extremum(function: &Function, operands: &[Value]) -> bool {
         && function.constant(operands[2]).is_none()
 }
 
-impl Defend {
+impl FloatBarriers {
     /// Hides sums that go where we cannot follow them but a driver may: into memory, or across a call.
-    fn leaving(cx: &mut Copier, values: &[Value]) -> Values {
-        let hides = |cx: &mut Copier, value: Value| !cx.from.relaxed_math && is_sum(cx.b, value);
+    fn leaving(cx: &mut Rewriter, values: &[Value]) -> Values {
+        let hides = |cx: &mut Rewriter, value: Value| !cx.from.relaxed_math && is_sum(cx.b, value);
         cx.all(values).into_iter().map(|value| if hides(cx, value) { hide(cx.b, value) } else { value }).collect()
     }
 
@@ -153,7 +153,7 @@ impl Defend {
     }
 
     /// Hides a constant zero, which a driver would fold without regard to signs, infinities and NaN.
-    fn without_zeros(cx: &mut Copier, mut args: Values) -> Values {
+    fn without_zeros(cx: &mut Rewriter, mut args: Values) -> Values {
         for arg in args.iter_mut().filter(|_| !cx.from.relaxed_math) {
             if cx.b.ty(*arg).is_float() && cx.b.as_constant(*arg) == Some(0) {
                 *arg = hide(cx.b, *arg);
@@ -163,7 +163,7 @@ impl Defend {
     }
 }
 
-impl Pass for Defend {
+impl Rewrite for FloatBarriers {
     /// WGSL cannot write infinity or NaN, and compilers lose denormals and the sign of zero.
     fn constant(&mut self, b: &mut Builder, ty: Ty, bits: u64) -> Values {
         let value = b.constant(ty, bits);
@@ -176,7 +176,7 @@ impl Pass for Defend {
         one(if plain { value } else { hide(b, value) })
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let (operands, ty) = (cx.from.operands(value), cx.from.ty(value));
         one(match op {
             Opaque => hide(cx.b, cx.get(operands[0])),
@@ -231,7 +231,7 @@ impl Pass for Defend {
         })
     }
 
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         let args = match effect.action {
             Action::Call(_) => {
                 let args = Self::leaving(cx, &effect.args);
@@ -243,7 +243,7 @@ impl Pass for Defend {
         cx.b.act(effect.action.clone(), &args, &cx.from.types(&effect.results))
     }
 
-    fn exit(&mut self, cx: &mut Copier, exit: &Exit) {
+    fn exit(&mut self, cx: &mut Rewriter, exit: &Exit) {
         let Exit::Break(Function::RETURN, values) = exit else { return cx.copy_exit(self, exit) };
         let results = Self::leaving(cx, values);
         cx.b.break_to(Function::RETURN, &results);

@@ -1,19 +1,19 @@
 //! The faults of lavapipe, Mesa's software driver.
 
-use crate::abi::report::{Kind, LOOP_CAP_HIT};
+use crate::abi::report::{LOOP_CAP_HIT, RecordKind};
 use crate::ir::*;
 use crate::passes::memory::layout::Layout;
 use crate::passes::memory::report::Writer;
 
 /// With AVX-512, a choice between two words' bits by a constant mask goes wrong under a condition.
 pub(crate) fn hide_bit_selects(function: &Function) -> Function {
-    transform(function, &mut BitSelects)
+    rewrite(function, &mut BitSelects)
 }
 
 struct BitSelects;
 
-impl Pass for BitSelects {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for BitSelects {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let copy = cx.copy_op(value, op);
         let Def::Op(Op::Or | Op::Xor | Op::Add, [x, y, _]) = cx.b.def(copy) else { return one(copy) };
         let masked = [x, y].map(|operand| cx.b.with_constant(operand, Op::And));
@@ -23,16 +23,16 @@ impl Pass for BitSelects {
     }
 }
 
-/// In version 22, lanes that have left a loop go on computing, and so lose the values of their last turn, unless those
-/// meet others on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
+/// In version 22, lanes that have left a loop go on computing, and so lose the values of their last iteration, unless
+/// those meet others on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
 pub(crate) fn add_loop_exits(function: &Function) -> Function {
-    transform(function, &mut LoopExits)
+    rewrite(function, &mut LoopExits)
 }
 
 struct LoopExits;
 
-impl Pass for LoopExits {
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+impl Rewrite for LoopExits {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
         if !control.is_loop() {
             return cx.copy_control(self, control);
         }
@@ -51,23 +51,23 @@ impl Pass for LoopExits {
 /// Ends the entry point with a short loop, which a driver that has stopped looping cuts shorter.
 pub(crate) fn detect_loop_cap(entry: &Function, layout: &mut Layout) -> Function {
     let mut b = Builder::replacing(entry);
-    inline(&mut b, entry, &[], &mut Plain);
+    inline(&mut b, entry, &[], &mut Identity);
     let (zero, first) = (b.param(Param::Zero), b.word(0));
-    // A loop that is cut still takes one turn, and the driver may compute the counter a turn ahead.
+    // A loop that is cut still takes one iteration, and the driver may compute the counter an iteration ahead.
     let wanted = b.binary_with(Op::Add, zero, 5);
     let (label, counter) = b.open_loop(&[first], &[Ty::I32], Unroll::Never);
     let next = b.binary_with(Op::Add, counter[0], 1);
     let done = b.binary(Op::ULe, wanted, next);
     b.break_if(done, label, &[next]);
     b.continue_to(label, &[next]);
-    let turns = b.close()[0];
-    let cut = b.binary(Op::Ne, turns, wanted);
+    let iterations = b.close()[0];
+    let cut = b.binary(Op::Ne, iterations, wanted);
     b.open_if(cut, &[]);
     let (writer, hit) = (Writer::new(layout), b.word(1));
     let earlier = writer.update(&mut b, LOOP_CAP_HIT, Atomic::Exchange, hit);
     let is_first = b.binary_with(Op::Eq, earlier, 0);
     b.open_if(is_first, &[]);
-    writer.record(&mut b, layout, Kind::LoopCap, &[]);
+    writer.record(&mut b, layout, RecordKind::LoopCap, &[]);
     b.close();
     b.close();
     b.finish()

@@ -11,7 +11,7 @@ use Op::*;
 
 pub(crate) fn run(function: &Function, arrays: &[Array]) -> Function {
     let flow = Flow::of(function);
-    transform(function, &mut Hide { from_long: from_longs(&flow, arrays), flow: &flow })
+    rewrite(function, &mut Hide { from_long: from_longs(&flow, arrays), flow: &flow })
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
@@ -80,7 +80,7 @@ impl Hide<'_> {
         }
     }
     /// A factor that the driver cannot take apart. A word stays a word, which multiplies faster.
-    fn factor(&self, cx: &mut Copier, factor: Value) -> Value {
+    fn factor(&self, cx: &mut Rewriter, factor: Value) -> Value {
         match cx.from.def(factor) {
             Def::Op(op @ (ZExt | SExt), [word, ..]) if cx.from.ty(word) == Ty::I32 => {
                 let word = self.factor(cx, word);
@@ -92,7 +92,7 @@ impl Hide<'_> {
         }
     }
 
-    fn binary(&self, cx: &mut Copier, op: Op, ty: Ty, [x, y]: [Value; 2]) -> Value {
+    fn binary(&self, cx: &mut Rewriter, op: Op, ty: Ty, [x, y]: [Value; 2]) -> Value {
         let traced = [x, y].map(|operand| self.from_long[operand.index()]);
         if op == Mul {
             let factors = [x, y].map(|factor| self.factor(cx, factor));
@@ -122,8 +122,8 @@ impl Hide<'_> {
     }
 }
 
-impl Pass for Hide<'_> {
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+impl Rewrite for Hide<'_> {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let copy = match *cx.from.operands(value) {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
             _ => cx.copy_op(value, op),

@@ -7,14 +7,17 @@ use super::types::{Qualified, Qualifiers, Type};
 use super::{Checked, Checker};
 use crate::front::c::parse::ast::{BinaryOp, Name};
 use crate::front::source::Span;
-use crate::ir::{Reach, Space};
+use crate::ir::{MemoryAccess, Space};
 
 impl Checker<'_> {
     /// The object of type `ty` at the address that `address` computes.
     pub(super) fn object(&mut self, address: ExprKind, ty: Qualified, span: Span) -> Expr {
         let (qualifiers, pointer) = (ty.qualifiers, self.program.types.pointer_to(ty));
-        let reach =
-            Reach { space: qualifiers.space(), align: self.program.types.align(ty), volatile: qualifiers.is_volatile };
+        let reach = MemoryAccess {
+            space: qualifiers.space(),
+            align: self.program.types.align(ty),
+            volatile: qualifiers.is_volatile,
+        };
         let kind = ExprKind::Deref(Box::new(Expr::new(address, pointer, span)), reach);
         Expr { kind, ty: ty.ty, place: Some(qualifiers), span }
     }
@@ -90,8 +93,8 @@ impl Checker<'_> {
         let (_, member) = self.find_member(ty, name)?;
         let (pointer, outer) = self.address(whole);
         let (types, inner) = (&self.program.types, member.ty.qualifiers);
-        let known =
-            Reach::new(Space::Private, types.align(Qualified { ty, qualifiers: outer })).at(member.offset.into());
+        let known = MemoryAccess::new(Space::Private, types.align(Qualified { ty, qualifiers: outer }))
+            .at(member.offset.into());
         let qualifiers = Qualifiers {
             is_const: outer.is_const || inner.is_const,
             is_volatile: outer.is_volatile || inner.is_volatile,

@@ -20,7 +20,7 @@ const IGNORED: &str = "always_inline noinline inline flatten const pure converge
     force_pow2_depth scheduler_target_fmax_mhz stall_free use_stall_enable_clusters loop_fuse loop_fuse_independent task";
 
 /// The greatest alignment that can be asked for.
-const MOST_ALIGNED: i128 = 1 << 28;
+const MAX_ALIGNED: i128 = 1 << 28;
 
 /// Whether `name` is an attribute that builds without a warning.
 pub fn knows_attribute(name: &str) -> bool {
@@ -127,9 +127,9 @@ impl Checker<'_> {
             TypeOrExpr::Expr(expr) => self.integer_constant(expr)?,
             TypeOrExpr::Type(_) => 0,
         };
-        if !(1..=MOST_ALIGNED).contains(&value) {
+        if !(1..=MAX_ALIGNED).contains(&value) {
             let name = self.text(attribute.name.symbol);
-            return self.fail(attribute.name.span, format!("'{name}' takes integers from 1 to {MOST_ALIGNED}"));
+            return self.fail(attribute.name.span, format!("'{name}' takes integers from 1 to {MAX_ALIGNED}"));
         }
         Ok(value as u32)
     }

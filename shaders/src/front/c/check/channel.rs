@@ -37,12 +37,13 @@ impl Checker<'_> {
             return self.wrong_type(name.span, "a channel carries scalars, vectors or structs, not", item);
         }
         let item_bytes = self.program.types.size(item);
-        let fitting = (limits::CHANNEL_BYTES / 16 / self.program.types.size(ty.ty).max(1) as usize).max(1) as u32;
+        let fitting = (limits::MAX_CHANNEL_BYTES / 16 / self.program.types.size(ty.ty).max(1) as usize).max(1) as u32;
         let depth = attributes.depth.filter(|&depth| depth > 0).unwrap_or(DEFAULT_DEPTH.min(fitting));
         let channel = ir::Channel { name: self.text(name.symbol).into(), dimensions, item_bytes, depth };
         self.channel_bytes = self.channel_bytes.saturating_add(channel.bytes());
-        if self.channel_bytes > limits::CHANNEL_BYTES as u64 {
-            return self.fail(name.span, format!("the channels take more than {} MiB", limits::CHANNEL_BYTES >> 20));
+        if self.channel_bytes > limits::MAX_CHANNEL_BYTES as u64 {
+            return self
+                .fail(name.span, format!("the channels take more than {} MiB", limits::MAX_CHANNEL_BYTES >> 20));
         }
         self.program.channels.push(channel);
         self.declare(name, Entity::Channel(self.program.channels.len() - 1, item))
@@ -133,8 +134,8 @@ impl Checker<'_> {
             self.fail(span, "an autorun kernel cannot have arguments, since no host launches it")
         } else if kernel.required_local_size.is_some_and(|size| size != [1; 3]) {
             self.fail(span, "an autorun kernel must be a single work-item; give it max_global_work_dim(0)")
-        } else if units.iter().map(|&count| u128::from(count)).product::<u128>() > limits::COMPUTE_UNITS as u128 {
-            self.fail(span, format!("a kernel can have at most {} compute units", limits::COMPUTE_UNITS))
+        } else if units.iter().map(|&count| u128::from(count)).product::<u128>() > limits::MAX_COMPUTE_UNITS as u128 {
+            self.fail(span, format!("a kernel can have at most {} compute units", limits::MAX_COMPUTE_UNITS))
         } else {
             Ok(())
         }

@@ -76,9 +76,11 @@ impl Checker<'_> {
     pub(super) fn fill_constant(&mut self, index: usize, items: &[(u32, Expr)], span: Span) -> Checked<()> {
         let size = self.layout(self.program.constants[index].ty, span)?.size as usize;
         self.constant_bytes += size;
-        if self.constant_bytes > limits::CONSTANT_BYTES {
-            return self
-                .fail(span, format!("the program's constants take more than {} MiB", limits::CONSTANT_BYTES >> 20));
+        if self.constant_bytes > limits::MAX_CONSTANT_BYTES {
+            return self.fail(
+                span,
+                format!("the program's constants take more than {} MiB", limits::MAX_CONSTANT_BYTES >> 20),
+            );
         }
         let (mut bytes, mut pointers) = (vec![0; size], std::collections::BTreeMap::new());
         for (offset, item) in items {

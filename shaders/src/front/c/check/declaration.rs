@@ -9,10 +9,10 @@ use crate::front::c::parse::ast::{self, Derived, Name};
 use crate::front::c::preprocess::token::sym;
 use crate::front::diagnostic::Reported;
 use crate::front::source::Span;
-use crate::ir::{Reach, Space};
+use crate::ir::{MemoryAccess, Space};
 
 /// With more constant items than this, a variable is copied from a constant, not filled store by store.
-const MOST_STORES: usize = 64;
+const MAX_STORES: usize = 64;
 
 impl Checker<'_> {
     /// Checks a declaration, and adds what it does at run time to `actions`.
@@ -141,7 +141,7 @@ impl Checker<'_> {
             .all(|(offset, item)| *offset == std::mem::replace(&mut filled, offset + self.program.types.size(item.ty)));
         let mut clear = !is_dense || filled < size;
         let is_fixed = ty.qualifiers.is_const && !ty.qualifiers.is_volatile;
-        let is_large = items.len() > MOST_STORES;
+        let is_large = items.len() > MAX_STORES;
         if (is_fixed || is_large) && items.iter().all(|item| item.1.bits().is_some()) && size <= 1 << 20 {
             let name = self.function.body.variables[variable].name.clone();
             let constant = self.new_constant(&name, complete, true);
@@ -149,7 +149,7 @@ impl Checker<'_> {
             self.function.body.variables[variable].same_as = is_fixed.then_some(constant);
             if is_large {
                 let address = Box::new(Expr::new(ExprKind::Constant(constant), Type::SIZE, span));
-                let reach = Reach::new(Space::Constant, self.program.types.align(ty));
+                let reach = MemoryAccess::new(Space::Constant, self.program.types.align(ty));
                 (clear, items) = (false, vec![(0, Expr::new(ExprKind::Deref(address, reach), complete, span))]);
             }
         }

@@ -175,8 +175,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn limit_depth(&mut self, ty: Type, span: Span) -> Checked<()> {
-        if self.program.types.depth(ty) > limits::NESTING {
-            return self.fail(span, format!("the type is nested more than {} deep", limits::NESTING));
+        if self.program.types.depth(ty) > limits::MAX_NESTING {
+            return self.fail(span, format!("the type is nested more than {} deep", limits::MAX_NESTING));
         }
         Ok(())
     }
@@ -200,8 +200,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn object_size(&mut self, bytes: u64, span: Span) -> Checked<u32> {
-        if bytes > limits::OBJECT_BYTES as u64 {
-            return self.fail(span, format!("the type is larger than {} MiB", limits::OBJECT_BYTES >> 20));
+        if bytes > limits::MAX_OBJECT_BYTES as u64 {
+            return self.fail(span, format!("the type is larger than {} MiB", limits::MAX_OBJECT_BYTES >> 20));
         }
         Ok(bytes as u32)
     }

@@ -32,8 +32,9 @@ impl Checker<'_> {
         match (*variadic, self.text(name.symbol)) {
             (true, "printf") => return Ok(None),
             (true, _) => return self.fail(name.span, "OpenCL C has no functions with a variable number of arguments"),
-            _ if parameters.len() > limits::PARAMETERS => {
-                return self.fail(name.span, format!("a function can have at most {} parameters", limits::PARAMETERS));
+            _ if parameters.len() > limits::MAX_PARAMETERS => {
+                return self
+                    .fail(name.span, format!("a function can have at most {} parameters", limits::MAX_PARAMETERS));
             }
             _ => {}
         }
@@ -103,8 +104,8 @@ impl Checker<'_> {
                 false => self.fail(name.span, format!("conflicting types for '{text}'")),
             };
         }
-        if overloads.len() == limits::OVERLOADS {
-            return self.fail(name.span, format!("'{text}' has more than {} overloads", limits::OVERLOADS));
+        if overloads.len() == limits::MAX_OVERLOADS {
+            return self.fail(name.span, format!("'{text}' has more than {} overloads", limits::MAX_OVERLOADS));
         }
         let spelled = || parameters.iter().map(|&ty| types.name(ty)).collect::<Vec<_>>().join(", ");
         overloads.push(self.program.functions.len());

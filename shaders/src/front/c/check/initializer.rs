@@ -92,7 +92,7 @@ impl Checker<'_> {
             }
             (_, Some((element, Some(length)))) => (element, length.into()),
             (_, Some((element, None))) if outermost => {
-                (element, (limits::OBJECT_BYTES / types.size(element).max(1) as usize) as u64)
+                (element, (limits::MAX_OBJECT_BYTES / types.size(element).max(1) as usize) as u64)
             }
             _ => return None,
         };
@@ -219,9 +219,11 @@ impl Checker<'_> {
         loop {
             let last = path.len() - 1;
             self.initializer_steps += 1;
-            if self.initializer_steps > limits::TOKENS {
-                self.log
-                    .error(span_of(initializer), format!("the initialisers have more than {} items", limits::TOKENS));
+            if self.initializer_steps > limits::MAX_TOKENS {
+                self.log.error(
+                    span_of(initializer),
+                    format!("the initialisers have more than {} items", limits::MAX_TOKENS),
+                );
                 self.log.give_up();
                 return Err(crate::front::diagnostic::Reported);
             }

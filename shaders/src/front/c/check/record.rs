@@ -142,7 +142,8 @@ impl Checker<'_> {
         Ok((path, found))
     }
 
-    /// An enum is `uint` unless a value is negative or too large; its constants are `int`, or its own type if too large.
+    /// An enum is `uint` unless a value is negative or too large; its constants are `int`, or its own type if too
+    /// large.
     pub(super) fn enumeration(
         &mut self,
         tag: Option<Name>,

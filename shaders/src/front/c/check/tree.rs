@@ -9,7 +9,7 @@ use super::types::{Qualifiers, Type, Types};
 use crate::front::builtins::Overload;
 use crate::front::c::parse::ast::BinaryOp;
 use crate::front::source::Span;
-use crate::ir::{self, Reach, Space, Unroll};
+use crate::ir::{self, MemoryAccess, Space, Unroll};
 
 /// The bit pattern of each lane.
 pub type Bits = SmallVec<[u64; 2]>;
@@ -152,7 +152,7 @@ pub enum ExprKind {
     /// A pointer, moved by a `long` number of bytes.
     Offset(Box<[Expr; 2]>),
     /// The object that a pointer points to.
-    Deref(Box<Expr>, Reach),
+    Deref(Box<Expr>, MemoryAccess),
     /// Some lanes of a vector. The fourth of a three-lane vector reads as anything and ignores stores.
     Swizzle(Box<Expr>, SmallVec<[u8; 16]>),
     /// Converts each lane, and repeats a scalar across a vector.

@@ -11,10 +11,10 @@ use std::ops::Range;
 
 use super::Generator;
 use crate::front::c::check::tree::{Block, Position, Statement, StatementKind};
-use crate::ir::{Label, Op, Reach, Space, Ty, Unroll, Value};
+use crate::ir::{Label, MemoryAccess, Op, Space, Ty, Unroll, Value};
 
 /// The most blocks and loops that one tangle of jumps may open.
-const MOST_CONSTRUCTS: usize = 12;
+const MAX_CONSTRUCTS: usize = 12;
 
 /// How a `goto` leaves.
 #[derive(Clone, Copy)]
@@ -79,7 +79,7 @@ fn nest(jumps: &[Jump]) -> Option<Vec<Construct>> {
                 let old = &mut constructs[index].covers;
                 *old = old.start.min(covers.start)..old.end.max(covers.end);
             }
-            None if constructs.len() == MOST_CONSTRUCTS => return None,
+            None if constructs.len() == MAX_CONSTRUCTS => return None,
             None => constructs.push(Construct { covers, repeats, to: jump.to }),
         }
     }
@@ -99,11 +99,11 @@ fn nest(jumps: &[Jump]) -> Option<Vec<Construct>> {
 
 impl Generator<'_> {
     pub(super) fn sought_label(&mut self) -> Value {
-        self.b.load(self.seeking, Reach::new(Space::Private, 4), Ty::I32, 1)[0]
+        self.b.load(self.seeking, MemoryAccess::new(Space::Private, 4), Ty::I32, 1)[0]
     }
 
     pub(super) fn seek(&mut self, label: Value) {
-        self.b.store(self.seeking, Reach::new(Space::Private, 4), &[label]);
+        self.b.store(self.seeking, MemoryAccess::new(Space::Private, 4), &[label]);
     }
 
     pub(super) fn seek_label(&mut self, label: Position) {

@@ -3,18 +3,18 @@
 use super::{Generator, lane_type};
 use crate::front::c::check::tree::{Expr, ExprKind};
 use crate::front::c::check::types::Type;
-use crate::ir::{Action, Op, Reach, Space, Storage, Ty, Value, Values};
+use crate::ir::{Action, MemoryAccess, Op, Space, Storage, Ty, Value, Values};
 
 /// An address, and how to reach it.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     pub address: Value,
-    pub reach: Reach,
+    pub access: MemoryAccess,
 }
 
 impl Generator<'_> {
     pub(super) fn private(&self, address: Value, ty: Type) -> Place {
-        Place { address, reach: Reach::new(Space::Private, self.program.types.align(ty.plain())) }
+        Place { address, access: MemoryAccess::new(Space::Private, self.program.types.align(ty.plain())) }
     }
 
     pub(super) fn temporary(&mut self, ty: Type) -> Place {
@@ -25,14 +25,14 @@ impl Generator<'_> {
     fn shifted(&mut self, place: Place, bytes: u32) -> Place {
         Place {
             address: self.b.binary_with(Op::PtrAdd, place.address, bytes.into()),
-            reach: place.reach.at(bytes.into()),
+            access: place.access.at(bytes.into()),
         }
     }
 
     /// Where an lvalue, or the vector of a swizzle, lies. Any other value is put into a temporary.
     pub(super) fn place(&mut self, expr: &Expr) -> Place {
-        let (pointer, reach) = match &expr.kind {
-            ExprKind::Deref(pointer, reach) => (pointer, *reach),
+        let (pointer, access) = match &expr.kind {
+            ExprKind::Deref(pointer, access) => (pointer, *access),
             ExprKind::Swizzle(vector, _) if expr.place.is_some() => return self.place(vector),
             _ if expr.ty.is_aggregate() => {
                 let address = self.scalar(expr);
@@ -45,9 +45,12 @@ impl Generator<'_> {
             && let Some(constant) = self.body.variables[index].same_as.filter(|_| expr.place.is_none())
         {
             let table = self.b.global(&self.program.constants[constant].global.name);
-            return Place { address: self.rebased(pointer, table), reach: Reach { space: Space::Constant, ..reach } };
+            return Place {
+                address: self.rebased(pointer, table),
+                access: MemoryAccess { space: Space::Constant, ..access },
+            };
         }
-        Place { address: self.scalar(pointer), reach }
+        Place { address: self.scalar(pointer), access }
     }
 
     /// Applies the offsets of `pointer` to another base.
@@ -67,7 +70,7 @@ impl Generator<'_> {
         match ty {
             Type::Void => Values::new(),
             Type::BOOL => {
-                let byte = self.b.load(place.address, place.reach, Ty::I8, 1)[0];
+                let byte = self.b.load(place.address, place.access, Ty::I8, 1)[0];
                 Values::from_elem(self.b.binary_with(Op::Ne, byte, 0), 1)
             }
             _ if ty.is_aggregate() => {
@@ -75,7 +78,7 @@ impl Generator<'_> {
                 self.copy(copy, place, ty);
                 Values::from_elem(copy.address, 1)
             }
-            _ => self.b.load(place.address, place.reach, lane_type(ty), ty.lanes().into()),
+            _ => self.b.load(place.address, place.access, lane_type(ty), ty.lanes().into()),
         }
     }
 
@@ -84,16 +87,16 @@ impl Generator<'_> {
             self.copy(place, self.private(lanes[0], ty), ty);
         } else if ty == Type::BOOL {
             let byte = self.b.cast(Op::ZExt, Ty::I8, lanes[0]);
-            self.b.store(place.address, place.reach, &[byte]);
+            self.b.store(place.address, place.access, &[byte]);
         } else if ty != Type::Void {
-            self.b.store(place.address, place.reach, lanes);
+            self.b.store(place.address, place.access, lanes);
         }
     }
 
     pub(super) fn copy(&mut self, to: Place, from: Place, ty: Type) {
         let size = self.program.types.size(ty);
         if size > 0 {
-            self.b.act(Action::Copy { size, to: to.reach, from: from.reach }, &[to.address, from.address], &[]);
+            self.b.act(Action::Copy { size, to: to.access, from: from.access }, &[to.address, from.address], &[]);
         }
     }
 
@@ -129,7 +132,7 @@ impl Generator<'_> {
         picked.sort_unstable();
         for run in picked.chunk_by(|a, b| a.0 + 1 == b.0) {
             let start = self.shifted(place, u32::from(run[0].0) * vector.ty.element().bytes());
-            self.b.store(start.address, start.reach, &run.iter().map(|lane| lane.1).collect::<Values>());
+            self.b.store(start.address, start.access, &run.iter().map(|lane| lane.1).collect::<Values>());
         }
     }
 
@@ -137,7 +140,7 @@ impl Generator<'_> {
         let ty = self.body.variables[variable].ty;
         let (whole, size) = (self.private(self.variables[variable], ty), self.program.types.size(ty));
         if clear && size > 0 {
-            self.b.act(Action::Zero { size, to: whole.reach }, &[whole.address], &[]);
+            self.b.act(Action::Zero { size, to: whole.access }, &[whole.address], &[]);
         }
         for (offset, item) in items {
             let place = self.shifted(whole, *offset);

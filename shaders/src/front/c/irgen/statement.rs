@@ -5,7 +5,7 @@ use crate::front::c::check::tree::{Block, Expr, Loop, Statement, StatementKind};
 use crate::ir::{Function, Op, Ty, Value, Values};
 
 /// How many branches of an `else if` or `?:` chain lie inside one another. WGSL and drivers limit nesting.
-const MOST_NESTED_BRANCHES: usize = 8;
+const MAX_NESTED_BRANCHES: usize = 8;
 
 impl Generator<'_> {
     pub(super) fn block(&mut self, block: &Block) {
@@ -76,12 +76,12 @@ impl Generator<'_> {
         test: impl Fn(&mut Self, usize) -> Value,
         arm: impl Fn(&mut Self, usize) -> Values,
     ) -> Values {
-        let chosen = (count > MOST_NESTED_BRANCHES).then(|| self.b.bool(true));
+        let chosen = (count > MAX_NESTED_BRANCHES).then(|| self.b.bool(true));
         let types: Vec<Ty> = results.iter().copied().chain(chosen.map(|_| Ty::Bool)).collect();
         let arm = |this: &mut Self, index| arm(this, index).into_iter().chain(chosen).collect::<Values>();
         let mut lanes = Values::new();
-        for first in (0..count).step_by(MOST_NESTED_BRANCHES) {
-            let (end, mut open) = (count.min(first + MOST_NESTED_BRANCHES), Vec::new());
+        for first in (0..count).step_by(MAX_NESTED_BRANCHES) {
+            let (end, mut open) = (count.min(first + MAX_NESTED_BRANCHES), Vec::new());
             // `None` stands for the earlier rows, whose last result says whether they chose.
             for index in (first > 0).then_some(None).into_iter().chain((first..end).map(Some)) {
                 let condition = index.map_or_else(|| lanes[results.len()], |index| test(self, index));

@@ -165,8 +165,8 @@ impl Parser<'_> {
     /// Goes one level deeper, until the enclosing [`Self::nested`] ends.
     fn deepen(&mut self) -> Parsed<()> {
         self.depth += 1;
-        if self.depth > limits::NESTING {
-            self.log.error(self.peek().span, format!("the code is nested more than {} deep", limits::NESTING));
+        if self.depth > limits::MAX_NESTING {
+            self.log.error(self.peek().span, format!("the code is nested more than {} deep", limits::MAX_NESTING));
             self.log.give_up();
             return Err(Reported);
         }
@@ -231,7 +231,7 @@ impl Parser<'_> {
         while self.peek().kind == Kind::String {
             let token = self.advance();
             bytes.extend(literal::string(self.text(token.symbol)).or_else(|message| self.fail(token.span, message))?);
-            if bytes.len() > limits::SOURCE_BYTES {
+            if bytes.len() > limits::MAX_SOURCE_BYTES {
                 return self.fail(token.span, "the string is too long");
             }
         }

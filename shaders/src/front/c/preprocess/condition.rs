@@ -105,8 +105,8 @@ impl Evaluator<'_> {
     }
 
     fn nested(&mut self, live: bool, read: fn(&mut Self, bool) -> Result<Value, Failure>) -> Result<Value, Failure> {
-        if self.depth == limits::NESTING {
-            return Err((self.at, format!("the condition is nested more than {} deep", limits::NESTING)));
+        if self.depth == limits::MAX_NESTING {
+            return Err((self.at, format!("the condition is nested more than {} deep", limits::MAX_NESTING)));
         }
         self.depth += 1;
         let value = read(self, live);

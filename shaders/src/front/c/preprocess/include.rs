@@ -31,7 +31,7 @@ impl Preprocessor<'_> {
     /// the `-I` folders. A file is read once.
     pub(super) fn find_header(&mut self, header: &HeaderName, at: Span) -> Option<(Rc<str>, Rc<[Token]>)> {
         // A search of the file system takes time, however short the file.
-        self.spend(limits::EXPANSION_WORK / limits::INCLUDES, at);
+        self.spend(limits::MAX_EXPANSION_WORK / limits::MAX_INCLUDES, at);
         let current = self.files.last().and_then(|file| file.path.clone()).filter(|_| header.quoted);
         let beside = current.as_deref().and_then(|path| Path::new(path).parent());
         let within = |folder: &Path| tidy(&folder.join(&header.name));
@@ -51,8 +51,8 @@ impl Preprocessor<'_> {
             return self.log.error(at, "#include takes \"FILE\" or <FILE>");
         };
         let span = line[0].span.to(line[line.len() - 1].span);
-        if self.files.len() > limits::INCLUDE_DEPTH {
-            return self.stop(span, format!("#include is nested more than {} deep", limits::INCLUDE_DEPTH));
+        if self.files.len() > limits::MAX_INCLUDE_DEPTH {
+            return self.stop(span, format!("#include is nested more than {} deep", limits::MAX_INCLUDE_DEPTH));
         }
         let Some((path, tokens)) = self.find_header(&header, span) else {
             return self.stop(span, format!("'{}' file not found", header.name));
@@ -71,8 +71,8 @@ impl Preprocessor<'_> {
     pub(super) fn load(&mut self, name: &str, text: &str, at: Span) -> Rc<[Token]> {
         let text = text.trim_start_matches('\u{feff}');
         self.source_bytes += text.len();
-        if self.source_bytes > limits::SOURCE_BYTES {
-            self.stop(at, format!("the source and its headers are larger than {} MiB", limits::SOURCE_BYTES >> 20));
+        if self.source_bytes > limits::MAX_SOURCE_BYTES {
+            self.stop(at, format!("the source and its headers are larger than {} MiB", limits::MAX_SOURCE_BYTES >> 20));
             return Rc::new([]);
         }
         let base = self.sources.add(name, text);

@@ -178,8 +178,8 @@ impl Preprocessor<'_> {
     pub(super) fn isolated<T>(&mut self, tokens: Vec<Token>, read: impl FnOnce(&mut Self) -> T) -> T {
         let span = tokens.first().map_or(Span::default(), |token| token.span);
         self.isolation_depth += 1;
-        if self.isolation_depth > limits::NESTING {
-            self.stop(span, format!("macro calls are nested more than {} deep", limits::NESTING));
+        if self.isolation_depth > limits::MAX_NESTING {
+            self.stop(span, format!("macro calls are nested more than {} deep", limits::MAX_NESTING));
         }
         let depth = self.pending.len();
         self.pending.push(Pending { tokens: tokens.into_iter(), of_macro: None, isolated: true });
@@ -383,7 +383,7 @@ fn parse_definition(tokens: &[Token], at: Span) -> Result<Definition, (Span, &'s
                 [name, dots] if name.kind == Kind::Word && dots.symbol == sym::ELLIPSIS => (name.symbol, true),
                 _ => return Err((span, "expected the name of a macro parameter")),
             };
-            if names.len() == limits::PARAMETERS {
+            if names.len() == limits::MAX_PARAMETERS {
                 return Err((span, "the macro has too many parameters"));
             } else if names.contains(&name) {
                 return Err((span, "the macro has two parameters of this name"));

@@ -121,8 +121,8 @@ impl Preprocessor<'_> {
             match token.kind {
                 Kind::End => break,
                 Kind::Stray => self.stray(token),
-                _ if self.output.tokens.len() >= limits::TOKENS => {
-                    self.stop(token.span, format!("the program has more than {} tokens", limits::TOKENS));
+                _ if self.output.tokens.len() >= limits::MAX_TOKENS => {
+                    self.stop(token.span, format!("the program has more than {} tokens", limits::MAX_TOKENS));
                 }
                 _ => self.output.tokens.push(Token { symbol: Names::canonical(token.symbol), ..token }),
             }
@@ -151,8 +151,8 @@ impl Preprocessor<'_> {
     /// Counts work against the limit that keeps a macro bomb from running on. Returns whether to go on.
     fn spend(&mut self, amount: usize, span: Span) -> bool {
         self.work += amount;
-        if self.work > limits::EXPANSION_WORK {
-            self.stop(span, format!("macros and includes expand to more than {} tokens", limits::EXPANSION_WORK));
+        if self.work > limits::MAX_EXPANSION_WORK {
+            self.stop(span, format!("macros and includes expand to more than {} tokens", limits::MAX_EXPANSION_WORK));
         }
         !self.stopped
     }

@@ -1,29 +1,29 @@
-//! Copies a kernel so that it can stop at its pauses, and be entered again at any of them.
+//! Copies a kernel so that it can stop at its suspension points, and be entered again at any of them.
 //!
-//! A pause is a blocking transfer, a barrier or the start of a loop's turn. The constructs that hold one form the spine,
-//! and the code between them falls into stretches. While `seeking` names a pause, stretches are skipped and branches
-//! lead toward it. Values that leave their stretch live in variables, which the driver saves and restores.
+//! Those are the blocking transfers, the barriers and the start of each iteration. The code between them falls into
+//! segments. While `resume_at` names a point, segments are skipped and branches lead toward it. Values that leave their
+//! segment are spilled to variables, which the scheduler saves and restores.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::rings::is_ready;
 use super::stepper::{Slice, Stop, Variable};
-use crate::analysis::{Flow, Targets};
+use crate::analysis::{Flow, PointsTo};
 use crate::ir::*;
 
 /// What is known of a kernel before it is copied.
-pub(super) struct Survey<'f> {
+pub(super) struct Suspensions<'f> {
     flow: Flow<'f>,
-    targets: Targets,
-    /// By label, for each arm, the numbers of the pauses in it.
-    pauses: Vec<Vec<Range<u32>>>,
-    /// The values that leave their stretch.
-    pub kept: BTreeMap<Value, Ty>,
+    points_to: PointsTo,
+    /// By label, for each arm, the numbers of the suspension points in it.
+    points: Vec<Vec<Range<u32>>>,
+    /// The values that leave their segment.
+    pub spilled: BTreeMap<Value, Ty>,
     pub has_barriers: bool,
 }
 
-fn is_pause(effect: &Effect) -> bool {
+fn is_suspension(effect: &Effect) -> bool {
     matches!(effect.action, Action::Barrier(_) | Action::Step(Step::Await(_)))
 }
 
@@ -32,10 +32,10 @@ fn taken_by<'n>(function: &'n Function, node: &'n Node) -> &'n [Value] {
     match node {
         Node::Let(value) => function.operands(*value),
         Node::Effect(effect) => &effect.args,
-        Node::Control(control) => match &control.shape {
-            Shape::If(value) | Shape::Switch { selector: value, .. } => std::slice::from_ref(value),
-            Shape::Loop { inits, .. } => inits,
-            Shape::Block => &[],
+        Node::Control(control) => match &control.kind {
+            ControlKind::If(value) | ControlKind::Switch { selector: value, .. } => std::slice::from_ref(value),
+            ControlKind::Loop { inits, .. } => inits,
+            ControlKind::Block => &[],
         },
     }
 }
@@ -48,27 +48,27 @@ fn offset_in_object(function: &Function, value: Value) -> Option<Value> {
     }
 }
 
-impl<'f> Survey<'f> {
-    pub fn of(function: &'f Function) -> Survey<'f> {
+impl<'f> Suspensions<'f> {
+    pub fn of(function: &'f Function) -> Suspensions<'f> {
         let flow = Flow::of(function);
         let has_barriers = flow.effects.iter().any(|(effect, _)| matches!(effect.action, Action::Barrier(_)));
-        let (targets, pauses) = (Targets::of(&flow), vec![Vec::new(); function.labels as usize]);
-        let mut survey = Survey { flow, targets, pauses, kept: BTreeMap::new(), has_barriers };
-        survey.number(&function.body, &mut 1);
-        survey.keep(&function.body);
-        survey
+        let (points_to, points) = (PointsTo::of(&flow), vec![Vec::new(); function.labels as usize]);
+        let mut suspensions = Suspensions { flow, points_to, points, spilled: BTreeMap::new(), has_barriers };
+        suspensions.number(&function.body, &mut 1);
+        suspensions.find_spills(&function.body);
+        suspensions
     }
 
     fn number(&mut self, region: &Region, next: &mut u32) {
         for node in &region.nodes {
             match node {
-                Node::Effect(effect) => *next += u32::from(is_pause(effect)),
+                Node::Effect(effect) => *next += u32::from(is_suspension(effect)),
                 Node::Control(control) => {
                     for arm in &control.arms {
                         let first = *next;
                         *next += u32::from(control.is_loop());
                         self.number(arm, next);
-                        self.pauses[control.label.index()].push(first..*next);
+                        self.points[control.label.index()].push(first..*next);
                     }
                 }
                 Node::Let(_) => {}
@@ -76,27 +76,27 @@ impl<'f> Survey<'f> {
         }
     }
 
-    fn on_spine(&self, label: Label) -> bool {
-        self.pauses[label.index()].iter().any(|pauses| !pauses.is_empty())
+    fn suspends_in(&self, label: Label) -> bool {
+        self.points[label.index()].iter().any(|points| !points.is_empty())
     }
 
     fn divides(&self, node: &Node) -> bool {
         match node {
-            Node::Effect(effect) => is_pause(effect),
-            Node::Control(control) => self.on_spine(control.label),
+            Node::Effect(effect) => is_suspension(effect),
+            Node::Control(control) => self.suspends_in(control.label),
             Node::Let(_) => false,
         }
     }
 
-    /// Each stretch of a region, with the node that ends it. The last has none, and holds the region's exit.
-    fn stretches<'r>(&self, region: &'r Region) -> Vec<(&'r [Node], Option<&'r Node>)> {
-        let (mut stretches, mut rest) = (Vec::new(), &region.nodes[..]);
+    /// Each segment of a region, with the node that ends it. The last has none, and holds the region's exit.
+    fn segments<'r>(&self, region: &'r Region) -> Vec<(&'r [Node], Option<&'r Node>)> {
+        let (mut segments, mut rest) = (Vec::new(), &region.nodes[..]);
         while let Some(end) = rest.iter().position(|node| self.divides(node)) {
-            stretches.push((&rest[..end], Some(&rest[end])));
+            segments.push((&rest[..end], Some(&rest[end])));
             rest = &rest[end + 1..];
         }
-        stretches.push((rest, None));
-        stretches
+        segments.push((rest, None));
+        segments
     }
 
     /// The values from outside that some nodes use, and those of `more` that they do not define.
@@ -124,23 +124,24 @@ impl<'f> Survey<'f> {
         used
     }
 
-    fn keep(&mut self, region: &Region) {
+    fn find_spills(&mut self, region: &Region) {
         let function = self.flow.function;
-        for (nodes, end) in self.stretches(region) {
+        for (nodes, end) in self.segments(region) {
             let mut crossing = self.imports(nodes, if end.is_none() { region.exit.values() } else { &[] });
             crossing.extend(self.imports(&[], end.map_or(&[], |node| taken_by(function, node))));
             for value in crossing.into_iter().map(|value| offset_in_object(function, value).unwrap_or(value)) {
                 if !matches!(function.def(value), Def::Const(_) | Def::Op(Op::Input(_), _)) {
-                    self.kept.insert(value, if function.ty(value) == Ty::Bool { Ty::I32 } else { function.ty(value) });
+                    self.spilled
+                        .insert(value, if function.ty(value) == Ty::Bool { Ty::I32 } else { function.ty(value) });
                 }
             }
             if let Some(Node::Control(control)) = end {
-                control.arms.iter().for_each(|arm| self.keep(arm));
+                control.arms.iter().for_each(|arm| self.find_spills(arm));
             }
         }
     }
 
-    /// Whether nothing leaves a loop, so that each turn is a fresh start.
+    /// Whether nothing leaves a loop, so that each iteration is a fresh start.
     fn is_endless(&self, control: &Control) -> bool {
         let mut endless = true;
         control.arms[0].exits(&mut |exit| {
@@ -156,38 +157,39 @@ impl<'f> Survey<'f> {
     }
 }
 
-/// Copies the kernel into the driver's loop.
+/// Copies the kernel into the scheduler's loop.
 pub(super) struct Resumable<'s> {
-    pub survey: &'s Survey<'s>,
+    pub suspensions: &'s Suspensions<'s>,
     pub slice: &'s Slice,
-    pub homes: &'s BTreeMap<Value, Variable>,
-    pub seeking: Variable,
+    pub spills: &'s BTreeMap<Value, Variable>,
+    pub resume_at: Variable,
     /// Where variables lie now, and what the work-item's questions are answered with.
     pub objects: BTreeMap<ObjectId, Value>,
     pub inputs: BTreeMap<Input, Value>,
     /// The two words that say what this unit waits for.
     pub wait: Value,
-    /// The block that a pause leaves, giving the pause's number and why it stopped.
+    /// The block that a suspension point leaves, giving its number and why it stopped.
     pub stop: Label,
-    pub next_pause: u32,
+    pub next_point: u32,
 }
 
 impl Resumable<'_> {
-    fn put(&self, cx: &mut Copier, receivers: &[Value], values: &[Value]) {
-        for (home, &value) in receivers.iter().zip(values).filter_map(|(to, value)| Some((self.homes.get(to)?, value)))
+    fn write(&self, cx: &mut Rewriter, receivers: &[Value], values: &[Value]) {
+        for (spill, &value) in
+            receivers.iter().zip(values).filter_map(|(to, value)| Some((self.spills.get(to)?, value)))
         {
-            let value = cx.b.cast(Op::ZExt, home.ty, cx.get(value));
-            home.set(cx.b, value);
+            let value = cx.b.cast(Op::ZExt, spill.ty, cx.get(value));
+            spill.set(cx.b, value);
         }
     }
 
-    fn take(&mut self, cx: &mut Copier, imports: &[Value]) {
+    fn read(&mut self, cx: &mut Rewriter, imports: &[Value]) {
         for &old in imports {
-            let value = match (self.homes.get(&old), cx.from.def(old)) {
-                (Some(home), _) if home.ty == cx.from.ty(old) => one(home.get(cx.b)),
-                (Some(home), _) => one(home.is(cx.b, Op::Ne, 0)),
+            let value = match (self.spills.get(&old), cx.from.def(old)) {
+                (Some(spill), _) if spill.ty == cx.from.ty(old) => one(spill.get(cx.b)),
+                (Some(spill), _) => one(spill.is(cx.b, Op::Ne, 0)),
                 (None, Def::Op(op, _)) => {
-                    self.take(cx, cx.from.operands(old));
+                    self.read(cx, cx.from.operands(old));
                     self.op(cx, old, op)
                 }
                 _ => continue,
@@ -196,22 +198,22 @@ impl Resumable<'_> {
         }
     }
 
-    /// Whether the work-item is running, or seeks one of these pauses.
-    fn heads_for(&self, b: &mut Builder, pauses: Range<u32>) -> Value {
-        let (running, seeking) = (self.seeking.is(b, Op::Eq, 0), self.seeking.get(b));
-        let position = b.binary_with(Op::Sub, seeking, pauses.start.into());
-        let inside = b.binary_with(Op::ULt, position, pauses.len() as i64);
+    /// Whether the work-item is running, or resumes at one of these suspension points.
+    fn resumes_in(&self, b: &mut Builder, points: Range<u32>) -> Value {
+        let (running, resume_at) = (self.resume_at.is(b, Op::Eq, 0), self.resume_at.get(b));
+        let position = b.binary_with(Op::Sub, resume_at, points.start.into());
+        let inside = b.binary_with(Op::ULt, position, points.len() as i64);
         b.binary(Op::Or, running, inside)
     }
 
-    /// Opens the `if` in which a pause stands, and gives the pause's number and whether it was just resumed.
-    fn open_pause(&mut self, b: &mut Builder) -> (Value, Value) {
-        let number = self.next_pause;
-        self.next_pause += 1;
-        let here = self.heads_for(b, number..number + 1);
+    /// Opens the `if` in which a suspension point stands, and gives its number and whether it was just resumed.
+    fn open_suspension(&mut self, b: &mut Builder) -> (Value, Value) {
+        let number = self.next_point;
+        self.next_point += 1;
+        let here = self.resumes_in(b, number..number + 1);
         b.open_if(here, &[]);
-        let resumed = self.seeking.is(b, Op::Ne, 0);
-        self.seeking.set_to(b, 0);
+        let resumed = self.resume_at.is(b, Op::Ne, 0);
+        self.resume_at.set_to(b, 0);
         (b.word(number), resumed)
     }
 
@@ -220,20 +222,20 @@ impl Resumable<'_> {
         b.break_if(stops, self.stop, &[number, why]);
     }
 
-    fn note_wait(&self, b: &mut Builder, site: u32, index: Value) {
+    fn record_wait(&self, b: &mut Builder, site: u32, index: Value) {
         let site = b.word(site);
         b.store(self.wait, super::rings::WORD, &[site, index]);
     }
 
-    fn pause(&mut self, cx: &mut Copier, effect: &Effect) {
-        let (number, resumed) = self.open_pause(cx.b);
+    fn suspension(&mut self, cx: &mut Rewriter, effect: &Effect) {
+        let (number, resumed) = self.open_suspension(cx.b);
         if let Action::Step(Step::Await(site)) = effect.action {
-            self.take(cx, &effect.args);
+            self.read(cx, &effect.args);
             let (args, b) = (cx.all(&effect.args), &mut *cx.b);
             let ready = is_ready(b, args[1], args[2], args[3]);
             b.open_if(ready, &[]);
             b.next_arm();
-            self.note_wait(b, site, args[0]);
+            self.record_wait(b, site, args[0]);
             self.stop_unless(b, ready, number, Stop::Blocked);
             b.close();
         } else {
@@ -242,52 +244,52 @@ impl Resumable<'_> {
         cx.b.close();
     }
 
-    pub fn region<'a>(&mut self, cx: &mut Copier<'a, '_>, region: &'a Region) {
-        for (nodes, end) in self.survey.stretches(region) {
-            // Whoever gets to the end of a region has found the pause that led into it.
-            let running = if end.is_some() { self.seeking.is(cx.b, Op::Eq, 0) } else { cx.b.bool(true) };
+    pub fn region<'a>(&mut self, cx: &mut Rewriter<'a, '_>, region: &'a Region) {
+        for (nodes, end) in self.suspensions.segments(region) {
+            // Whoever gets to the end of a region has found the suspension point that led into it.
+            let running = if end.is_some() { self.resume_at.is(cx.b, Op::Eq, 0) } else { cx.b.bool(true) };
             cx.b.open_if(running, &[]);
-            self.take(cx, &self.survey.imports(nodes, if end.is_none() { region.exit.values() } else { &[] }));
+            self.read(cx, &self.suspensions.imports(nodes, if end.is_none() { region.exit.values() } else { &[] }));
             cx.nodes(self, nodes);
             if cx.b.reachable() {
                 let defined: Vec<Value> = nodes.iter().flat_map(Node::results).copied().collect();
-                self.put(cx, &defined, &defined);
+                self.write(cx, &defined, &defined);
                 end.is_none().then(|| self.exit(cx, &region.exit));
             }
             cx.b.close();
             match end {
-                Some(Node::Control(control)) => self.spine(cx, control),
-                Some(Node::Effect(effect)) => self.pause(cx, effect),
+                Some(Node::Control(control)) => self.resumable_control(cx, control),
+                Some(Node::Effect(effect)) => self.suspension(cx, effect),
                 _ => {}
             }
         }
     }
 
-    fn spine<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
-        let arms = &self.survey.pauses[control.label.index()];
-        let wanted = self.heads_for(cx.b, arms[0].start..arms[arms.len() - 1].end);
-        let (guard, running) = (cx.b.open_if(wanted, &[]), self.seeking.is(cx.b, Op::Eq, 0));
-        let end = if let Shape::Loop { params, inits, .. } = &control.shape {
+    fn resumable_control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
+        let arms = &self.suspensions.points[control.label.index()];
+        let wanted = self.resumes_in(cx.b, arms[0].start..arms[arms.len() - 1].end);
+        let (guard, running) = (cx.b.open_if(wanted, &[]), self.resume_at.is(cx.b, Op::Eq, 0));
+        let end = if let ControlKind::Loop { params, inits, .. } = &control.kind {
             cx.b.open_if(running, &[]);
-            self.take(cx, inits);
-            self.put(cx, params, inits);
+            self.read(cx, inits);
+            self.write(cx, params, inits);
             cx.b.close();
             let (label, _) = cx.b.open_loop(&[], &[], Unroll::Never);
-            let (number, resumed) = self.open_pause(cx.b);
-            let may_go_on = self.slice.take_turn(cx.b);
+            let (number, resumed) = self.open_suspension(cx.b);
+            let may_go_on = self.slice.count_iteration(cx.b);
             let goes_on = cx.b.binary(Op::Or, resumed, may_go_on);
-            self.stop_unless(cx.b, goes_on, number, Stop::Tired);
+            self.stop_unless(cx.b, goes_on, number, Stop::Preempted);
             cx.b.close();
             label
         } else {
-            self.take(cx, control.condition().as_slice());
-            let (mut own, mut sought) = (cx.b.word(arms.len() as u32 - 1), cx.b.word(arms.len() as u32 - 1));
-            for (position, pauses) in arms.iter().enumerate().rev().skip(1) {
+            self.read(cx, control.condition().as_slice());
+            let (mut own, mut resumed_arm) = (cx.b.word(arms.len() as u32 - 1), cx.b.word(arms.len() as u32 - 1));
+            for (position, points) in arms.iter().enumerate().rev().skip(1) {
                 let (arm, skips) = (cx.b.word(position as u32), cx.skips_arm(control, position));
-                let before_end = self.seeking.is(cx.b, Op::ULt, pauses.end);
-                (own, sought) = (cx.b.select(skips, own, arm), cx.b.select(before_end, arm, sought));
+                let before_end = self.resume_at.is(cx.b, Op::ULt, points.end);
+                (own, resumed_arm) = (cx.b.select(skips, own, arm), cx.b.select(before_end, arm, resumed_arm));
             }
-            let chosen = cx.b.select(running, own, sought);
+            let chosen = cx.b.select(running, own, resumed_arm);
             match arms.len() {
                 2 => {
                     let first = cx.b.binary_with(Op::Eq, chosen, 0);
@@ -296,7 +298,7 @@ impl Resumable<'_> {
                 count => cx.b.open_switch(chosen, (0..count as u32 - 1).map(|arm| vec![arm]).collect(), &[]),
             }
         };
-        cx.route(control.label, Route { end, turn: None, results: &[], params: &[] });
+        cx.route(control.label, Route { end, iteration: None, results: &[], params: &[] });
         for (position, arm) in control.arms.iter().enumerate() {
             if position > 0 {
                 cx.b.next_arm();
@@ -309,33 +311,33 @@ impl Resumable<'_> {
     }
 }
 
-impl Pass for Resumable<'_> {
-    fn address(&mut self, cx: &mut Copier, object: ObjectId) -> Values {
+impl Rewrite for Resumable<'_> {
+    fn address(&mut self, cx: &mut Rewriter, object: ObjectId) -> Values {
         one(self.objects.get(&object).copied().unwrap_or_else(|| cx.copy_address(object)))
     }
 
-    fn op(&mut self, cx: &mut Copier, value: Value, op: Op) -> Values {
+    fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let answer = if let Op::Input(input) = op { self.inputs.get(&input).copied() } else { None };
         one(answer.unwrap_or_else(|| cx.copy_op(value, op)))
     }
 
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         // Variables have moved into the frame buffer.
-        let moved = |reach: Reach| Reach { space: Space::Generic, volatile: false, ..reach };
+        let moved = |access: MemoryAccess| MemoryAccess { space: Space::Generic, volatile: false, ..access };
         let action = match effect.action {
             Action::Step(Step::Missed(site)) => {
                 let index = cx.get(effect.args[0]);
-                self.note_wait(cx.b, site, index);
-                self.slice.miss(cx.b);
+                self.record_wait(cx.b, site, index);
+                self.slice.record_miss(cx.b);
                 return Values::new();
             }
             Action::Step(_) => {
-                self.slice.achieve(cx.b);
+                self.slice.record_progress(cx.b);
                 return Values::new();
             }
             Action::Fence(_) => return Values::new(),
-            Action::Load(reach) => Action::Load(moved(reach)),
-            Action::Store(reach) => Action::Store(moved(reach)),
+            Action::Load(access) => Action::Load(moved(access)),
+            Action::Store(access) => Action::Store(moved(access)),
             Action::Copy { size, to, from } => Action::Copy { size, to: moved(to), from: moved(from) },
             Action::Zero { size, to } => Action::Zero { size, to: moved(to) },
             Action::Atomic(op, _) => Action::Atomic(op, Space::Generic),
@@ -344,26 +346,28 @@ impl Pass for Resumable<'_> {
         if let Action::Printf(_) = action {
             self.slice.print(cx.b);
         } else if let Action::Store(_) | Action::Copy { .. } | Action::Zero { .. } | Action::Atomic(..) = action {
-            let pointees = self.survey.targets.pointees(effect.args[0]);
+            let pointees = self.suspensions.points_to.pointees(effect.args[0]);
             let is_buffer = |id: &ObjectId| matches!(cx.from.objects[id.index()].storage, Storage::Argument(_));
             if pointees.unknown || pointees.objects.iter().any(is_buffer) {
-                self.slice.achieve(cx.b);
+                self.slice.record_progress(cx.b);
             }
         }
         cx.b.act(action, &cx.all(&effect.args), &cx.from.types(&effect.results))
     }
 
-    fn exit(&mut self, cx: &mut Copier, exit: &Exit) {
+    fn exit(&mut self, cx: &mut Rewriter, exit: &Exit) {
         let (Exit::Break(label, values) | Exit::Continue(label, values)) = exit else { return };
-        let Some(control) = self.survey.flow.place(*label).control.filter(|_| self.survey.on_spine(*label)) else {
+        let Some(control) =
+            self.suspensions.flow.place(*label).control.filter(|_| self.suspensions.suspends_in(*label))
+        else {
             return cx.copy_exit(self, exit);
         };
         if let Exit::Break(..) = exit {
-            self.put(cx, &control.results, values);
+            self.write(cx, &control.results, values);
             return cx.copy_exit(self, &Exit::Break(*label, Values::new()));
         }
-        self.put(cx, control.params(), values);
-        if self.survey.is_endless(control) {
+        self.write(cx, control.params(), values);
+        if self.suspensions.is_endless(control) {
             self.slice.restart(cx.b);
         }
         cx.copy_exit(self, &Exit::Continue(*label, Values::new()));

@@ -4,7 +4,7 @@ use super::ChannelMap;
 use crate::abi::stepper::TransferSite;
 use crate::ir::*;
 
-pub(super) const WORD: Reach = Reach { space: Space::Generic, align: 4, volatile: false };
+pub(super) const WORD: MemoryAccess = MemoryAccess { space: Space::Generic, align: 4, volatile: false };
 
 pub(super) fn channels_buffer(b: &mut Builder, channels: &ChannelMap) -> Value {
     b.variable("channels".into(), Storage::Channels, channels.bytes as u32)
@@ -65,7 +65,7 @@ fn shift_item(b: &mut Builder, channel: &Channel, header: Value, item: Value, wr
     };
     let (ring, unit) = (b.binary_with(Op::PtrAdd, header, Channel::HEADER_BYTES.into()), b.word(1));
     let position = if write { wrapped(b, count) } else { oldest };
-    let (place, private) = (element(b, ring, position, channel.item_stride()), Reach::new(Space::Private, 1));
+    let (place, private) = (element(b, ring, position, channel.item_stride()), MemoryAccess::new(Space::Private, 1));
     let size = channel.item_bytes;
     if write {
         b.act(Action::Copy { size, to: WORD, from: private }, &[place, item], &[]);
@@ -79,8 +79,8 @@ fn shift_item(b: &mut Builder, channel: &Channel, header: Value, item: Value, wr
     b.act(Action::Step(Step::Moved), &[], &[]);
 }
 
-impl Pass for Rings<'_> {
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+impl Rewrite for Rings<'_> {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         let Action::Transfer(channel, transfer) = &effect.action else { return cx.copy_effect(self, effect) };
         self.sites.push(TransferSite { channel: channel.clone(), transfer: *transfer, line: effect.line.clone() });
         let (args, b, site) = (cx.all(&effect.args), &mut *cx.b, self.sites.len() as u32);

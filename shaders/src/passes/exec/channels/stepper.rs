@@ -4,18 +4,18 @@
 use std::collections::BTreeMap;
 
 use super::ChannelMap;
-use super::resume::{Resumable, Survey};
+use super::resume::{Resumable, Suspensions};
 use super::rings::{WORD, channels_buffer};
 use crate::abi::stepper::*;
 use crate::abi::{KernelInfo, SpecializeError, Variant};
 use crate::ir::*;
 use crate::passes::exec::entry::coordinates;
 
-/// The turns of loops in one slice, shared among its units. It is well below old lavapipe's cap.
-const TURNS: u32 = 8192;
-/// While others are getting on, a unit gives way after this many fruitless polls and restarts.
-const PATIENCE: u32 = 8;
-const MOST_FRAME_BYTES: u64 = 128 << 20;
+/// The iterations of loops in one slice, shared among its units. It is well below old lavapipe's cap.
+const SLICE_ITERATIONS: u32 = 8192;
+/// While others make progress, a unit yields after this many failed polls and restarts.
+const MAX_IDLE_POLLS: u32 = 8;
+const MAX_FRAME_BYTES: u64 = 128 << 20;
 
 /// Why a work-item stopped.
 #[derive(Clone, Copy)]
@@ -23,8 +23,8 @@ pub(super) enum Stop {
     Returned,
     Barrier,
     Blocked,
-    /// It used its slice, or its patience.
-    Tired,
+    /// It used its slice, or polled too often without progress.
+    Preempted,
 }
 
 /// A scalar in memory.
@@ -78,35 +78,37 @@ impl Variable {
 
 /// The accounts of one slice, from which the host learns whether the kernel is idle.
 pub(super) struct Slice {
-    turns: Variable,
-    most_turns: u32,
-    /// The fruitless polls and restarts since the last achievement, and how many are borne.
-    vain: Variable,
-    patience: Value,
+    iterations: Variable,
+    max_iterations: u32,
+    /// The failed polls and restarts since the last progress, and their limit.
+    idle_polls: Variable,
+    max_idle_polls: Value,
     activity: Variable,
-    /// Whether it achieved or printed anything since the last restart.
-    achieved: Variable,
+    /// Whether it made progress or printed since the last restart.
+    progressed: Variable,
     printed: Variable,
 }
 
 impl Slice {
-    /// Counts a turn of a loop, and gives whether the slice allows it.
-    pub fn take_turn(&self, b: &mut Builder) -> Value {
-        let (turns, vain) = (self.turns.increment(b), self.vain.get(b));
-        let (fresh, hopeful) =
-            (b.binary_with(Op::ULe, turns, self.most_turns.into()), b.binary(Op::ULe, vain, self.patience));
-        b.binary(Op::And, fresh, hopeful)
+    /// Counts an iteration of a loop, and gives whether the slice allows it.
+    pub fn count_iteration(&self, b: &mut Builder) -> Value {
+        let (iterations, idle_polls) = (self.iterations.increment(b), self.idle_polls.get(b));
+        let (fresh, within_polls) = (
+            b.binary_with(Op::ULe, iterations, self.max_iterations.into()),
+            b.binary(Op::ULe, idle_polls, self.max_idle_polls),
+        );
+        b.binary(Op::And, fresh, within_polls)
     }
 
     /// An item moved, or memory that the host can see was written.
-    pub fn achieve(&self, b: &mut Builder) {
+    pub fn record_progress(&self, b: &mut Builder) {
         self.activity.increment(b);
-        self.achieved.set_to(b, 1);
-        self.vain.set_to(b, 0);
+        self.progressed.set_to(b, 1);
+        self.idle_polls.set_to(b, 0);
     }
 
-    pub fn miss(&self, b: &mut Builder) {
-        self.vain.increment(b);
+    pub fn record_miss(&self, b: &mut Builder) {
+        self.idle_polls.increment(b);
     }
 
     pub fn print(&self, b: &mut Builder) {
@@ -115,41 +117,42 @@ impl Slice {
 
     /// An endless loop begins again. One that only prints gives way at once, or it would flood the output.
     pub fn restart(&self, b: &mut Builder) {
-        let (fruitless, printed) = (self.achieved.is(b, Op::Eq, 0), self.printed.get(b));
-        let (scaled, zero) = (b.binary_with(Op::Mul, printed, TURNS.into()), b.word(0));
+        let (was_idle, printed) = (self.progressed.is(b, Op::Eq, 0), self.printed.get(b));
+        let (scaled, zero) = (b.binary_with(Op::Mul, printed, SLICE_ITERATIONS.into()), b.word(0));
         let cost = b.binary_with(Op::Add, scaled, 1);
-        let cost = b.select(fruitless, cost, zero);
-        self.vain.add(b, cost);
-        [self.achieved, self.printed].iter().for_each(|flag| flag.set_to(b, 0));
+        let cost = b.select(was_idle, cost, zero);
+        self.idle_polls.add(b, cost);
+        [self.progressed, self.printed].iter().for_each(|flag| flag.set_to(b, 0));
     }
 
-    /// A work-item that used its slice without once looking for something in vain is at work, though nothing shows it.
-    fn settle(&self, b: &mut Builder, stop: Value) -> Value {
-        let (tired, searching) = (b.binary_with(Op::Eq, stop, Stop::Tired as i64), self.vain.is(b, Op::Ne, 0));
-        let (polling, focused) = (b.binary(Op::And, tired, searching), b.not(searching));
-        let busy = b.binary(Op::And, tired, focused);
+    /// A work-item that used its slice without a failed poll is at work, though nothing shows it.
+    fn account_for_stop(&self, b: &mut Builder, stop: Value) -> Value {
+        let (preempted, is_polling) =
+            (b.binary_with(Op::Eq, stop, Stop::Preempted as i64), self.idle_polls.is(b, Op::Ne, 0));
+        let (polling, working) = (b.binary(Op::And, preempted, is_polling), b.not(is_polling));
+        let busy = b.binary(Op::And, preempted, working);
         self.activity.add(b, busy);
         polling
     }
 }
 
 /// The layout of a frame buffer: the status, what a work-group shares, then a frame for each unit, or for each
-/// work-item if barriers interleave them. A frame starts with the number of the pause where it stands.
+/// work-item if barriers interleave them. A frame starts with the number of the suspension point where it stands.
 struct Frames {
     bytes: u64,
     status_bytes: u32,
     first: u64,
     stride: u64,
-    kept: BTreeMap<Value, u32>,
+    spilled: BTreeMap<Value, u32>,
     /// Each variable's offset, and whether that is within a frame.
     objects: BTreeMap<ObjectId, (u64, bool)>,
 }
 
 impl Frames {
-    fn of(function: &Function, survey: &Survey, units: u32, frames: u32, shares_locals: bool) -> Frames {
+    fn of(function: &Function, suspensions: &Suspensions, units: u32, frames: u32, shares_locals: bool) -> Frames {
         let status_bytes = 4 * (WAITS + 2 * units);
-        let kept: BTreeMap<Value, u32> = survey.kept.keys().copied().zip((8..).step_by(8)).collect();
-        let mut ends = [u64::from(status_bytes), 8 + 8 * kept.len() as u64].map(|end| end.next_multiple_of(16));
+        let spilled: BTreeMap<Value, u32> = suspensions.spilled.keys().copied().zip((8..).step_by(8)).collect();
+        let mut ends = [u64::from(status_bytes), 8 + 8 * spilled.len() as u64].map(|end| end.next_multiple_of(16));
         let mut objects = BTreeMap::new();
         for id in function.live_objects() {
             let Object { storage: storage @ (Storage::Private | Storage::Local), size, .. } =
@@ -162,13 +165,13 @@ impl Frames {
             ends[usize::from(own)] += u64::from(*size).next_multiple_of(16);
         }
         let [first, stride] = ends;
-        Frames { bytes: first + stride * u64::from(frames), status_bytes, first, stride, kept, objects }
+        Frames { bytes: first + stride * u64::from(frames), status_bytes, first, stride, spilled, objects }
     }
 }
 
-struct Driver<'d> {
+struct Scheduler<'d> {
     function: &'d Function,
-    survey: &'d Survey<'d>,
+    suspensions: &'d Suspensions<'d>,
     frames: &'d Frames,
     slice: &'d Slice,
     buffer: Value,
@@ -183,14 +186,13 @@ pub(crate) fn run(
     variant: &Variant,
     channels: &ChannelMap,
 ) -> Result<(Function, Stepper), SpecializeError> {
-    let (survey, autorun) = (Survey::of(function), kernel.autorun);
+    let (suspensions, autorun) = (Suspensions::of(function), kernel.autorun);
     let units: u32 = autorun.iter().flatten().product();
-    let interleaved = autorun.is_none() && survey.has_barriers;
+    let interleaved = autorun.is_none() && suspensions.has_barriers;
     let count = if interleaved { variant.local_size.iter().product() } else { units };
-    let frames = Frames::of(function, &survey, units, count, interleaved);
-    if frames.bytes.max(channels.bytes) > MOST_FRAME_BYTES {
-        let message =
-            format!("its variables, or the program's channels, take more than {} MiB", MOST_FRAME_BYTES >> 20);
+    let frames = Frames::of(function, &suspensions, units, count, interleaved);
+    if frames.bytes.max(channels.bytes) > MAX_FRAME_BYTES {
+        let message = format!("its variables, or the program's channels, take more than {} MiB", MAX_FRAME_BYTES >> 20);
         return Err(SpecializeError::Unsupported(message));
     }
 
@@ -199,18 +201,18 @@ pub(crate) fn run(
     let (buffer, channels) =
         (b.variable("frames".into(), Storage::Frames, frames.bytes as u32), channels_buffer(b, channels));
     let (counter, seen) = (Variable::at(b, channels, 0, Ty::I32), Variable::at(b, buffer, 4 * SEEN, Ty::I32));
-    let [turns, vain, activity, achieved, printed] =
+    let [iterations, idle_polls, activity, progressed, printed] =
         ["turns", "vain", "activity", "achieved", "printed"].map(|name| Variable::private(b, name, Ty::I32));
     let (before, last_seen) = (counter.get(b), seen.get(b));
     activity.set(b, before);
     let (all_quiet, [long, short]) =
-        (b.binary(Op::Eq, before, last_seen), [TURNS, PATIENCE].map(|count| b.word(count)));
-    let (patience, most_turns) = (b.select(all_quiet, long, short), (TURNS / units).max(4));
-    let slice = Slice { turns, most_turns, vain, patience, activity, achieved, printed };
-    let driver = Driver { function, survey: &survey, frames: &frames, slice: &slice, buffer, channels };
+        (b.binary(Op::Eq, before, last_seen), [SLICE_ITERATIONS, MAX_IDLE_POLLS].map(|count| b.word(count)));
+    let (max_idle_polls, max_iterations) = (b.select(all_quiet, long, short), (SLICE_ITERATIONS / units).max(4));
+    let slice = Slice { iterations, max_iterations, idle_polls, max_idle_polls, activity, progressed, printed };
+    let scheduler = Scheduler { function, suspensions: &suspensions, frames: &frames, slice: &slice, buffer, channels };
     match autorun {
-        Some(shape) => driver.units(b, shape),
-        None => driver.work_items(b, variant.local_size, interleaved),
+        Some(shape) => scheduler.units(b, shape),
+        None => scheduler.work_items(b, variant.local_size, interleaved),
     }
     let after = activity.get(b);
     [counter, seen].iter().for_each(|word| word.set(b, after));
@@ -218,7 +220,7 @@ pub(crate) fn run(
     Ok((builder.finish(), Stepper { frame_bytes, status_bytes, kernel: kernel.name.clone(), units: autorun, sites }))
 }
 
-impl Driver<'_> {
+impl Scheduler<'_> {
     fn header(&self, b: &mut Builder, word: u32) -> Variable {
         Variable::at(b, self.buffer, 4 * word, Ty::I32)
     }
@@ -233,22 +235,26 @@ impl Driver<'_> {
         let (wait, position) = (self.element(b, (4 * WAITS).into(), unit, 8), Variable::at(b, frame, 0, Ty::I32));
         Variable::at(b, wait, 0, Ty::I32).set_to(b, 0);
         let name = |value: Value| self.function.name_of(value).map_or("kept", |name| name);
-        let homes: BTreeMap<Value, Variable> =
-            self.survey.kept.iter().map(|(&value, &ty)| (value, Variable::private(b, name(value), ty))).collect();
-        let exchange = |b: &mut Builder, pause: Value, saves: bool| {
-            let paused = b.binary_with(Op::Ne, pause, 0);
-            b.open_if(paused, &[]);
-            for (value, &home) in &homes {
-                let saved = Variable::at(b, frame, self.frames.kept[value], home.ty);
-                let (from, to) = if saves { (home, saved) } else { (saved, home) };
+        let spills: BTreeMap<Value, Variable> = self
+            .suspensions
+            .spilled
+            .iter()
+            .map(|(&value, &ty)| (value, Variable::private(b, name(value), ty)))
+            .collect();
+        let exchange = |b: &mut Builder, suspension: Value, saves: bool| {
+            let was_suspended = b.binary_with(Op::Ne, suspension, 0);
+            b.open_if(was_suspended, &[]);
+            for (value, &spill) in &spills {
+                let saved = Variable::at(b, frame, self.frames.spilled[value], spill.ty);
+                let (from, to) = if saves { (spill, saved) } else { (saved, spill) };
                 let contents = from.get(b);
                 to.set(b, contents);
             }
             b.close();
         };
-        let (seeking, pause) = (Variable::private(b, "seeking", Ty::I32), position.get(b));
-        seeking.set(b, pause);
-        exchange(b, pause, false);
+        let (resume_at, suspension) = (Variable::private(b, "seeking", Ty::I32), position.get(b));
+        resume_at.set(b, suspension);
+        exchange(b, suspension, false);
 
         let mut objects = BTreeMap::new();
         for id in self.function.live_objects() {
@@ -260,9 +266,10 @@ impl Driver<'_> {
             objects.insert(id, address);
         }
         let (stop, body) = (b.open_block(&[Ty::I32, Ty::I32]), b.open_block(&[]));
-        let (survey, slice) = (self.survey, self.slice);
-        let mut pass = Resumable { survey, slice, homes: &homes, seeking, objects, inputs, wait, stop, next_pause: 1 };
-        let mut cx = Copier::new(b, self.function, &mut pass, &[], body);
+        let (suspensions, slice) = (self.suspensions, self.slice);
+        let mut pass =
+            Resumable { suspensions, slice, spills: &spills, resume_at, objects, inputs, wait, stop, next_point: 1 };
+        let mut cx = Rewriter::new(b, self.function, &mut pass, &[], body);
         pass.region(&mut cx, &self.function.body);
         b.close();
         let returned = [0, Stop::Returned as u32].map(|word| b.word(word));
@@ -276,8 +283,8 @@ impl Driver<'_> {
     fn units(&self, b: &mut Builder, shape: [u32; 3]) {
         let zero = b.word(0);
         let (label, unit) = b.open_loop(&[zero], &[], Unroll::Never);
-        let Slice { turns, vain, achieved, printed, .. } = *self.slice;
-        [turns, vain, achieved, printed].iter().for_each(|count| count.set_to(b, 0));
+        let Slice { iterations, idle_polls, progressed, printed, .. } = *self.slice;
+        [iterations, idle_polls, progressed, printed].iter().for_each(|count| count.set_to(b, 0));
         let mut inputs = BTreeMap::new();
         for (axis, id) in (0..).zip(coordinates(b, unit[0], shape)) {
             inputs.insert(Input::ComputeId(axis), id);
@@ -288,7 +295,7 @@ impl Driver<'_> {
         // A unit is a group of one, which passes a barrier in its next slice.
         let at_barrier = b.binary_with(Op::Eq, stop, Stop::Barrier as i64);
         self.slice.activity.add(b, at_barrier);
-        self.slice.settle(b, stop);
+        self.slice.account_for_stop(b, stop);
         let next = b.binary_with(Op::Add, unit[0], 1);
         let done = b.binary_with(Op::Eq, next, shape.iter().product::<u32>().into());
         b.break_if(done, label, &[]);
@@ -315,21 +322,22 @@ impl Driver<'_> {
             ]);
         }
         let frame = self.element(b, self.frames.first, if interleaved { number } else { zero }, self.frames.stride);
-        // Past a barrier, a work-item that stands at no pause has returned.
-        let (fresh, paused) = (past_barrier.is(b, Op::Eq, 0), Variable::at(b, frame, 0, Ty::I32).is(b, Op::Ne, 0));
-        let (due, mut inputs) = (b.binary(Op::Or, fresh, paused), Some(inputs));
+        // Past a barrier, a work-item that stands at no suspension point has returned.
+        let (fresh, was_suspended) =
+            (past_barrier.is(b, Op::Eq, 0), Variable::at(b, frame, 0, Ty::I32).is(b, Op::Ne, 0));
+        let (due, mut inputs) = (b.binary(Op::Or, fresh, was_suspended), Some(inputs));
         let stop = b.if_else(due, &[Ty::I32], |b, _| match inputs.take() {
             Some(inputs) => one(self.run(b, frame, zero, inputs)),
             None => one(b.word(Stop::Returned as u32)),
         })[0];
-        let searching = self.slice.settle(b, stop);
-        let searching = b.cast(Op::ZExt, Ty::I32, searching);
-        polling.set(b, searching);
+        let is_polling = self.slice.account_for_stop(b, stop);
+        let is_polling = b.cast(Op::ZExt, Ty::I32, is_polling);
+        polling.set(b, is_polling);
         let suspended = b.binary_with(Op::ULt, stop, Stop::Blocked as i64);
         let suspended = b.not(suspended);
         b.break_if(suspended, label, &[]);
 
-        self.slice.achieve(b);
+        self.slice.record_progress(b);
         at_barrier.add(b, stop);
         let items = b.word(local_size.iter().product());
         open_carry(b, item, items);
@@ -344,9 +352,9 @@ impl Driver<'_> {
         }
         finished.set_to(b, 1);
         (0..5).for_each(|_| drop(b.close()));
-        let may_go_on = self.slice.take_turn(b);
-        let tired = b.not(may_go_on);
-        b.break_if(tired, label, &[]);
+        let may_go_on = self.slice.count_iteration(b);
+        let preempted = b.not(may_go_on);
+        b.break_if(preempted, label, &[]);
         b.continue_to(label, &[]);
         b.close();
     }

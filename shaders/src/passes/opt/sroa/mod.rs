@@ -1,4 +1,5 @@
-//! Keeps private variables in values, and reads constants at compile time, wherever the address is fixed.
+//! Scalar replacement of aggregates: keeps private variables in values, and reads constants at compile time, wherever
+//! the address is fixed.
 
 mod slots;
 
@@ -10,23 +11,23 @@ use crate::ir::*;
 pub(crate) fn run(function: &Function, constants: &Constants) -> Option<Function> {
     let flow = Flow::of(function);
     let slots = Slots::of(&flow);
-    let mut pass = Promote { current: vec![None; slots.slots.len()], slots: &slots, constants };
+    let mut pass = Sroa { current: vec![None; slots.slots.len()], slots: &slots, constants };
     let reads_constant = |effect: &Effect| match effect.action {
         Action::Load(_) => pass.constant_at(function, effect.args[0], 1).is_some(),
         _ => false,
     };
     let worthwhile = !slots.slots.is_empty() || flow.effects.iter().any(|(effect, _)| reads_constant(effect));
-    worthwhile.then(|| transform(function, &mut pass))
+    worthwhile.then(|| rewrite(function, &mut pass))
 }
 
-struct Promote<'s> {
+struct Sroa<'s> {
     slots: &'s Slots,
     constants: &'s Constants,
     /// What each slot holds now.
     current: Vec<Option<Value>>,
 }
 
-impl<'s> Promote<'s> {
+impl<'s> Sroa<'s> {
     fn promoted(&self, function: &Function, pointer: Value) -> Option<(ObjectId, u32)> {
         let (object, offset) = fixed_address(function, pointer)?;
         self.slots.is_promoted(object).then_some((object, offset as u32))
@@ -102,7 +103,7 @@ impl<'s> Promote<'s> {
     }
 
     /// Reads one value at `skip` bytes past an old pointer.
-    fn fetch(&self, cx: &mut Copier, pointer: Value, skip: u32, ty: Ty) -> Option<Value> {
+    fn fetch(&self, cx: &mut Rewriter, pointer: Value, skip: u32, ty: Ty) -> Option<Value> {
         if let Some((object, offset)) = self.promoted(cx.from, pointer) {
             return Some(self.read(cx.b, object, offset + skip, ty));
         }
@@ -120,7 +121,14 @@ impl<'s> Promote<'s> {
         }
     }
 
-    fn copy(&mut self, cx: &mut Copier, effect: &Effect, size: u32, to: Reach, from: Reach) -> Option<()> {
+    fn copy(
+        &mut self,
+        cx: &mut Rewriter,
+        effect: &Effect,
+        size: u32,
+        to: MemoryAccess,
+        from: MemoryAccess,
+    ) -> Option<()> {
         let [destination, source] = [effect.args[0], effect.args[1]];
         let promoted = self.promoted(cx.from, destination);
         let pieces = self.pieces(promoted.or(self.promoted(cx.from, source))?, size);
@@ -143,7 +151,7 @@ impl<'s> Promote<'s> {
     }
 
     /// Does an effect on values, if it can.
-    fn replace(&mut self, cx: &mut Copier, effect: &Effect) -> Option<Values> {
+    fn replace(&mut self, cx: &mut Rewriter, effect: &Effect) -> Option<Values> {
         match effect.action {
             Action::Load(_) => {
                 let lanes = (0..).zip(cx.from.types(&effect.results));
@@ -177,12 +185,12 @@ fn moved(b: &mut Builder, value: Value, offset: u32, int: Ty, target: u32) -> Va
     b.binary_with(Op::Shl, resized, (8 * offset.saturating_sub(target)).into())
 }
 
-impl Pass for Promote<'_> {
-    fn effect(&mut self, cx: &mut Copier, effect: &Effect) -> Values {
+impl Rewrite for Sroa<'_> {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         self.replace(cx, effect).unwrap_or_else(|| cx.copy_effect(self, effect))
     }
 
-    fn control<'a>(&mut self, cx: &mut Copier<'a, '_>, control: &'a Control) {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
         let carried = &self.slots.carried[control.label.index()];
         let before = self.all_held(cx.b, &carried.stored);
         let types: Types = carried.results.iter().map(|&slot| self.slots.slots[slot].ty).collect();
@@ -201,7 +209,7 @@ impl Pass for Promote<'_> {
         self.hold(cx.b, &carried.results, more);
     }
 
-    fn exit(&mut self, cx: &mut Copier, exit: &Exit) {
+    fn exit(&mut self, cx: &mut Rewriter, exit: &Exit) {
         let slots = match exit {
             Exit::Break(label, _) => &self.slots.carried[label.index()].results,
             Exit::Continue(label, _) => &self.slots.carried[label.index()].stored,

@@ -9,7 +9,7 @@ use crate::analysis::Flow;
 use crate::ir::{Action, Def, Effect, Function, Node, ObjectId, Op, Region, Storage, Symbol, Ty, Value};
 
 /// Larger variables stay in memory.
-const MOST_BYTES: u32 = 4096;
+const MAX_BYTES: u32 = 4096;
 
 /// Some bytes of a variable that live in one value.
 pub(super) struct Slot {
@@ -35,7 +35,7 @@ pub(super) struct Slots {
 }
 
 /// Bytes of an object that an effect reads or writes.
-struct Touch {
+struct Footprint {
     object: ObjectId,
     bytes: Range<i64>,
     writes: bool,
@@ -63,7 +63,7 @@ fn lanes(effect: &Effect) -> &[Value] {
 }
 
 /// What an effect touches at fixed addresses, reads first.
-fn touches(function: &Function, effect: &Effect) -> SmallVec<[Touch; 2]> {
+fn footprints(function: &Function, effect: &Effect) -> SmallVec<[Footprint; 2]> {
     let lane_bytes = || lanes(effect).iter().map(|&lane| function.ty(lane).bytes()).sum();
     let (size, read, written) = match effect.action {
         Action::Load(_) => (lane_bytes(), Some(0), None),
@@ -72,11 +72,11 @@ fn touches(function: &Function, effect: &Effect) -> SmallVec<[Touch; 2]> {
         Action::Zero { size, .. } => (size, None, Some(0)),
         _ => (0, None, None),
     };
-    let touch = |(operand, writes): (Option<usize>, bool)| {
+    let footprint = |(operand, writes): (Option<usize>, bool)| {
         let (object, offset) = fixed_address(function, effect.args[operand?])?;
-        Some(Touch { object, bytes: offset..offset + i64::from(size), writes })
+        Some(Footprint { object, bytes: offset..offset + i64::from(size), writes })
     };
-    [(read, false), (written, true)].into_iter().filter_map(touch).collect()
+    [(read, false), (written, true)].into_iter().filter_map(footprint).collect()
 }
 
 /// Which objects are only ever read and written at fixed places within them.
@@ -85,7 +85,7 @@ fn promotable(flow: &Flow) -> Vec<bool> {
     let mut fit = vec![false; function.objects.len()];
     for id in function.live_objects() {
         let object = &function.objects[id.index()];
-        fit[id.index()] = object.storage == Storage::Private && (1..=MOST_BYTES).contains(&object.size);
+        fit[id.index()] = object.storage == Storage::Private && (1..=MAX_BYTES).contains(&object.size);
     }
     let mut other_uses = Vec::new();
     for value in function.all_values().filter(|&value| fixed_address(function, value).is_none()) {
@@ -99,7 +99,7 @@ fn promotable(flow: &Flow) -> Vec<bool> {
             _ => 0,
         };
         other_uses.extend(&effect.args[pointers..]);
-        for Touch { object, bytes, .. } in touches(function, effect) {
+        for Footprint { object, bytes, .. } in footprints(function, effect) {
             fit[object.index()] &= bytes.start >= 0 && bytes.end <= function.objects[object.index()].size.into();
         }
     }
@@ -119,14 +119,18 @@ fn field_types(flow: &Flow, fit: &[bool]) -> Vec<BTreeMap<i64, Ty>> {
     };
     let mut copies = Vec::new();
     for (effect, _) in &flow.effects {
-        let mut touches = touches(function, effect);
-        touches.retain(|touch| fit[touch.object.index()]);
-        if let [touch] = &touches[..] {
+        let mut footprints = footprints(function, effect);
+        footprints.retain(|footprint| fit[footprint.object.index()]);
+        if let [footprint] = &footprints[..] {
             for (position, ty) in (0..).zip(function.types(lanes(effect))) {
-                note(&mut fields[touch.object.index()], touch.bytes.start + position * i64::from(ty.bytes()), ty);
+                note(
+                    &mut fields[footprint.object.index()],
+                    footprint.bytes.start + position * i64::from(ty.bytes()),
+                    ty,
+                );
             }
-        } else if touches.len() == 2 {
-            copies.push(touches);
+        } else if footprints.len() == 2 {
+            copies.push(footprints);
         }
     }
     // Types are only a preference, so a few rounds will do.
@@ -209,7 +213,7 @@ impl Slots {
     /// The slots that an effect uses, each with whether it is written and whether wholly.
     fn uses(&self, function: &Function, effect: &Effect) -> Vec<(usize, bool, bool)> {
         let mut uses = Vec::new();
-        for Touch { object, bytes, writes } in touches(function, effect) {
+        for Footprint { object, bytes, writes } in footprints(function, effect) {
             if self.is_promoted(object) {
                 uses.extend(self.covering(object, bytes.start as u32, (bytes.end - bytes.start) as u32).map(|index| {
                     let Slot { offset, ty, .. } = self.slots[index];
@@ -225,7 +229,7 @@ impl Slots {
     }
 
     fn time(&self, function: &Function, region: &Region, clock: &mut usize, lifetimes: &mut [Lifetime]) {
-        let mut born = Vec::new();
+        let mut started = Vec::new();
         for node in &region.nodes {
             *clock += 1;
             match node {
@@ -233,7 +237,7 @@ impl Slots {
                     for (slot, _, wholly) in self.uses(function, effect) {
                         if lifetimes[slot].last == 0 && wholly {
                             lifetimes[slot].start = *clock;
-                            born.push(slot);
+                            started.push(slot);
                         }
                         lifetimes[slot].last = *clock;
                     }
@@ -244,7 +248,7 @@ impl Slots {
                 Node::Let(_) => {}
             }
         }
-        born.into_iter().for_each(|slot| lifetimes[slot].scope_end = *clock);
+        started.into_iter().for_each(|slot| lifetimes[slot].scope_end = *clock);
     }
 
     /// Gives the slots that a region stores. `loop_start` is when the innermost loop around it began.

@@ -1,10 +1,10 @@
-//! Pools the byte and short stores of a subgroup's lanes into stores of words.
+//! Packs the byte and short stores of a subgroup's lanes into stores of words.
 
 use crate::ir::*;
 
-/// Gathers the bytes or shorts that neighbouring lanes store into one word. Gives whether this lane's word is complete,
+/// Packs the bytes or shorts that neighbouring lanes store into one word. Gives whether this lane's word is complete,
 /// and the word, which is right only in the lane that has its first byte.
-pub(super) fn gather_word(b: &mut Builder, offset: Value, value: Value) -> (Value, Value) {
+pub(super) fn pack_word(b: &mut Builder, offset: Value, value: Value) -> (Value, Value) {
     let (bytes, lane) = (b.ty(value).bytes(), b.input(Input::SubgroupLocalId, 127));
     let size = b.input(Input::SubgroupSize, 128);
     let last_lane = b.binary_with(Op::Sub, size, 1);
