@@ -104,6 +104,11 @@ impl Options {
         Ok(())
     }
 
+    /// Whether a driver may regroup float arithmetic and ignore NaN.
+    pub fn relaxed_math(&self) -> bool {
+        self.unsafe_math && self.finite_math
+    }
+
     /// Where a pointer points if its type does not say.
     pub fn default_pointer_space(&self) -> Space {
         if self.version == 200 { Space::Generic } else { Space::Private }

@@ -106,6 +106,9 @@ pub enum Op {
     PtrAdd,
     /// Its operand, hidden from the driver's algebra. It costs one integer operation.
     Opaque,
+    /// The same, in a way that nothing can undo or see as equal to the isolation of another number. With contraction
+    /// off, these surround each floating-point operation.
+    Isolate(u8),
     /// An `I64`, for the dimension given as `I32`. Queries without a dimension ignore it.
     WorkItem(Query),
     /// A `Bool` with no operand, which becomes a constant once the target is known.
@@ -161,7 +164,7 @@ impl Op {
         match self {
             Has(_) | Input(_) => 0,
             Clz | Ctz | Popcount | FNeg | FAbs | Floor | Ceil | FTrunc | Rint | Sqrt | Rsqrt | Exp2 | Log2 | Sin
-            | Cos | Opaque | WorkItem(_) => 1,
+            | Cos | Opaque | Isolate(_) | WorkItem(_) => 1,
             Fma | Mad | Select => 3,
             _ if self.is_cast() => 1,
             _ => 2,

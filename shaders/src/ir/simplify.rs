@@ -24,6 +24,7 @@ impl Builder {
         let [a, b, c] = args;
         let simpler = match op {
             Select => self.simplify_select(a, b, c),
+            Isolate(_) => matches!(self.def(a), Def::Op(inner, _) if inner == op).then_some(a),
             PtrAdd => self.simplify_pointer(a, b),
             _ if op.is_cast() => self.simplify_cast(op, ty, a),
             _ if self.ty(a).is_float() => self.simplify_float(op, a, b),

@@ -27,6 +27,20 @@ const CONVERSION: u32 = 2 * PROMOTION;
 const WIDENING: u32 = 3 * PROMOTION;
 const OTHER_POINTEE: u32 = 20 * PROMOTION;
 
+impl Overload {
+    /// Whether it does floating-point arithmetic, rather than move floats or work on integers.
+    pub fn computes_with_floats(&self) -> bool {
+        let computes =
+            matches!(self.family, Family::Math | Family::Geometric | Family::Relational | Family::Convert { .. });
+        computes
+            && self
+                .params
+                .iter()
+                .chain([&self.result])
+                .any(|shape| matches!(shape, Shape::Value(scalar, _) if scalar.is_float()))
+    }
+}
+
 /// Chooses the overload of `name` that a call with these arguments means, or says why there is none.
 pub fn resolve(name: &str, args: &[Shape]) -> Result<Overload, String> {
     let mut best: Option<(u32, Overload)> = None;

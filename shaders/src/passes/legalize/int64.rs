@@ -101,7 +101,7 @@ impl Rewrite for Int64 {
                     choose(b, less, pair(2), pair(0))
                 }
             }
-            Opaque => pair(0).map(|word| b.unary(Opaque, word)),
+            Opaque | Isolate(_) => pair(0).map(|word| b.unary(op, word)),
             _ => unreachable!("earlier passes remove {op:?} on 64 bits"),
         };
         result[..].into()

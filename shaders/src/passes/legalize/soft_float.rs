@@ -172,7 +172,9 @@ impl Soft<'_, '_> {
             (FDiv, Ty::F16) => self.on_bits(b, "div_f16", args, ty),
             (Sqrt, Ty::F16) => self.widened(b, op, Ty::F32, args),
             _ if !emulated => b.op(op, if op.is_comparison() { Ty::Bool } else { ty }, args),
-            (Opaque, _) => args[0],
+            // An emulated half still computes with `float` instructions.
+            (Isolate(_), Ty::F16) => b.unary(op, args[0]),
+            (Opaque | Isolate(_), _) => args[0],
             (FNeg | FAbs, _) => {
                 let sign = Self::sign_bit(b, ty);
                 let (op, mask) = if op == FNeg { (Xor, sign) } else { (And, b.not(sign)) };

@@ -1,7 +1,8 @@
 //! Keeps IEEE results from the drivers' algebra, by hiding values behind a zero that only the launch supplies.
 //!
 //! Drivers cancel and regroup terms, fold products with zero and assume that no NaN exists. Hiding costs an integer
-//! operation, so it is done only where such a rewrite could apply.
+//! operation, so it is done only where such a rewrite could apply. With contraction off the front end has isolated
+//! every operand and result, so that a driver sees no two operations together.
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
@@ -14,7 +15,7 @@ use Op::*;
 const DEPTH: u32 = 3;
 
 pub(crate) fn applies(function: &Function) -> bool {
-    function.has_op(|op| op == Opaque) || function.uses(Ty::is_float)
+    function.has_op(|op| matches!(op, Opaque | Isolate(_))) || function.uses(Ty::is_float)
 }
 
 pub(crate) fn run(function: &Function, arrays: &[Array], target: &Target) -> Function {
@@ -51,6 +52,32 @@ fn hide(b: &mut Builder, value: Value) -> Value {
     let is_hidden = bits == zero || matches!(b.def(bits), Def::Op(Xor, [x, y, _]) if x == zero || y == zero);
     let hidden = b.binary(if is_hidden { Add } else { Xor }, bits, zero);
     b.cast(Bitcast, ty, hidden)
+}
+
+/// Adds a zero that differs, as far as a driver knows, for each `number`. Unlike an xor, a second sum undoes nothing.
+fn isolate(b: &mut Builder, value: Value, number: u8) -> Value {
+    let (ty, zero) = (b.ty(value), b.param(Param::Zero));
+    let zero = b.binary_with(LShr, zero, number.into());
+    let (zero, bits) = (b.cast(ZExt, bits_type(ty), zero), b.cast(Bitcast, bits_type(ty), value));
+    let sum = b.binary(Add, bits, zero);
+    b.cast(Bitcast, ty, sum)
+}
+
+/// The operations that a driver may get wrong even on their own: it negates by subtracting from zero, and turns
+/// `!(a < b)` into `a >= b`.
+fn on_isolated(b: &mut Builder, op: Op, args: &[Value]) -> Value {
+    let ty = b.ty(args[0]);
+    if let FNeg | FAbs = op {
+        let (bits, sign) = (b.cast(Bitcast, bits_type(ty), args[0]), 1i64 << (ty.bits() - 1));
+        let changed = if op == FNeg { b.binary_with(Xor, bits, sign) } else { b.binary_with(And, bits, !sign) };
+        return b.cast(Bitcast, ty, changed);
+    }
+    let [left, right] = [args[0], args[1]].map(|side| is_nan(b, side));
+    let (unordered, related) =
+        (b.binary(Or, left, right), b.binary(if op == FNe { FEq } else { op }, args[0], args[1]));
+    let ordered = b.not(unordered);
+    let holds = b.binary(And, ordered, related);
+    if op == FNe { b.not(holds) } else { holds }
 }
 
 fn is_nan(b: &mut Builder, value: Value) -> Value {
@@ -104,9 +131,13 @@ fn is_sum(b: &Builder, value: Value) -> bool {
 }
 
 /// Whether a float is made from a condition. A driver takes each case apart, and folds the one with zero.
-fn is_zero_or_one(b: &Builder, value: Value) -> bool {
+fn is_zero_or_one(b: &Builder, mut value: Value) -> bool {
+    while let Def::Op(Floor | Ceil | FTrunc | Rint | FAbs | FNeg | FConvert | Sqrt, [operand, ..]) = b.def(value) {
+        value = operand;
+    }
     match b.def(value) {
         Def::Op(SToF | UToF, [flag, ..]) => b.signed(flag).within(Range::new(-1, 1)),
+
         Def::Op(Select, [_, x, y]) => [x, y].iter().any(|&arm| b.as_constant(arm) == Some(0)),
         _ => false,
     }
@@ -180,9 +211,16 @@ impl Rewrite for FloatBarriers {
         let (operands, ty) = (cx.from.operands(value), cx.from.ty(value));
         one(match op {
             Opaque => hide(cx.b, cx.get(operands[0])),
+            Isolate(number) => isolate(cx.b, cx.get(operands[0]), number),
             FEq | FNe | FLe if operands[0] == operands[1] => {
                 let nan = is_nan(cx.b, cx.get(operands[0]));
                 if op == FNe { nan } else { cx.b.not(nan) }
+            }
+            FNeg | FAbs | FEq | FNe | FLt | FLe
+                if operands.iter().any(|&operand| matches!(cx.from.def(operand), Def::Op(Isolate(_), _))) =>
+            {
+                let args = cx.all(operands);
+                on_isolated(cx.b, op, &args)
             }
             // A driver turns `1 + x > 1` into `x > 0`, and takes `fabs(x) >= 0` for granted.
             FEq | FNe | FLt | FLe if !cx.from.relaxed_math => {

@@ -1,7 +1,7 @@
 //! Expressions.
 
 use super::{Generator, lane_type, lane_types, result_types};
-use crate::front::builtins;
+use crate::front::builtins::{self, Overload};
 use crate::front::c::check::fold::{conversion, operation};
 use crate::front::c::check::tree::{Expr, ExprKind, UnaryOp};
 use crate::front::c::check::types::Type;
@@ -77,11 +77,7 @@ impl Generator<'_> {
                 Values::new()
             }
             ExprKind::Call(function, arguments) => self.call(*function, arguments, expr),
-            ExprKind::Builtin(overload, arguments) => {
-                let arguments: Vec<Values> = arguments.iter().map(|argument| self.value(argument)).collect();
-                self.at(expr.span);
-                builtins::emit(&mut self.b, overload, &arguments, self.flags)
-            }
+            ExprKind::Builtin(overload, arguments) => self.builtin(overload, arguments, expr),
             ExprKind::Transfer { channel, transfer, indices, variable } => {
                 let mut args = vec![self.variables[*variable]];
                 args.extend(indices.iter().map(|index| self.scalar(index)));
@@ -100,6 +96,22 @@ impl Generator<'_> {
         }
     }
 
+    fn builtin(&mut self, overload: &Overload, arguments: &[Expr], call: &Expr) -> Values {
+        let mut lanes: Vec<Values> = arguments.iter().map(|argument| self.value(argument)).collect();
+        self.at(call.span);
+        if !overload.computes_with_floats() {
+            return builtins::emit(&mut self.b, overload, &lanes, self.flags);
+        }
+        for (position, lanes) in (0..).zip(&mut lanes) {
+            // A constant exponent stays in view, since a small one makes a power a product.
+            if !(overload.name.starts_with("pow") && position == 1 && arguments[1].bits().is_some()) {
+                lanes.iter_mut().for_each(|lane| *lane = self.isolated_number(*lane, position));
+            }
+        }
+        let results = builtins::emit(&mut self.b, overload, &lanes, self.flags);
+        results.into_iter().map(|lane| self.isolated(lane, 0)).collect()
+    }
+
     fn convert(&mut self, operand: &Expr, to: Type) -> Values {
         if to == Type::Void {
             self.effect(operand);
@@ -110,14 +122,22 @@ impl Generator<'_> {
         for lane in &mut lanes {
             if to == Type::BOOL {
                 let zero = self.b.constant(self.b.ty(*lane), 0);
-                *lane = self.b.binary(op, *lane, zero);
+                let (value, zero) = (self.isolated(*lane, 0), self.isolated(zero, 1));
+                *lane = self.b.binary(op, value, zero);
                 continue;
             }
             let mut number = self.b.cast(Op::PtrToInt, operand.ty.element().into(), *lane);
             if operand.ty == Type::BOOL && target.is_float() {
                 number = self.b.cast(Op::ZExt, Ty::I32, number);
             }
-            let converted = self.b.cast(op, target, number);
+            // Repeating a float across a vector computes nothing.
+            let converted = if self.b.ty(number) != target && (target.is_float() || self.b.ty(number).is_float()) {
+                let number = self.isolated_number(number, 0);
+                let converted = self.b.cast(op, target, number);
+                self.isolated(converted, 0)
+            } else {
+                self.b.cast(op, target, number)
+            };
             *lane = self.b.cast(Op::IntToPtr, lane_type(to), converted);
         }
         lanes.iter().copied().cycle().take(to.lanes().into()).collect()
@@ -126,7 +146,11 @@ impl Generator<'_> {
     fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Values {
         let lanes = self.value(operand);
         let apply = |lane| match op {
-            UnaryOp::Negate if operand.ty.element().is_float() => self.b.unary(Op::FNeg, lane),
+            UnaryOp::Negate if operand.ty.element().is_float() => {
+                let operand = self.isolated(lane, 0);
+                let negated = self.b.unary(Op::FNeg, operand);
+                self.isolated(negated, 0)
+            }
             UnaryOp::Negate => self.b.negate(lane),
             UnaryOp::Complement => self.b.not(lane),
         };
@@ -137,12 +161,16 @@ impl Generator<'_> {
         let (left, right) = (self.value(&operands[0]), self.value(&operands[1]));
         let (op, swapped) = operation(op, operands[0].ty.element());
         let apply = |(left, right)| {
+            // Nothing unsafe follows from seeing that two terms or factors are equal.
+            let (left, right) =
+                (self.isolated(left, 0), self.isolated(right, u8::from(!matches!(op, Op::FAdd | Op::FMul))));
             let value = match op {
                 Op::FDiv => builtins::divide(&mut self.b, left, right, self.flags),
                 _ if swapped => self.b.binary(op, right, left),
                 _ => self.b.binary(op, left, right),
             };
             match op {
+                _ if self.isolates_floats && result.is_float() => self.isolated(value, 0),
                 Op::FMul if self.body.forbids_contraction => self.b.unary(Op::Opaque, value),
                 _ => self.b.cast(Op::SExt, result, value),
             }

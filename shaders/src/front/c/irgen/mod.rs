@@ -4,6 +4,7 @@
 //! struct is a pointer to a fresh private copy; a function that returns one takes a pointer to its result first.
 
 mod expression;
+mod isolate;
 mod jump;
 mod memory;
 mod statement;
@@ -30,9 +31,9 @@ pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) 
     while let Some(index) = wanted.pop() {
         let function = &program.functions[index];
         let Some(body) = function.body.as_ref().filter(|_| !built.contains_key(&index)) else { continue };
-        let (mut translated, callees) = Generator::new(&program, function, body, options.builtins, sources).run();
+        let (mut translated, callees) = Generator::new(&program, function, body, options, sources).run();
         translated.exported = is_exported(function);
-        translated.relaxed_math = options.unsafe_math && options.finite_math;
+        translated.relaxed_math = options.relaxed_math();
         built.insert(index, translated);
         wanted.extend(callees);
     }
@@ -72,6 +73,8 @@ struct Generator<'a> {
     function: &'a tree::Function,
     body: &'a tree::Body,
     flags: Flags,
+    /// Contraction is off, and the build options do not allow the driver's algebra.
+    isolates_floats: bool,
     sources: &'a SourceMap,
     b: Builder,
     /// The address of each variable.
@@ -95,7 +98,7 @@ impl<'a> Generator<'a> {
         program: &'a tree::Program,
         function: &'a tree::Function,
         body: &'a tree::Body,
-        flags: Flags,
+        options: &Options,
         sources: &'a SourceMap,
     ) -> Self {
         let result_pointer = function.result.is_aggregate().then_some(Ty::Ptr);
@@ -105,7 +108,8 @@ impl<'a> Generator<'a> {
             program,
             function,
             body,
-            flags,
+            flags: options.builtins,
+            isolates_floats: body.forbids_contraction && !options.relaxed_math(),
             sources,
             b: Builder::new(function.symbol.clone(), &params, &result_types(function.result)),
             variables: Vec::new(),
