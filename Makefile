@@ -3,6 +3,7 @@
 TOOLS := target/tools
 DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
+ROUNDING_TESTS := floats_convert double_functions random_expressions
 
 .PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
 	test-validation test-dx12 check-macos fuzz bench bench-parts install dist test-install
@@ -16,6 +17,8 @@ test: test-rust test-writers test-web lint
 test-rust:
 	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd
 	cargo test --workspace --locked
+	@# Without AVX-512, lavapipe rounds doubles wrongly. This makes it imitate such a CPU.
+	GALLIUM_OVERRIDE_CPU_CAPS=avx cargo test --workspace --locked --test builtins -- $(ROUNDING_TESTS)
 
 lint: $(TOOLS)/bin/ruff
 	@cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt

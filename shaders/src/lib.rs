@@ -27,4 +27,4 @@ pub use abi::{
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
 pub use ir::Param;
 pub use program::{Program, link};
-pub use target::{Features, Limits, Quirks, Target};
+pub use target::{Features, FloatOps, Limits, Quirks, Target};

@@ -20,11 +20,16 @@ struct Options {
     /// The number of kernels to compile at once
     #[arg(long, default_value_t = thread::available_parallelism().map_or(1, usize::from))]
     threads: usize,
+    /// Replace every instruction that a probe could find wrong
+    #[arg(long)]
+    fallbacks: bool,
 }
 
 fn main() -> Result<ExitCode> {
-    let Options { seed, count, threads } = Options::parse();
-    let runner = Runner::new(wgcl::Options::from_env()?.cache(None))?;
+    let Options { seed, count, threads, fallbacks } = Options::parse();
+    let runner = Runner::new(wgcl::Options::from_env()?.cache(None).every_fallback(fallbacks))?;
+    let target = runner.context.devices()[0].target();
+    println!("{:?}\n{:?}", target.features, target.quirks);
     let report = expressions::check(&runner, seed, count, threads)?;
     report.failures.iter().for_each(|failure| println!("{failure}"));
     let (wrong, compared) = (report.failures.len(), report.compared);

@@ -2,6 +2,7 @@
 
 mod conversions;
 mod expressions;
+mod fallbacks;
 mod images;
 mod integers;
 mod maths;

@@ -36,6 +36,8 @@ struct Inner {
 pub(crate) struct Open {
     pub gpu: Arc<Gpu>,
     pub target: Target,
+    /// The device's info, with what the probe has found.
+    info: DeviceInfo,
 }
 
 /// What sort of hardware a device is.
@@ -92,9 +94,9 @@ pub struct DeviceInfo {
     pub preferred_work_group_multiple: u32,
     /// `long` and `ulong`.
     pub long: Support,
-    /// `double`.
+    /// `double`. The first context may find that the adapter's own falls short, and must be emulated.
     pub double: Support,
-    /// `half`.
+    /// `half`, likewise.
     pub half: Support,
     /// Whether profiling uses the GPU's own timestamps rather than the host's clock.
     pub gpu_timestamps: bool,
@@ -110,7 +112,7 @@ impl Device {
 
     /// Its identity and limits.
     pub fn info(&self) -> &DeviceInfo {
-        &self.0.info
+        self.0.open.get().map_or(&self.0.info, |open| &open.info)
     }
 
     /// Where its memory is. All zero if no context has opened it.
@@ -145,6 +147,11 @@ impl Device {
         &self.opened().gpu
     }
 
+    #[cfg(test)]
+    pub(crate) fn capabilities(&self) -> &Capabilities {
+        self.0.adapter.capabilities()
+    }
+
     pub(crate) fn config(&self) -> &Config {
         &self.0.config
     }
@@ -153,8 +160,16 @@ impl Device {
         if self.0.open.get().is_none() {
             let gpu = self.0.adapter.open().await?;
             let capabilities = self.0.adapter.capabilities();
-            let target = target_of(capabilities, probe::run(&gpu, &self.target(), capabilities).await?);
-            self.0.open.get_or_init(|| Open { gpu, target });
+            let options = &self.0.config.options;
+            let findings = probe::run(&gpu, &self.target(), capabilities, options.cache.as_deref()).await?;
+            let target =
+                target_of(capabilities, if options.every_fallback { findings.with_every_fallback() } else { findings });
+            let info = DeviceInfo {
+                double: support(target.native_double()),
+                half: support(target.features.float16),
+                ..self.0.info.clone()
+            };
+            self.0.open.get_or_init(|| Open { gpu, target, info });
         }
         Ok(())
     }
@@ -178,6 +193,10 @@ impl fmt::Debug for Device {
     }
 }
 
+fn support(native: bool) -> Support {
+    if native { Support::Native } else { Support::Emulated }
+}
+
 fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
     let (capabilities, hardware) = (adapter.capabilities(), adapter.hardware());
     let target = target_of(capabilities, Findings::default());
@@ -188,7 +207,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         AdapterKind::Integrated | AdapterKind::Other => 16,
     };
     let memory_bytes = hardware.memory_bytes.unwrap_or(4 << 30).min(config.options.memory_budget.unwrap_or(u64::MAX));
-    let support = |native| if native { Support::Native } else { Support::Emulated };
+
     DeviceInfo {
         name: capabilities.name.clone(),
         vendor: vendor_name(capabilities).into(),

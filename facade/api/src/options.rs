@@ -22,6 +22,7 @@ pub struct Options {
     pub(crate) trace: Option<PathBuf>,
     pub(crate) dump: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
+    pub(crate) every_fallback: bool,
     deadlock_timeout: Option<Duration>,
 }
 
@@ -56,6 +57,7 @@ impl Options {
             web_limits: choice("WGCL_LIMITS", "web", "native")?,
             memory_budget: text("WGCL_MEMORY_BUDGET").map(|size| parse_budget(&size)).transpose()?,
             untrusted_kernels: switch("WGCL_UNTRUSTED"),
+            every_fallback: false,
             check: switch("WGCL_CHECK"),
             log: switch("WGCL_LOG"),
             trace: path("WGCL_TRACE"),
@@ -99,6 +101,12 @@ impl Options {
     /// Diagnoses accesses out of bounds and other mistakes that OpenCL leaves undefined. `WGCL_CHECK=1`
     pub fn check(self, check: bool) -> Self {
         Self { check, ..self }
+    }
+
+    /// Replaces every floating-point instruction that has a replacement, for tests.
+    #[doc(hidden)]
+    pub fn every_fallback(self, every_fallback: bool) -> Self {
+        Self { every_fallback, ..self }
     }
 
     /// Writes every message to standard error too. `WGCL_LOG=1`

@@ -13,8 +13,8 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
     Target {
         features: Features {
             int64: capabilities.int64,
-            float16: capabilities.float16,
-            float64: capabilities.float64,
+            float16: capabilities.float16 && !findings.unusable_half,
+            float64: capabilities.float64 && !findings.unusable_double,
             atomics64: capabilities.int64_atomics,
             subgroups: capabilities.subgroups,
             fused_fma: findings.fused_fma,
@@ -37,6 +37,8 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             // The lavapipe that caps loops is the one with these faults.
             loses_loop_results: findings.caps_loops,
             wrong_sign_extension: findings.caps_loops,
+            wrong_float: findings.wrong_float,
+            wrong_double: findings.wrong_double,
         },
     }
 }

@@ -1,8 +1,8 @@
 // Square roots of doubles from the hardware's float estimate, which is twice as fast as the drivers' own.
 
-// Positive, and far enough from the ends of the range that no step loses bits.
+// Positive, and far enough from the ends of the range that no step loses bits. Each step must also stay fused.
 static inline bool refinable(double x) {
-    return __wgcl_has_fused_fma64() && (uint)(as_ulong(x) >> 32) - 0x08000000u < 0x70000000u;
+    return __wgcl_has_fused_fma64() && __wgcl_has_firm_fma() && (uint)(as_ulong(x) >> 32) - 0x08000000u < 0x70000000u;
 }
 
 // 1 / sqrt(x), within an ulp.

@@ -33,6 +33,12 @@ uint DEFINE(soft_u64_to_f32)(ulong x) {
     return as_uint((float)((uint)(top >> 32) | ((uint)top != 0))) + ((32 - zeros) << 23);
 }
 
+uint DEFINE(soft_round_u64_to_f32)(ulong x) {
+    int zeros = (int)clz(x);
+    ulong top = x << zeros;
+    return x == 0 ? 0 : narrowed(127 + 63 - zeros, top >> 1 | (top & 1), 23, 255);
+}
+
 ulong DEFINE(soft_f64_to_u64)(ulong x) {
     if (x < ONE || x > INF)
         return 0;

@@ -7,7 +7,7 @@ mod quirks;
 
 pub use features::Features;
 pub use limits::Limits;
-pub use quirks::Quirks;
+pub use quirks::{FloatOps, Quirks};
 
 use crate::ir::Feature;
 

@@ -1,5 +1,32 @@
 //! The faults of drivers. `passes/quirks` works round them, and `docs/backends.md` says who has which.
 
+bitflags::bitflags! {
+    /// A set of operations on one floating-point type.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct FloatOps: u16 {
+        /// Sums and differences.
+        const ADD = 1;
+        /// Products.
+        const MULTIPLY = 1 << 1;
+        /// Quotients.
+        const DIVIDE = 1 << 2;
+        /// Square roots.
+        const SQRT = 1 << 3;
+        /// Rounding down to a whole number.
+        const FLOOR = 1 << 4;
+        /// Rounding up.
+        const CEIL = 1 << 5;
+        /// Rounding toward zero.
+        const TRUNC = 1 << 6;
+        /// Rounding to the nearest.
+        const RINT = 1 << 7;
+        /// Comparisons.
+        const COMPARE = 1 << 8;
+        /// Conversions from integers.
+        const FROM_INTEGER = 1 << 9;
+    }
+}
+
 /// What a driver gets wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Quirks {
@@ -13,6 +40,10 @@ pub struct Quirks {
     pub loses_loop_results: bool,
     /// `constant < i64(word)` is wrong.
     pub wrong_sign_extension: bool,
+    /// These operations on `f32` fall short of OpenCL, so they are done in `double`.
+    pub wrong_float: FloatOps,
+    /// These operations on `f64` fall short of OpenCL, so they are done in software.
+    pub wrong_double: FloatOps,
 }
 
 impl Quirks {
@@ -23,5 +54,7 @@ impl Quirks {
         caps_loops: false,
         loses_loop_results: false,
         wrong_sign_extension: false,
+        wrong_float: FloatOps::empty(),
+        wrong_double: FloatOps::empty(),
     };
 }

@@ -1,4 +1,4 @@
-//! Replaces floating-point operations that the target lacks with calls to the library's soft routines.
+//! Replaces floating-point operations that the target lacks, or gets wrong, with calls to the library's soft routines.
 //!
 //! The routines take and give bit patterns, round to nearest even, keep denormals, and never use the type that they
 //! emulate. Those on the first two lines may use `float` arithmetic for an estimate.
@@ -10,14 +10,14 @@
 //! ulong __soft_f32_to_f64(uint), __soft_u64_to_f64(ulong), __soft_f64_to_u64(ulong); // the last truncates and saturates
 //! uint __soft_f64_to_f32(ulong), __soft_u64_to_f32(ulong), __soft_fma_f32(uint, uint, uint);
 //! uint __soft_f16_to_f32(uint), __soft_f32_to_f16(uint), __soft_f64_to_f16(ulong); // a half in the low 16 bits
-//! uint __soft_div_f16(uint, uint);
+//! uint __soft_div_f16(uint, uint), __soft_round_u64_to_f32(ulong); // the last needs no conversion of the hardware
 //! ulong __soft_udiv_u64(ulong, ulong); // without 64-bit division; any result for a zero divisor, but it must end
 //! ```
 
 use crate::abi::SpecializeError;
 use crate::ir::*;
 use crate::link::Importer;
-use crate::target::Target;
+use crate::target::{FloatOps, Target};
 
 /// Gives `None` if the target has all that the function uses.
 pub(crate) fn run<'a>(
@@ -25,8 +25,14 @@ pub(crate) fn run<'a>(
     target: &Target,
     importer: &mut dyn Importer<'a>,
 ) -> Result<Option<Function>, SpecializeError> {
-    let mut pass = Soft { target, routines: Routines { importer, error: None } };
+    // The routines use `float` only for estimates, and would otherwise call themselves.
+    let is_routine = function.name.starts_with("__soft_");
+    let mut pass =
+        Soft { target, is_routine, relaxed_math: function.relaxed_math, routines: Routines { importer, error: None } };
     let needs_help = |value: Value| match function.def(value) {
+        Def::Op(op, [first, ..]) if pass.is_wrong(op, function.ty(value)) || pass.is_wrong(op, function.ty(first)) => {
+            true
+        }
         Def::Op(Op::Fma, _) => !(target.features.fused_fma && target.features.fused_fma64),
         Def::Op(Op::SToF | Op::UToF, [from, ..]) => function.ty(from) == Ty::I64 && !target.features.int64,
         Def::Op(Op::FToS | Op::FToU, _) => function.ty(value) == Ty::I64 && !target.features.int64,
@@ -60,12 +66,38 @@ impl Routines<'_, '_> {
 /// An emulated float is the integer with its bits.
 struct Soft<'l, 'a> {
     target: &'l Target,
+    is_routine: bool,
+    relaxed_math: bool,
     routines: Routines<'l, 'a>,
 }
 
 impl Soft<'_, '_> {
     fn emulates(&self, ty: Ty) -> bool {
         (ty == Ty::F64 && !self.target.native_double()) || (ty == Ty::F16 && !self.target.features.float16)
+    }
+
+    /// Whether the adapter has the instruction, but the probe has found it short of what OpenCL asks.
+    fn is_wrong(&self, op: Op, ty: Ty) -> bool {
+        use Op::*;
+        let wrong = match ty {
+            Ty::F32 if !self.is_routine => self.target.quirks.wrong_float,
+            Ty::F64 if !self.emulates(ty) => self.target.quirks.wrong_double,
+            _ => return false,
+        };
+        wrong.intersects(match op {
+            FAdd | FSub => FloatOps::ADD,
+            FMul => FloatOps::MULTIPLY,
+            Mad => FloatOps::ADD | FloatOps::MULTIPLY,
+            FDiv if !self.relaxed_math => FloatOps::DIVIDE,
+            Sqrt if !self.relaxed_math => FloatOps::SQRT,
+            Floor => FloatOps::FLOOR,
+            Ceil => FloatOps::CEIL,
+            FTrunc => FloatOps::TRUNC,
+            Rint => FloatOps::RINT,
+            FEq | FNe | FLt | FLe => FloatOps::COMPARE,
+            SToF | UToF => FloatOps::FROM_INTEGER,
+            _ => FloatOps::empty(),
+        })
     }
 
     fn carrier(&self, ty: Ty) -> Ty {
@@ -107,14 +139,20 @@ impl Soft<'_, '_> {
             let single = self.float_of_integer(b, value, signed, Ty::F32);
             return self.convert(b, single, Ty::F32, to);
         }
-        if !self.emulates(to) && (b.ty(value) != Ty::I64 || self.target.features.int64) {
+        let is_wrong = self.is_wrong(Op::UToF, to);
+        if !self.emulates(to) && !is_wrong && (b.ty(value) != Ty::I64 || self.target.features.int64) {
             return b.cast(if signed { Op::SToF } else { Op::UToF }, to, value);
         }
         let long = b.resize(value, Ty::I64, signed);
         let negative = if signed { b.binary_with(Op::SLt, long, 0) } else { b.bool(false) };
         let negated = b.negate(long);
         let magnitude = b.select(negative, negated, long);
-        let positive = self.on_bits(b, &format!("u64_to_f{}", to.bits()), &[magnitude], to);
+        let name = match to {
+            Ty::F64 => "u64_to_f64",
+            _ if is_wrong => "round_u64_to_f32",
+            _ => "u64_to_f32",
+        };
+        let positive = self.on_bits(b, name, &[magnitude], to);
         let opposite = self.float_op(b, Op::FNeg, to, &[positive]);
         b.select(negative, opposite, positive)
     }
@@ -143,7 +181,8 @@ impl Soft<'_, '_> {
     fn compare(b: &mut Builder, op: Op, ty: Ty, args: &[Value]) -> Value {
         let (sign, infinity) = (Self::sign_bit(b, ty), b.float(ty, f64::INFINITY));
         let (keep, infinity) = (b.not(sign), b.reinterpret(infinity, b.ty(sign)));
-        let magnitudes = [args[0], args[1]].map(|bits| b.binary(Op::And, bits, keep));
+        let args = [args[0], args[1]].map(|float| b.reinterpret(float, b.ty(sign)));
+        let magnitudes = args.map(|bits| b.binary(Op::And, bits, keep));
         let [left, right] = magnitudes.map(|magnitude| b.binary(Op::ULe, magnitude, infinity));
         let ordered = b.binary(Op::And, left, right);
         // As two's complement, floats are in order and the zeros are equal.
@@ -164,14 +203,14 @@ impl Soft<'_, '_> {
     /// An operation whose operands have the float type `ty`.
     fn float_op(&mut self, b: &mut Builder, op: Op, ty: Ty, args: &[Value]) -> Value {
         use Op::*;
-        let emulated = self.emulates(ty);
+        let (emulated, is_wrong) = (self.emulates(ty), self.is_wrong(op, ty));
         match (op, ty) {
             (Fma, Ty::F32) if !self.target.features.fused_fma => self.on_bits(b, "fma_f32", args, ty),
             (Fma, Ty::F64) if emulated || !self.target.features.fused_fma64 => self.on_bits(b, "fma_f64", args, ty),
-            (Fma, Ty::F16) => self.widened(b, Mad, Ty::F64, args),
+            (Fma, Ty::F16) => self.widened(b, Mad, ty, Ty::F64, args),
             (FDiv, Ty::F16) => self.on_bits(b, "div_f16", args, ty),
-            (Sqrt, Ty::F16) => self.widened(b, op, Ty::F32, args),
-            _ if !emulated => b.op(op, if op.is_comparison() { Ty::Bool } else { ty }, args),
+            (Sqrt, Ty::F16) => self.widened(b, op, ty, Ty::F32, args),
+            _ if !emulated && !is_wrong => b.op(op, if op.is_comparison() { Ty::Bool } else { ty }, args),
             // An emulated half still computes with `float` instructions.
             (Isolate(_), Ty::F16) => b.unary(op, args[0]),
             (Opaque | Isolate(_), _) => args[0],
@@ -185,7 +224,8 @@ impl Soft<'_, '_> {
                 let less = Self::compare(b, FLt, ty, args);
                 b.select(less, args[usize::from(op == FMax)], args[usize::from(op == FMin)])
             }
-            (_, Ty::F16) => self.widened(b, op, Ty::F32, args),
+            (_, Ty::F16) => self.widened(b, op, ty, Ty::F32, args),
+            (_, Ty::F32) => self.widened(b, op, ty, Ty::F64, args),
             (FSub, _) => {
                 let negated = self.float_op(b, FNeg, ty, &args[1..]);
                 self.float_op(b, FAdd, ty, &[args[0], negated])
@@ -207,11 +247,11 @@ impl Soft<'_, '_> {
         }
     }
 
-    /// Does an operation on halves in a type so much wider that rounding twice does no harm.
-    fn widened(&mut self, b: &mut Builder, op: Op, wide: Ty, args: &[Value]) -> Value {
-        let args: Values = args.iter().map(|&arg| self.convert(b, arg, Ty::F16, wide)).collect();
+    /// Does an operation in a type so much wider that rounding twice does no harm.
+    fn widened(&mut self, b: &mut Builder, op: Op, ty: Ty, wide: Ty, args: &[Value]) -> Value {
+        let args: Values = args.iter().map(|&arg| self.convert(b, arg, ty, wide)).collect();
         let result = self.float_op(b, op, wide, &args);
-        self.convert(b, result, wide, Ty::F16)
+        self.convert(b, result, wide, ty)
     }
 }
 
