@@ -6,6 +6,7 @@ mod fallbacks;
 mod images;
 mod integers;
 mod maths;
+mod random;
 mod subgroups;
 
 use std::sync::LazyLock;

@@ -37,6 +37,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             // The lavapipe that caps loops is the one with these faults.
             loses_loop_results: findings.caps_loops,
             wrong_sign_extension: findings.caps_loops,
+            traces_uniforms: findings.caps_loops,
             wrong_float: findings.wrong_float,
             wrong_double: findings.wrong_double,
         },

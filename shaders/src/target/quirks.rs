@@ -40,6 +40,8 @@ pub struct Quirks {
     pub loses_loop_results: bool,
     /// `constant < i64(word)` is wrong.
     pub wrong_sign_extension: bool,
+    /// A condition that depends only on a uniform buffer takes time exponential in its depth to compile.
+    pub traces_uniforms: bool,
     /// These operations on `f32` fall short of OpenCL, so they are done in `double`.
     pub wrong_float: FloatOps,
     /// These operations on `f64` fall short of OpenCL, so they are done in software.
@@ -54,6 +56,7 @@ impl Quirks {
         caps_loops: false,
         loses_loop_results: false,
         wrong_sign_extension: false,
+        traces_uniforms: false,
         wrong_float: FloatOps::empty(),
         wrong_double: FloatOps::empty(),
     };

@@ -150,16 +150,24 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
     }
     let mut bindings = Vec::new();
     let variables = globals.declare_arrays(&mut bindings, target)?;
-    let (params, entry_params) = globals.name_inputs(lowered.kernel, &mut items);
+    let words = globals.inputs.keys().filter(|input| matches!(input, Input::Param(_))).count() as u32;
+    let is_uniform = words * 4 > target.limits.immediate_bytes;
+    // Such a driver gives up tracing at an index that it does not know.
+    let is_indexed = is_uniform && target.quirks.traces_uniforms;
+    if is_indexed {
+        globals.inputs.insert(Input::Param(Param::Zero), String::new());
+    }
+    let (params, entry_params) = globals.name_inputs(lowered.kernel, is_indexed, &mut items);
     items.push(variables);
     if !params.is_empty() {
-        let declaration = if params.len() as u32 * 4 <= target.limits.immediate_bytes {
+        let declaration = if !is_uniform {
             "var<immediate>".into()
         } else {
             bindings.push(Binding::Params);
             format!("@group(0) @binding({}) var<uniform>", bindings.len() - 1)
         };
-        items.last_mut().into_iter().for_each(|item| item.push(line(format!("{declaration} params: Params;"))));
+        let ty = if is_indexed { "array<Params, 1>" } else { "Params" };
+        items.last_mut().into_iter().for_each(|item| item.push(line(format!("{declaration} params: {ty};"))));
     }
     if votes {
         items.push(GROUP_OR.lines().map(line).collect());
@@ -217,18 +225,29 @@ impl Globals<'_> {
     }
 
     /// Spells each input and declares the parameter block. Gives its words, and the entry point's own parameters.
-    fn name_inputs(&mut self, kernel: &KernelInfo, items: &mut Vec<Vec<Statement>>) -> (Vec<Param>, Vec<String>) {
+    fn name_inputs(
+        &mut self,
+        kernel: &KernelInfo,
+        is_indexed: bool,
+        items: &mut Vec<Vec<Statement>>,
+    ) -> (Vec<Param>, Vec<String>) {
         let (mut params, mut fields, mut field_names) = (Vec::new(), Vec::new(), Names::default());
         let mut builtins = BTreeMap::new();
+        let zero = if is_indexed { field_names.claim("zero") } else { String::new() };
         let report =
             self.array_names.iter().find(|(index, _)| self.arrays[**index as usize].space == ArraySpace::Report);
         for (&input, text) in &mut self.inputs {
             *text = match (input, builtin(input)) {
                 (Input::Param(param), _) => {
-                    let field = field_names.claim(&param_name(param, kernel));
+                    let field = if is_indexed && param == Param::Zero {
+                        zero.clone()
+                    } else {
+                        field_names.claim(&param_name(param, kernel))
+                    };
+                    let align = if is_indexed && params.is_empty() { "@align(16) " } else { "" };
                     params.push(param);
-                    fields.push(line(format!("{field}: u32,")));
-                    format!("params.{field}")
+                    fields.push(line(format!("{align}{field}: u32,")));
+                    if is_indexed { format!("params[params[0].{zero}].{field}") } else { format!("params.{field}") }
                 }
                 (_, Some((builtin, axis))) => {
                     let short = || {
