@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use wgpu::Features;
 
+use crate::pacing::Pacing;
 use crate::{Accounts, Error, Gpu, vulkan};
+
+pub(crate) const NVIDIA: u32 = 0x10de;
 
 /// What sort of hardware an adapter is, from the most wanted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +40,8 @@ pub struct Settings {
     pub web_limits: bool,
     /// The most bytes that storages may hold on the device.
     pub budget: Option<u64>,
+    /// How long a batch may be expected to run, if not the default. [`Duration::MAX`] sets no bound.
+    pub batch_time: Option<Duration>,
     /// Where compiled pipelines are kept between runs.
     pub cache_dir: Option<PathBuf>,
     /// Told of each batch as it retires, under the device's lock.
@@ -89,6 +95,7 @@ pub struct Capabilities {
 
 /// One GPU, or one software rasteriser, that has not been opened yet.
 pub struct Adapter {
+    instance: wgpu::Instance,
     raw: wgpu::Adapter,
     features: Features,
     limits: wgpu::Limits,
@@ -142,17 +149,20 @@ impl Adapter {
             ..wgpu::InstanceDescriptor::new_without_display_handle_from_env()
         });
         let found = if cfg!(target_family = "wasm") {
-            let power_preference = wgpu::PowerPreference::HighPerformance;
-            let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
-            instance.request_adapter(&options).await.into_iter().collect()
+            Self::request(&instance).await.into_iter().collect()
         } else {
             instance.enumerate_adapters(backends).await
         };
         found
             .into_iter()
             .filter(|raw| raw.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS))
-            .map(|raw| Self::new(raw, settings))
+            .map(|raw| Self::new(instance.clone(), raw, settings))
             .collect()
+    }
+
+    async fn request(instance: &wgpu::Instance) -> Option<wgpu::Adapter> {
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        instance.request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() }).await.ok()
     }
 
     /// Its successor, DXC, brings 64-bit integers.
@@ -160,7 +170,7 @@ impl Adapter {
         self.raw.get_info().backend == wgpu::Backend::Dx12 && !self.raw.features().contains(Features::SHADER_INT64)
     }
 
-    fn new(raw: wgpu::Adapter, settings: &Settings) -> Self {
+    fn new(instance: wgpu::Instance, raw: wgpu::Adapter, settings: &Settings) -> Self {
         let (features, limits) = match settings.web_limits {
             true => (Features::TIMESTAMP_QUERY, wgpu::Limits::defaults().or_worse_values_from(&raw.limits())),
             false => (HOST_FEATURES | SHADER_FEATURES, raw.limits()),
@@ -171,7 +181,7 @@ impl Adapter {
         }
         let capabilities =
             Capabilities::new(raw.get_info(), features, &limits, vulkan::has_robust_buffer_access2(&raw));
-        Self { raw, features, limits, capabilities, settings: settings.clone() }
+        Self { instance, raw, features, limits, capabilities, settings: settings.clone() }
     }
 
     /// What the device will be able to do.
@@ -184,6 +194,15 @@ impl Adapter {
         vulkan::describe(&self.raw).unwrap_or_default()
     }
 
+    /// Multiprocessors or cores: the driver's count where it gives one, else an estimate.
+    pub fn compute_units(&self) -> u32 {
+        self.hardware().compute_units.unwrap_or_else(|| match self.capabilities.kind {
+            AdapterKind::Software => std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+            AdapterKind::Discrete => 32,
+            AdapterKind::Integrated | AdapterKind::Other => 16,
+        })
+    }
+
     /// Opens a device of its own on this adapter.
     pub async fn open(&self) -> Result<Arc<Gpu>, Error> {
         let descriptor = wgpu::DeviceDescriptor {
@@ -192,20 +211,25 @@ impl Adapter {
             required_limits: self.limits.clone(),
             ..Default::default()
         };
-        let opened = match vulkan::open_for_compute(&self.raw, &descriptor) {
+        let mut opened = match vulkan::open(&self.raw, &descriptor) {
             Some(opened) => Ok(opened),
             None => self.raw.request_device(&descriptor).await,
         };
+        // A browser's adapter gives one device only, so the next takes a new adapter.
+        if cfg!(target_family = "wasm")
+            && opened.is_err()
+            && let Some(fresh) = Self::request(&self.instance).await
+        {
+            opened = fresh.request_device(&descriptor).await;
+        }
         let (device, queue) = opened.map_err(|error| Error::Unavailable(error.to_string()))?;
-        Gpu::new(device, queue, &self.settings)
+        let pacing = Pacing::new(&self.capabilities, self.compute_units(), self.settings.batch_time);
+        Gpu::new(device, queue, pacing, &self.settings)
     }
 }
 
 impl Capabilities {
     fn new(info: wgpu::AdapterInfo, features: Features, limits: &wgpu::Limits, robust_access2: bool) -> Self {
-        // Shaders hold byte offsets in 32 bits, and a storage is padded to 16 bytes.
-        let addressable = u64::from(u32::MAX);
-        let storage_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(addressable);
         Self {
             name: if info.name.is_empty() { "WebGPU".into() } else { info.name },
             vendor_id: info.vendor,
@@ -231,7 +255,7 @@ impl Capabilities {
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
             drops_outside_stores: info.backend == wgpu::Backend::Dx12 || robust_access2,
             max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
-            max_storage_bytes: storage_bytes & !15,
+            max_storage_bytes: max_storage_bytes(limits),
             // Metal counts all buffers together, with slots of its own for immediates and lengths.
             max_storage_bindings: limits
                 .max_storage_buffers_per_shader_stage
@@ -250,5 +274,21 @@ impl Capabilities {
 
     fn is_other_view_of(&self, other: &Self) -> bool {
         self.backend != other.backend && (self.vendor_id, self.device_id) == (other.vendor_id, other.device_id)
+    }
+}
+
+/// Shaders hold byte offsets in signed 32-bit integers, and a storage is padded to 16 bytes.
+fn max_storage_bytes(limits: &wgpu::Limits) -> u64 {
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64) & !15
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn buffers_end_below_2_gib_though_metal_binds_4() {
+        let (max_storage_buffer_binding_size, max_buffer_size) = (u64::from(u32::MAX) & !3, 16 << 30);
+        let metal = wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, ..wgpu::Limits::defaults() };
+        assert_eq!(super::max_storage_bytes(&metal), (1 << 31) - 16);
+        assert_eq!(super::max_storage_bytes(&wgpu::Limits::defaults()), 128 << 20);
     }
 }

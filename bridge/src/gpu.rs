@@ -8,8 +8,9 @@ use parking_lot::{Mutex, MutexGuard};
 
 use crate::engine::{Deferred, Engine};
 use crate::job::Migration;
+use crate::pacing::Pacing;
 use crate::pipeline::Compiler;
-use crate::signals::Signals;
+use crate::signals::{Signals, poll_device};
 use crate::vulkan::TimelineSemaphore;
 use crate::{Accounts, Error, HostSpan, Job, Observer, Op, Pipeline, PipelineSource, Settings, Storage, progress};
 
@@ -32,6 +33,7 @@ pub struct Gpu {
     pub(crate) semaphore: Option<Arc<TimelineSemaphore>>,
     compiler: Arc<Compiler>,
     budget: Option<u64>,
+    pacing: Pacing,
     /// Storages that were dropped. They may be dropped anywhere, so they cannot take the engine's lock.
     released: Mutex<Vec<u64>>,
     /// The engine's state as of its last unlocking, for callers that need no more.
@@ -53,15 +55,27 @@ pub(crate) struct Snapshot {
 }
 
 impl Gpu {
-    pub(crate) fn new(device: wgpu::Device, queue: wgpu::Queue, settings: &Settings) -> Result<Arc<Self>, Error> {
+    pub(crate) fn new(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        pacing: Pacing,
+        settings: &Settings,
+    ) -> Result<Arc<Self>, Error> {
         let signals = Arc::new(Signals::default());
         // After an error that nobody caught, the state of every buffer is in doubt.
         let (on_error, on_loss) = (signals.clone(), signals.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.set_lost(error.to_string())));
         device.set_device_lost_callback(move |reason, message| on_loss.set_lost(format!("{reason:?} {message}")));
-        let compiler = Arc::new(Compiler::new(device.clone(), settings.cache_dir.as_deref()));
+        let compiler = Arc::new(Compiler::new(device.clone(), signals.clone(), settings.cache_dir.as_deref()));
         let semaphore = TimelineSemaphore::new(&device).map(Arc::new);
-        let engine = Engine::new(device.clone(), queue, semaphore.clone(), signals.clone(), compiler.clone(), settings);
+        let engine = Engine::new(
+            (device.clone(), queue),
+            semaphore.clone(),
+            signals.clone(),
+            compiler.clone(),
+            pacing,
+            settings,
+        );
         let gpu = Arc::new(Self {
             #[cfg(not(target_family = "wasm"))]
             is_software: device.adapter_info().device_type == wgpu::DeviceType::Cpu,
@@ -72,6 +86,7 @@ impl Gpu {
             semaphore,
             compiler,
             budget: settings.budget,
+            pacing,
             released: Mutex::default(),
             snapshot: Snapshot::default(),
             awaited: AtomicU64::new(0),
@@ -92,6 +107,11 @@ impl Gpu {
     pub unsafe fn trusted_pipeline(&self, source: &PipelineSource) -> Result<Arc<Pipeline>, Error> {
         // SAFETY: the caller's promise is the same.
         unsafe { self.compiler.trusted(source) }
+    }
+
+    /// Whether a dispatch may run so long that it should be an [`Op::SplitDispatch`].
+    pub fn should_split(&self, pipeline: &Pipeline, groups: [u32; 3]) -> bool {
+        self.pacing.should_split(pipeline, groups)
     }
 
     /// Refuses a job that can never run: the device is lost, or one step's storages exceed the budget.
@@ -181,7 +201,7 @@ impl Gpu {
     }
 
     pub(crate) fn poll_driver(&self, how: wgpu::PollType) {
-        crate::engine::poll_device(&self.device, &self.signals, how);
+        poll_device(&self.device, &self.signals, how);
     }
 
     pub(crate) fn advance_if_signalled(&self) {
@@ -199,11 +219,11 @@ impl Gpu {
     pub fn run_deferred(&self) {
         if self.snapshot.has_deferred.load(Ordering::Acquire) {
             for deferred in self.with_engine(self.engine.lock(), Engine::take_deferred) {
-                match deferred {
+                contain_panic(|| match deferred {
                     Deferred::Observer(observer) => observer.notify(),
                     Deferred::Job(job) => drop(job),
                     Deferred::Drop(observer) => drop(observer),
-                }
+                });
             }
         }
     }
@@ -237,7 +257,17 @@ impl Gpu {
 
     /// For tests: makes every `period`th allocation fail as if the device were full. Zero turns it off.
     pub fn fail_allocations(&self, period: u64) {
-        self.engine.lock().failure_period = period;
+        self.engine.lock().fail_allocations(period);
+    }
+
+    /// For tests: makes a Vulkan driver fail to compile shaders, or stop failing.
+    pub fn fail_compiles(&self, fail: bool) {
+        self.compiler.driver_fails.store(fail, Ordering::Relaxed);
+    }
+
+    /// For tests: makes the timestamps of a pass with no dispatch read as zero, as on Apple's GPUs.
+    pub fn skip_timestamps_of_empty_passes(&self) {
+        self.engine.lock().skip_timestamps_of_empty_passes();
     }
 
     /// For tests: destroys the device under us, as a driver reset does.
@@ -253,9 +283,7 @@ impl Gpu {
 
     /// Has the observer notified if the device is lost.
     pub fn on_loss(&self, observer: Weak<dyn Observer>) {
-        let loss_observers = &mut self.engine.lock().loss_observers;
-        loss_observers.retain(|known| known.strong_count() > 0);
-        loss_observers.push(observer);
+        self.engine.lock().on_loss(observer);
     }
 
     pub(crate) fn release(&self, storage: u64) {
@@ -282,14 +310,23 @@ impl Gpu {
             engine.advance();
             R::default()
         });
-        let (snapshot, tickets) = (&self.snapshot, &engine.tickets);
+        let (snapshot, tickets) = (&self.snapshot, engine.tickets());
         snapshot.issued.store(tickets.issued, Ordering::SeqCst);
         snapshot.recorded.store(tickets.recorded, Ordering::Release);
         snapshot.flushed.store(tickets.flushed.max(tickets.submitted), Ordering::Release);
         snapshot.has_deferred.store(engine.has_deferred(), Ordering::Release);
         snapshot.retired.store(tickets.retired, Ordering::Release);
-        snapshot.retired_serial.store(engine.retired_serial, Ordering::Release);
-        snapshot.epoch.store(tickets.epoch, Ordering::Release);
+        snapshot.retired_serial.store(engine.retired_serial(), Ordering::Release);
+        snapshot.epoch.store(engine.epoch, Ordering::Release);
         result
+    }
+}
+
+/// Runs code that may be the user's. A panic there is printed as usual, but must not unwind through a call that has
+/// lent memory to a job, nor end the progress thread.
+pub fn contain_panic(run: impl FnOnce()) {
+    if let Err(payload) = catch_unwind(AssertUnwindSafe(run)) {
+        // Dropping the payload may panic too.
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| drop(payload))));
     }
 }

@@ -26,6 +26,8 @@ pub struct Job {
 pub enum Op {
     /// Runs a shader.
     Dispatch(Dispatch),
+    /// Runs a shader in as many slices as its time demands.
+    SplitDispatch(Dispatch, Box<Split>),
     /// Copies from the host to a storage. The host's bytes are read when the job's turn comes.
     Upload(Transfer),
     /// Copies from a storage to the host.
@@ -56,6 +58,16 @@ pub struct Dispatch {
     pub groups: [u32; 3],
 }
 
+/// How a dispatch can be cut into boxes of work-groups.
+pub struct Split {
+    /// The pipeline that stands for it in measurements of time.
+    pub measured_as: Arc<Pipeline>,
+    /// Changes the dispatch's parameters into those of a slice that starts at this work-group.
+    pub set_origin: SetOrigin,
+}
+
+type SetOrigin = Box<dyn Fn([u64; 3], &mut [u32]) + Send + Sync>;
+
 /// A box of bytes in a storage and its counterpart on the host.
 pub struct Transfer {
     /// The device's side.
@@ -83,10 +95,17 @@ impl Transfer {
 }
 
 impl Op {
+    pub(crate) fn dispatch(&self) -> Option<&Dispatch> {
+        match self {
+            Self::Dispatch(dispatch) | Self::SplitDispatch(dispatch, _) => Some(dispatch),
+            _ => None,
+        }
+    }
+
     /// The storages that must be on the device together.
     pub fn storages(&self) -> impl Iterator<Item = &Arc<Storage>> + Clone {
         let (many, one): (&[Arc<Storage>], _) = match self {
-            Self::Dispatch(dispatch) => (&dispatch.storages, None),
+            Self::Dispatch(dispatch) | Self::SplitDispatch(dispatch, _) => (&dispatch.storages, None),
             Self::Upload(transfer) | Self::Download(transfer) => (&[], Some(&transfer.storage)),
             Self::Copy { from, to, .. } => (std::slice::from_ref(from), Some(to)),
             Self::Fill { storage, .. } | Self::Fetch(storage) | Self::Evict(storage) => (&[], Some(storage)),

@@ -14,6 +14,7 @@ mod gpu;
 mod host;
 mod job;
 mod layout;
+mod pacing;
 mod pipeline;
 mod pool;
 mod progress;
@@ -21,13 +22,14 @@ mod signals;
 mod storage;
 #[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
 mod vulkan;
+mod workgroup;
 
 pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, Settings};
 pub use clock::now;
 pub use error::Error;
-pub use gpu::{Gpu, Ticket};
+pub use gpu::{Gpu, Ticket, contain_panic};
 pub use host::HostSpan;
-pub use job::{Dispatch, Job, Observer, Op, Stage, Transfer};
+pub use job::{Dispatch, Job, Observer, Op, Split, Stage, Transfer};
 pub use layout::{Extent, Layout};
 pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};
 pub use pool::Accounts;

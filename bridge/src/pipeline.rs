@@ -3,14 +3,18 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fs, io};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+use wgpu::ErrorFilter;
 
-use crate::Error;
-use crate::signals::{catch, now_or_never};
+use crate::pacing::Speed;
+use crate::signals::{Signals, Validation, catch, now_or_never, validate_later};
+use crate::{Error, vulkan, workgroup};
+
+const ALL_ERRORS: [ErrorFilter; 3] = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
 
 /// What a binding of group 0 holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +59,16 @@ pub struct Pipeline {
     pub(crate) raw: wgpu::ComputePipeline,
     pub(crate) interface: Arc<Interface>,
     pub(crate) invocations: u32,
+    /// It must not be dispatched unless this is a success.
+    pub(crate) validation: Validation,
+    pub(crate) has_loop: bool,
+    pub(crate) speed: Speed,
+}
+
+impl Pipeline {
+    pub(crate) fn invocations_of(&self, groups: [u32; 3]) -> u64 {
+        groups.iter().fold(self.invocations.into(), |all: u64, &count| all.saturating_mul(count.into()))
+    }
 }
 
 /// A layout. Pipelines with equal slots share one, and so share bind groups.
@@ -76,15 +90,18 @@ pub(crate) struct Compiler {
     device: wgpu::Device,
     interfaces: Mutex<FxHashMap<InterfaceKey, Arc<Interface>>>,
     cache_dir: Option<PathBuf>,
+    signals: Arc<Signals>,
+    /// For tests: Vulkan's compiler fails.
+    pub driver_fails: AtomicBool,
 }
 
 impl Compiler {
-    pub fn new(device: wgpu::Device, cache_dir: Option<&Path>) -> Self {
+    pub fn new(device: wgpu::Device, signals: Arc<Signals>, cache_dir: Option<&Path>) -> Self {
         let cache_dir = cache_dir
             .filter(|_| device.features().contains(wgpu::Features::PIPELINE_CACHE))
             .zip(wgpu::util::pipeline_cache_key(&device.adapter_info()))
             .map(|(root, adapter)| root.join(adapter));
-        Self { device, interfaces: Mutex::default(), cache_dir }
+        Self { device, interfaces: Mutex::default(), cache_dir, signals, driver_fails: AtomicBool::new(false) }
     }
 
     /// A pipeline with all of wgpu's run-time checks.
@@ -110,10 +127,12 @@ impl Compiler {
         checked: bool,
         create_module: impl FnOnce(wgpu::ShaderModuleDescriptor) -> wgpu::ShaderModule,
     ) -> Result<Arc<Pipeline>, Error> {
-        let label = Some(source.label);
+        let fitted = workgroup::fit(source.wgsl, self.device.limits().max_compute_workgroup_storage_size);
+        let (source, label) = (&PipelineSource { wgsl: &fitted, ..*source }, Some(source.label));
         let cache = self.cache_dir.as_deref().map(|dir| DiskCache::open(&self.device, dir, (source.wgsl, checked)));
         let mut details = String::new();
-        let created = catch(&self.device, &[Validation, Internal, OutOfMemory], || {
+        let scopes = validate_later(&self.device, &self.signals, &ALL_ERRORS);
+        let created = catch(&self.device, &ALL_ERRORS, || {
             let interface = self.interface(source);
             let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
@@ -124,8 +143,9 @@ impl Compiler {
             let module = create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl });
             let messages = now_or_never(module.get_compilation_info()).into_iter().flat_map(|info| info.messages);
             details.extend(messages.map(|message| message.message));
-            let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
+            let descriptor = wgpu::ComputePipelineDescriptor {
+                // wgpu would name the null pipeline that a failed compile leaves.
+                label: None,
                 layout: Some(&layout),
                 module: &module,
                 entry_point: None,
@@ -134,10 +154,20 @@ impl Compiler {
                     zero_initialize_workgroup_memory: checked,
                 },
                 cache: cache.as_ref().map(|cache| &cache.raw),
-            });
-            Pipeline { raw, interface, invocations: source.invocations }
+            };
+            let fail = self.driver_fails.load(Ordering::Relaxed);
+            (vulkan::catch_compile_error(fail, || self.device.create_compute_pipeline(&descriptor)), interface)
         });
-        let pipeline = created.map_err(|error| Error::Pipeline(format!("{error}{details}")))?;
+        let validation = scopes.finish();
+        let (raw, interface) = created.map_err(|error| Error::Pipeline(format!("{error}{details}")))?;
+        let pipeline = Pipeline {
+            raw: raw.map_err(Error::Pipeline)?,
+            interface,
+            invocations: source.invocations,
+            validation,
+            has_loop: source.wgsl.contains("loop {"),
+            speed: Speed::default(),
+        };
         if let Some(Err(error)) = cache.map(DiskCache::save) {
             tracing::debug!("the pipeline of {} was not cached: {error}", source.label);
         }

@@ -107,6 +107,11 @@ impl<B> Pool<B> {
         self.idle_bytes > MAX_IDLE_BYTES || self.idle.len() > MAX_IDLE_BLOCKS
     }
 
+    /// An overfull pool is emptied until this is false, since freeing blocks one at a time costs far more.
+    pub fn is_nearly_full(&self) -> bool {
+        self.idle_bytes > MAX_IDLE_BYTES || self.idle.len() > MAX_IDLE_BLOCKS / 8 * 7
+    }
+
     /// Gives up the longest-idle block, if no batch after `retired` uses it.
     pub fn take_oldest(&mut self, retired: u64) -> Option<Block<B>> {
         let &(_, size, id) = self.by_age.first().filter(|&&(last_use, ..)| last_use <= retired)?;

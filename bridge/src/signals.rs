@@ -3,13 +3,17 @@
 //! wgpu runs callbacks on whichever thread polls or submits, perhaps one that holds a device's lock. So they take no
 //! lock of ours: they store a fact here and leave the rest to the next call that looks.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 
 use crate::Error;
 use crate::progress::Wakeup;
+
+pub(crate) const STORAGE_USAGE: wgpu::BufferUsages =
+    wgpu::BufferUsages::STORAGE.union(wgpu::BufferUsages::COPY_SRC).union(wgpu::BufferUsages::COPY_DST);
 
 #[derive(Default)]
 pub(crate) struct Signals {
@@ -37,9 +41,64 @@ impl Signals {
     }
 }
 
+/// Runs wgpu's callbacks. wgpu panics here if the device is lost.
+pub(crate) fn poll_device(device: &wgpu::Device, signals: &Signals, how: wgpu::PollType) {
+    if signals.check().is_ok() && catch_unwind(AssertUnwindSafe(|| device.poll(how))).is_err() {
+        signals.set_lost("the driver failed while it was polled".into());
+    }
+}
+
+/// Whether a browser accepted some calls. Natively errors come at once, so this is always a success.
+#[derive(Debug, Default)]
+pub(crate) struct Validation(Option<Arc<OnceLock<Result<(), String>>>>);
+
+impl Validation {
+    /// `None` until the browser has answered.
+    pub fn get(&self) -> Option<Result<(), String>> {
+        self.0.as_ref().map_or(Some(Ok(())), |answer| answer.get().cloned())
+    }
+}
+
+/// A browser's open error scopes.
+pub(crate) struct Scopes<'a>(Vec<wgpu::ErrorScopeGuard>, &'a Arc<Signals>);
+
+/// In a browser, catches errors of these kinds until [`Scopes::finish`].
+pub(crate) fn validate_later<'a>(
+    device: &wgpu::Device,
+    signals: &'a Arc<Signals>,
+    filters: &[wgpu::ErrorFilter],
+) -> Scopes<'a> {
+    let filters = if cfg!(target_family = "wasm") { filters } else { &[] };
+    Scopes(filters.iter().map(|&filter| device.push_error_scope(filter)).collect(), signals)
+}
+
+impl Scopes<'_> {
+    pub fn finish(self) -> Validation {
+        if self.0.is_empty() {
+            return Validation::default();
+        }
+        let errors: Vec<_> = self.0.into_iter().rev().map(wgpu::ErrorScopeGuard::pop).collect();
+        let (answer, signals) = (Arc::new(OnceLock::new()), self.1.clone());
+        let validation = Validation(Some(answer.clone()));
+        let receive = async move {
+            let mut first = None;
+            for error in errors {
+                first = first.or(error.await);
+            }
+            answer.get_or_init(|| first.map_or(Ok(()), |error| Err(error.to_string())));
+            signals.bump_epoch();
+        };
+        #[cfg(target_family = "wasm")]
+        wasm_bindgen_futures::spawn_local(receive);
+        #[cfg(not(target_family = "wasm"))]
+        now_or_never(receive);
+        validation
+    }
+}
+
 /// Runs `create` and returns the error of the kinds in `filters` that it caused.
 ///
-/// A browser answers only later, so there the error is left to the device's handler, which loses the device.
+/// A browser answers only later, so there the error is left to [`validate_later`], or else loses the device.
 pub(crate) fn catch<T>(
     device: &wgpu::Device,
     filters: &[wgpu::ErrorFilter],

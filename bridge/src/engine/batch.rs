@@ -1,13 +1,16 @@
 //! One submission, and what the host does when it retires.
 
-use std::mem;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use super::staging::{Chunk, Staged};
-use super::{Deferred, Engine, MAX_BATCHES};
-use crate::{BatchRecord, Error, Extent, HostSpan, Layout, Observer, Stage, now};
+use crate::clock::Timeline;
+use crate::pacing::Load;
+use crate::signals::Validation;
+use crate::{Error, Extent, HostSpan, Job, Layout, Observer, Stage, now};
+
+/// A batch is full at this many steps. More would gain nothing, and delay the first of them.
+pub(super) const MAX_STEPS: u32 = 256;
 
 /// Something for the host to do, in order, once the GPU has finished a batch.
 pub(super) enum Completion {
@@ -29,153 +32,89 @@ pub(super) struct Readback {
 
 pub(super) enum Source {
     Staged(Staged),
-    /// A copy made ahead, by an earlier readback.
+    /// Bytes that an earlier readback prefetched.
     Mirror(HostSpan),
 }
 
+/// What must be notified or dropped, but not under the engine's lock.
+pub(crate) enum Deferred {
+    Observer(Arc<dyn Observer>),
+    Drop(Arc<dyn Observer>),
+    Job(Box<Job>),
+}
+
+impl Deferred {
+    /// Gives an observer its job's result now, and leaves the notification for later.
+    pub(super) fn finished(observer: Arc<dyn Observer>, result: Result<(), Error>) -> Self {
+        observer.finished(result);
+        Self::Observer(observer)
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Batch {
     pub serial: u64,
     pub steps: u32,
-    pub cost: u64,
+    pub load: Load,
     pub completions: Vec<Completion>,
     pub uploads: Vec<Chunk>,
     pub downloads: Vec<Chunk>,
-    /// The host addresses that its readbacks will write.
-    pub readback_ranges: Vec<Range<usize>>,
-    last_ticket: u64,
+    /// The host addresses that its readbacks will write, and the smallest range that holds them all.
+    readback_ranges: Vec<Range<usize>>,
+    readback_hull: Option<Range<usize>>,
+    pub last_ticket: u64,
     /// `None` for a batch with nothing for the GPU, which retires with the one before it.
-    submission: Option<wgpu::SubmissionIndex>,
-    submitted_at: u64,
-    timestamps: Option<Staged>,
-    reports: Option<Staged>,
+    pub submission: Option<wgpu::SubmissionIndex>,
+    pub validation: Validation,
+    pub submitted_at: u64,
+    pub timestamps: Option<Staged>,
+    pub reports: Option<Staged>,
 }
 
 impl Batch {
     pub fn new(serial: u64) -> Self {
-        Self {
-            serial,
-            steps: 0,
-            cost: 0,
-            completions: Vec::new(),
-            uploads: Vec::new(),
-            downloads: Vec::new(),
-            readback_ranges: Vec::new(),
-            last_ticket: 0,
-            submission: None,
-            submitted_at: 0,
-            timestamps: None,
-            reports: None,
-        }
+        Self { serial, ..Self::default() }
     }
 
     pub fn add_readback(&mut self, readback: Readback) {
-        self.readback_ranges.push(readback.host.addresses(readback.layout, readback.extent));
+        let range = readback.host.addresses(readback.layout, readback.extent);
+        let hull = self.readback_hull.get_or_insert_with(|| range.clone());
+        *hull = hull.start.min(range.start)..hull.end.max(range.end);
+        self.readback_ranges.push(range);
         self.completions.push(Completion::Readback(readback));
     }
 
-    fn is_done(&self, fence: u64) -> bool {
+    /// Whether it will write into these host addresses.
+    pub fn has_readback_into(&self, addresses: &Range<usize>) -> bool {
+        let overlaps = |other: &Range<usize>| other.start < addresses.end && addresses.start < other.end;
+        self.readback_hull.as_ref().is_some_and(overlaps) && self.readback_ranges.iter().any(overlaps)
+    }
+
+    pub fn is_done(&self, fence: u64) -> bool {
         (self.submission.is_none() || fence >= self.serial)
             && self.uploads.iter().chain(&self.downloads).all(Chunk::is_mapped)
-    }
-}
-
-impl Engine {
-    /// Submits the open batch, unless too many are in flight. Says whether the open batch is empty now.
-    pub fn submit(&mut self) -> bool {
-        if self.recorder.is_empty()
-            && self.open.completions.is_empty()
-            && self.tickets.recorded == self.tickets.submitted
-        {
-            self.open.steps = 0;
-            return true;
-        }
-        if self.in_flight.len() >= MAX_BATCHES {
-            return false;
-        }
-        self.record_prefetches();
-        self.open.reports = self.fetch_reports();
-        if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
-            self.open.timestamps = self.stage_own(&resolved, bytes).ok();
-        }
-        let next = Batch::new(self.open.serial + 1);
-        let mut batch = mem::replace(&mut self.open, next);
-        if !batch.completions.is_empty() || self.watcher.is_some() {
-            batch.submitted_at = now();
-        }
-        for completion in &batch.completions {
-            if let Completion::Stamp(observer, ..) | Completion::Finish(observer, _) = completion {
-                observer.reached(Stage::Submitted, batch.submitted_at);
-            }
-        }
-        batch.uploads.iter().for_each(Chunk::unmap);
-        let (signals, serial) = (self.signals.clone(), batch.serial);
-        let has_work = !self.recorder.is_empty();
-        batch.submission = self.recorder.submit(serial, move || {
-            signals.fence.fetch_max(serial, Ordering::Release);
-            signals.bump_epoch();
-        });
-        // In a browser no submission has an index.
-        if has_work && batch.submission.is_none() && !cfg!(target_family = "wasm") {
-            self.signals.set_lost("it refused a submission".into());
-        }
-        self.uploads.map(&batch.uploads, &self.signals);
-        self.downloads.map(&batch.downloads, &self.signals);
-        batch.last_ticket = self.tickets.recorded;
-        self.tickets.submitted = self.tickets.recorded;
-        self.in_flight.push_back(batch);
-        true
+            && self.validation.get().is_some()
     }
 
-    /// Records the time at which the GPU gets this far.
-    pub(super) fn stamp(&mut self, observer: &Arc<dyn Observer>, stage: Stage) {
-        self.open.completions.push(Completion::Stamp(observer.clone(), stage, self.recorder.timestamp()));
-    }
-
-    /// Whether some batch has yet to write into these host addresses.
-    pub(super) fn has_readback_into(&self, addresses: &Range<usize>) -> bool {
-        let mut pending = self.in_flight.iter().chain([&self.open]).flat_map(|batch| &batch.readback_ranges);
-        pending.any(|other| other.start < addresses.end && addresses.start < other.end)
-    }
-
-    /// What to wait for to get the next batch retired.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn oldest_submission(&self) -> Option<wgpu::SubmissionIndex> {
-        self.in_flight.iter().find_map(|batch| batch.submission.clone())
-    }
-
-    pub(super) fn retire(&mut self) {
-        let fence = self.signals.fence.load(Ordering::Acquire);
-        // A lost device signals its fences too, but has not done the work.
-        while self.signals.check().is_ok()
-            && let Some(mut batch) = self.in_flight.pop_front_if(|batch| batch.is_done(fence))
-        {
-            if let Err(error) = self.run_completions(&mut batch) {
-                self.signals.set_lost(error.to_string());
-                return self.in_flight.push_front(batch);
-            }
-            self.uploads.recycle(batch.uploads);
-            self.downloads.recycle(batch.downloads);
-            self.retired_serial = batch.serial;
-            self.tickets.retired = batch.last_ticket;
-            if let Some(watcher) = self.watcher.as_ref().filter(|_| batch.submission.is_some()) {
-                let (submitted, steps) = (batch.submitted_at, batch.steps);
-                watcher(&BatchRecord { submitted, retired: now(), steps, accounts: self.accounts() });
-            }
-        }
-        self.free_idle_while(|pool| pool.is_overfull());
-    }
-
-    fn run_completions(&mut self, batch: &mut Batch) -> Result<(), wgpu::MapRangeError> {
-        if batch.completions.is_empty() {
+    /// Delivers the results of a batch that is done. An error means that the GPU did not run it.
+    pub fn complete(&mut self, timeline: &mut Timeline, deferred: &mut Vec<Deferred>) -> Result<(), String> {
+        self.validation.get().transpose()?;
+        if self.completions.is_empty() {
             return Ok(());
         }
-        let views: Vec<_> = batch.downloads.iter().map(Chunk::read).collect::<Result<_, _>>()?;
+        let views: Result<Vec<_>, _> = self.downloads.iter().map(Chunk::read).collect();
+        let views = views.map_err(|error| error.to_string())?;
         let staged = |staged: &Staged| &views[staged.chunk][staged.bytes.clone()];
-        let reports = batch.reports.as_ref().map(staged).unwrap_or_default();
+        let reports = self.reports.as_ref().map(staged).unwrap_or_default();
         let retired_at = now();
-        let mut times: Vec<u64> = batch.timestamps.as_ref().map(staged).map_or(vec![], bytemuck::pod_collect_to_vec);
-        self.timeline.place(&mut times, batch.submitted_at, retired_at);
-        for completion in batch.completions.drain(..) {
+        let mut times: Vec<u64> = self.timestamps.as_ref().map(staged).map_or(vec![], bytemuck::pod_collect_to_vec);
+        let is_end = |index: usize| {
+            let ends_there =
+                |it: &Completion| matches!(*it, Completion::Stamp(_, Stage::Ended, Some(at)) if at as usize == index);
+            self.completions.iter().any(ends_there)
+        };
+        timeline.place(&mut times, is_end, self.submitted_at, retired_at);
+        for completion in self.completions.drain(..) {
             match completion {
                 Completion::Readback(Readback { source, host, layout, extent }) => match &source {
                     Source::Staged(source) => host.scatter(layout, extent, staged(source)),
@@ -184,17 +123,26 @@ impl Engine {
                 },
                 Completion::Report(observer, report) => {
                     observer.reported(&reports[report]);
-                    self.deferred.push(Deferred::Drop(observer));
+                    deferred.push(Deferred::Drop(observer));
                 }
                 Completion::Stamp(observer, stage, index) => {
-                    let by_host = if stage == Stage::Started { batch.submitted_at } else { retired_at };
-                    observer
-                        .reached(stage, index.and_then(|index| times.get(index as usize).copied()).unwrap_or(by_host));
-                    self.deferred.push(Deferred::Drop(observer));
+                    let by_host = if stage == Stage::Started { self.submitted_at } else { retired_at };
+                    let by_gpu = index.and_then(|index| times.get(index as usize).copied());
+                    observer.reached(stage, by_gpu.unwrap_or(by_host));
+                    deferred.push(Deferred::Drop(observer));
                 }
-                Completion::Finish(observer, result) => self.finish(observer, result),
+                Completion::Finish(observer, result) => deferred.push(Deferred::finished(observer, result)),
             }
         }
         Ok(())
+    }
+
+    /// Fails its jobs, on a device that is lost.
+    pub fn abandon(self, error: &Error, deferred: &mut Vec<Deferred>) {
+        deferred.extend(self.completions.into_iter().filter_map(|completion| match completion {
+            Completion::Finish(observer, _) => Some(Deferred::finished(observer, Err(error.clone()))),
+            Completion::Stamp(observer, ..) | Completion::Report(observer, _) => Some(Deferred::Drop(observer)),
+            Completion::Readback(_) => None,
+        }));
     }
 }

@@ -1,160 +1,90 @@
-//! Recording dispatches, with cached bind groups.
+//! Recording dispatches, whole or in slices.
 
-use std::num::NonZeroU64;
-use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
 use super::batch::Completion;
-use super::residency::STORAGE_USAGE;
-use super::staging::{LARGE_CHUNK, Staged};
-use super::{Engine, RecordError, RecordResult};
-use crate::pipeline::Interface;
-use crate::signals::try_create_buffer;
-use crate::{Dispatch, Error, Observer, Pipeline, SlotKind};
+use super::bind_groups::{GroupKey, View};
+use super::error::{RecordError, RecordResult};
+use super::residency::{Residency, Usage};
+use super::stream::Stream;
+use crate::layout::{next_piece, volume};
+use crate::pacing::Pacing;
+use crate::{Dispatch, Observer, Pipeline, SlotKind, Split};
 
-/// The cache starts afresh at this size.
-const MAX_BIND_GROUPS: usize = 4096;
-/// No adapter asks more of a binding's offset.
-const BINDING_ALIGNMENT: u64 = 256;
-/// A dispatch of this many invocations weighs as much as one small step.
+/// A dispatch of this many invocations costs as much as one small step.
 const INVOCATIONS_PER_COST: u64 = 4096;
+/// One slice runs while the next waits, so the GPU stays busy and each is sized by a recent measurement.
+const MAX_SLICES_IN_FLIGHT: usize = 2;
 
-/// A block's id and the bytes of it that are bound.
-type ViewKey = (u64, u64);
-/// The interface's id and the report's offset, then each storage's view.
-type GroupKey = SmallVec<[ViewKey; 12]>;
-
-/// The start of a device buffer.
-pub(super) struct View {
-    pub key: ViewKey,
-    pub buffer: wgpu::Buffer,
+/// Records the dispatches of one job, whose storages are resident.
+pub(super) struct Dispatcher<'a> {
+    pub stream: &'a mut Stream,
+    pub residency: &'a mut Residency,
+    pub pacing: &'a Pacing,
+    pub observer: Option<&'a Arc<dyn Observer>>,
 }
 
-/// Bind groups, and the engine's own storage buffers.
-#[derive(Default)]
-pub(super) struct Bindings {
-    groups: FxHashMap<GroupKey, wgpu::BindGroup>,
-    /// Holds a piece of a transfer that a plain copy cannot place.
-    bounce: Option<wgpu::Buffer>,
-    reports: Option<wgpu::Buffer>,
-    /// The bytes of `reports` that the open batch uses.
-    reported: u64,
-}
-
-impl Bindings {
-    /// Drops the bind groups that keep these blocks alive.
-    pub fn purge(&mut self, mut blocks: Vec<u64>) {
-        blocks.sort_unstable();
-        self.groups.retain(|key, _| key[1..].iter().all(|(block, _)| blocks.binary_search(block).is_err()));
+impl Dispatcher<'_> {
+    pub fn record(&mut self, dispatch: &Dispatch) -> RecordResult {
+        self.record_part(dispatch, &dispatch.parameters, dispatch.groups, &dispatch.pipeline)
     }
 
-    pub fn bytes(&self) -> u64 {
-        self.bounce.iter().chain(&self.reports).map(wgpu::Buffer::size).sum()
-    }
-}
-
-impl Engine {
-    pub(super) fn bounce(&mut self) -> RecordResult<View> {
-        if self.bindings.bounce.is_none() {
-            self.bindings.bounce = try_create_buffer(&self.device, LARGE_CHUNK, STORAGE_USAGE);
+    /// Records what is left of a dispatch after its first `done` work-groups, a batch for each slice.
+    pub fn record_split(&mut self, dispatch: &Dispatch, split: &Split, done: &mut u64) -> RecordResult {
+        let (extent, measured_as) = (dispatch.groups.map(u64::from), &split.measured_as);
+        if *done == 0 && self.pacing.is_short(measured_as, dispatch.groups) {
+            return self.record_part(dispatch, &dispatch.parameters, dispatch.groups, measured_as);
         }
-        let buffer = self.bindings.bounce.clone().ok_or(Error::OutOfDeviceMemory(LARGE_CHUNK))?;
-        Ok(View { key: (0, LARGE_CHUNK), buffer })
-    }
-
-    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, observer: Option<&Arc<dyn Observer>>) -> RecordResult {
-        let Dispatch { pipeline, storages, parameters, groups } = dispatch;
-        let interface = &pipeline.interface;
-        let report = self.reserve_report(interface.report_bytes.into())?;
-
-        let mut key: GroupKey = smallvec![(interface.id, report.start)];
-        let slots = interface.slots.iter().filter(|slot| matches!(slot.kind, SlotKind::ReadOnly | SlotKind::ReadWrite));
-        for (storage, slot) in storages.iter().zip(slots) {
-            let serial = self.open.serial;
-            let resident = self.resident(storage.id);
-            resident.block.last_use = serial;
-            key.push((resident.block.id, resident.padded_size));
-            if slot.kind == SlotKind::ReadWrite && resident.history.written(true) {
-                self.prefetch.push(storage.id);
+        while *done < volume(extent) {
+            if *done > 0 {
+                self.stream.submit()?;
+                let allowed = if measured_as.speed.is_known() { MAX_SLICES_IN_FLIGHT } else { 1 };
+                if self.stream.batches_in_flight() >= allowed {
+                    return Err(RecordError::Stalled);
+                }
             }
-        }
-        if !self.bindings.groups.contains_key(&key) {
-            let views: Vec<View> = storages.iter().map(|storage| self.view(storage.id)).collect();
-            self.create_group(key.clone(), interface, &views.iter().collect::<Vec<_>>());
-        }
-        self.recorder.dispatch(pipeline, &self.bindings.groups[&key], parameters, *groups);
-        let invocations = groups.iter().fold(u64::from(pipeline.invocations), |all, &n| all.saturating_mul(n.into()));
-        self.open.cost += invocations / INVOCATIONS_PER_COST;
-
-        if let Some(observer) = observer.filter(|_| !report.is_empty()) {
-            self.open
-                .completions
-                .push(Completion::Report(observer.clone(), report.start as usize..report.end as usize));
+            let (corner, slice) = next_piece(extent, *done, self.pacing.slice_groups(measured_as, volume(extent)));
+            let mut parameters = dispatch.parameters.clone();
+            (split.set_origin)(corner, &mut parameters);
+            self.record_part(dispatch, &parameters, slice.map(|groups| groups as u32), measured_as)?;
+            *done += volume(slice);
         }
         Ok(())
     }
 
-    /// A part of the report buffer for one dispatch. A batch's reports are fetched together, so none splits the pass.
-    fn reserve_report(&mut self, len: u64) -> RecordResult<Range<u64>> {
-        if len == 0 {
-            return Ok(0..0);
-        }
-        if self.bindings.reports.is_none() {
-            let reports = try_create_buffer(&self.device, LARGE_CHUNK, STORAGE_USAGE);
-            self.bindings.reports = Some(reports.ok_or(Error::OutOfDeviceMemory(LARGE_CHUNK))?);
-        }
-        if self.bindings.reported + len > LARGE_CHUNK && !self.submit() {
-            return Err(RecordError::Stalled);
-        }
-        let start = self.bindings.reported;
-        self.bindings.reported += len.next_multiple_of(BINDING_ALIGNMENT);
-        Ok(start..start + len)
-    }
+    fn record_part(
+        &mut self,
+        Dispatch { pipeline, storages, .. }: &Dispatch,
+        parameters: &[u32],
+        groups: [u32; 3],
+        measured_as: &Arc<Pipeline>,
+    ) -> RecordResult {
+        let (stream, interface) = (&mut *self.stream, &pipeline.interface);
+        let report = stream.reserve_report(interface.report_bytes.into())?;
 
-    /// Ends the open batch with the copy of its reports, and leaves their buffer zeroed for the next.
-    pub(super) fn fetch_reports(&mut self) -> Option<Staged> {
-        let len = std::mem::take(&mut self.bindings.reported);
-        let reports = self.bindings.reports.clone().filter(|_| len > 0)?;
-        let staged = self.stage_own(&reports, len).ok();
-        self.recorder.encoder().clear_buffer(&reports, 0, Some(len));
-        if staged.is_none() {
-            // A fault might go unseen.
-            self.signals.set_lost("there was no memory to read the kernels' reports".into());
-        }
-        staged
-    }
-
-    /// Records a dispatch of one of the engine's own shaders.
-    pub(super) fn dispatch_on(&mut self, pipeline: &Arc<Pipeline>, views: &[&View], words: &[u32], groups: [u32; 3]) {
-        let key: GroupKey = [(pipeline.interface.id, 0)].into_iter().chain(views.iter().map(|view| view.key)).collect();
-        if !self.bindings.groups.contains_key(&key) {
-            self.create_group(key.clone(), &pipeline.interface, views);
-        }
-        self.recorder.dispatch(pipeline, &self.bindings.groups[&key], words, groups);
-    }
-
-    fn create_group(&mut self, key: GroupKey, interface: &Interface, views: &[&View]) {
-        let uniforms = (interface.uniform_bytes > 0).then(|| self.recorder.uniforms().clone());
-        let mut views = views.iter().map(|view| (&view.buffer, view.key.1));
-        let entries = interface.slots.iter().filter_map(|slot| {
-            let (buffer, size) = match slot.kind {
-                SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
-                SlotKind::Parameters => (uniforms.as_ref()?, interface.uniform_bytes.into()),
-                SlotKind::Report(bytes) => (self.bindings.reports.as_ref()?, bytes.into()),
-            };
-            let offset = if matches!(slot.kind, SlotKind::Report(_)) { key[0].1 } else { 0 };
-            let binding = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-            Some(wgpu::BindGroupEntry { binding: slot.binding, resource: wgpu::BindingResource::Buffer(binding) })
+        let mut key: GroupKey = smallvec![(interface.id, report.start)];
+        let usages = interface.slots.iter().filter_map(|slot| match slot.kind {
+            SlotKind::ReadOnly => Some(Usage::Read),
+            SlotKind::ReadWrite => Some(Usage::KernelWrite),
+            SlotKind::Parameters | SlotKind::Report(_) => None,
         });
-        let entries: Vec<_> = entries.collect();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &interface.layout, entries: &entries };
-        let group = self.device.create_bind_group(&descriptor);
-        if self.bindings.groups.len() >= MAX_BIND_GROUPS {
-            self.bindings.groups.clear();
+        key.extend(storages.iter().zip(usages).map(|(storage, usage)| self.residency.touch(stream, storage.id, usage)));
+        if stream.encoder.recorder.bind_groups.get(&key).is_none() {
+            let views: Vec<View> = storages.iter().map(|it| self.residency.view(stream, it.id, Usage::Read)).collect();
+            let views: Vec<&View> = views.iter().collect();
+            stream.encoder.recorder.bind(&key, pipeline, &views, stream.reports.buffer.as_ref());
         }
-        self.bindings.groups.insert(key, group);
+        let encoder = &mut stream.encoder;
+        encoder.recorder.dispatch(pipeline, &key, parameters, groups);
+        encoder.recorder.cost += pipeline.invocations_of(groups) / INVOCATIONS_PER_COST;
+        self.pacing.add_dispatch(&mut encoder.batch.load, measured_as, groups);
+
+        if let Some(observer) = self.observer.filter(|_| !report.is_empty()) {
+            let bytes = report.start as usize..report.end as usize;
+            encoder.batch.completions.push(Completion::Report(observer.clone(), bytes));
+        }
+        Ok(())
     }
 }

@@ -1,164 +1,102 @@
 //! The job queue of one device: recording jobs into batches, submitting those, and retiring them.
+//!
+//! Each part owns its state and uses only the parts below it: `dispatch`, `residency`, `transfer`, `stream`,
+//! `prefetch` and `reports`, `encoder`, `blit` and `staging`, `recorder`.
 
 mod batch;
+mod bind_groups;
 mod blit;
 mod dispatch;
+mod encoder;
+mod error;
 mod prefetch;
 mod recorder;
+mod reports;
 mod residency;
 mod staging;
+mod stream;
+mod timestamps;
 mod transfer;
 
 use std::collections::VecDeque;
 use std::mem;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
-use rustc_hash::FxHashMap;
-
-use self::batch::{Batch, Completion};
+use self::batch::Completion;
+pub(crate) use self::batch::Deferred;
+use self::blit::Blitter;
+use self::dispatch::Dispatcher;
+use self::encoder::Encoder;
+use self::error::{RecordError, RecordResult};
 use self::recorder::Recorder;
-use self::residency::{Eviction, Resident};
-use self::staging::Staging;
+use self::residency::{Residency, Usage};
+use self::stream::{Stream, Tickets};
+use self::transfer::Endpoints;
 use crate::clock::Timeline;
+use crate::pacing::{Load, Pacing};
 use crate::pipeline::Compiler;
-use crate::pool::Pool;
 use crate::signals::Signals;
 use crate::vulkan::TimelineSemaphore;
-use crate::{Accounts, BatchWatcher, Error, Job, Observer, Op, Settings, Stage};
+use crate::{Accounts, BatchRecord, BatchWatcher, Error, HostSpan, Job, Observer, Op, Settings, Stage, Storage, now};
 
-/// A batch is full at this many steps. More would gain nothing, and delay the first of them.
-const BATCH_STEPS: u32 = 256;
-/// Metal caps open command buffers, and each batch pins a staging chunk or two.
-const MAX_BATCHES: usize = 64;
-/// Work worth a submission of its own if the GPU is idle. A small step weighs 1.
+/// Work worth a submission of its own if the GPU is idle. A small step costs 1.
 const MIN_SUBMIT_COST: u64 = 32;
 /// While the GPU is busy, ask whether it still is once in this many steps.
 const STEPS_PER_POLL: u32 = 16;
-
-/// Why a step did not get recorded.
-enum RecordError {
-    /// It needs earlier work to retire, and will be tried again.
-    Stalled,
-    Failed(Error),
-}
-
-impl From<Error> for RecordError {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-type RecordResult<T = ()> = Result<T, RecordError>;
-
-/// What must be notified or dropped, but not under the engine's lock.
-pub(crate) enum Deferred {
-    Observer(Arc<dyn Observer>),
-    Drop(Arc<dyn Observer>),
-    Job(Box<Job>),
-}
-
-/// The last job to have reached each stage.
-#[derive(Default)]
-pub(crate) struct Tickets {
-    pub issued: u64,
-    pub recorded: u64,
-    /// Jobs up to here are submitted as soon as they are recorded.
-    pub flushed: u64,
-    pub submitted: u64,
-    pub retired: u64,
-    /// Not a ticket: the signals' epoch when it was last acted on.
-    pub epoch: u64,
-}
 
 /// How much of the job at the head of the queue is recorded.
 #[derive(Default)]
 struct Cursor {
     begun: bool,
     op: usize,
-    bytes: u64,
+    /// The bytes or work-groups of that operation.
+    done: u64,
 }
 
 pub(crate) struct Engine {
-    device: wgpu::Device,
-    signals: Arc<Signals>,
-    compiler: Arc<Compiler>,
-    pub tickets: Tickets,
+    stream: Stream,
+    residency: Residency,
+    pacing: Pacing,
+    /// Jobs that could not be recorded yet.
     pending: VecDeque<Box<Job>>,
     cursor: Cursor,
-    recorder: Recorder,
-    open: Batch,
-    in_flight: VecDeque<Batch>,
-    pub retired_serial: u64,
     deferred: Vec<Deferred>,
-    timeline: Timeline,
     watcher: Option<BatchWatcher>,
-    uploads: Staging,
-    downloads: Staging,
-    pool: Pool<wgpu::Buffer>,
-    residents: FxHashMap<u64, Resident>,
-    /// Counts steps. A resident with the current count is needed by the step being recorded.
-    use_count: u64,
-    eviction: Option<Eviction>,
-    /// Storages to prefetch when the open batch is submitted.
-    prefetch: Vec<u64>,
-    bindings: dispatch::Bindings,
-    blitters: blit::Blitters,
-    /// Notified if the device is lost.
-    pub loss_observers: Vec<Weak<dyn Observer>>,
-    allocations: u64,
-    pub failure_period: u64,
-}
-
-/// Runs wgpu's callbacks. wgpu panics here if the device is lost.
-pub(crate) fn poll_device(device: &wgpu::Device, signals: &Signals, how: wgpu::PollType) {
-    if signals.check().is_ok() && catch_unwind(AssertUnwindSafe(|| device.poll(how))).is_err() {
-        signals.set_lost("the driver failed while it was polled".into());
-    }
+    loss_observers: Vec<Weak<dyn Observer>>,
+    /// When a batch last retired.
+    retired_at: u64,
+    /// The signals' epoch when it was last acted on.
+    pub epoch: u64,
 }
 
 impl Engine {
     pub fn new(
-        device: wgpu::Device,
-        queue: wgpu::Queue,
+        (device, queue): (wgpu::Device, wgpu::Queue),
         semaphore: Option<Arc<TimelineSemaphore>>,
         signals: Arc<Signals>,
         compiler: Arc<Compiler>,
+        pacing: Pacing,
         settings: &Settings,
     ) -> Self {
+        let (timeline, blitter) = (Timeline::new(queue.get_timestamp_period()), Blitter::new(&device, compiler));
         Self {
-            timeline: Timeline::new(queue.get_timestamp_period()),
-            recorder: Recorder::new(device.clone(), queue, semaphore),
-            uploads: Staging::new(wgpu::MapMode::Write),
-            downloads: Staging::new(wgpu::MapMode::Read),
-            blitters: blit::Blitters::new(&device),
-            device,
-            signals,
-            compiler,
-            tickets: Tickets::default(),
+            stream: Stream::new(signals, Encoder::new(Recorder::new(device, queue, semaphore), blitter), timeline),
+            residency: Residency::new(settings.budget),
+            pacing,
             pending: VecDeque::new(),
             cursor: Cursor::default(),
-            open: Batch::new(1),
-            in_flight: VecDeque::new(),
-            retired_serial: 0,
             deferred: Vec::new(),
-            pool: Pool::new(settings.budget),
             watcher: settings.batch_watcher.clone(),
-            residents: FxHashMap::default(),
-            use_count: 0,
-            eviction: None,
-            prefetch: Vec::new(),
-            bindings: Default::default(),
             loss_observers: Vec::new(),
-            allocations: 0,
-            failure_period: 0,
+            retired_at: 0,
+            epoch: 0,
         }
     }
 
     pub fn enqueue(&mut self, job: &mut Job) -> u64 {
-        self.tickets.issued += 1;
-        if self.pending.is_empty() && self.signals.check().is_ok() && self.record(job) {
+        self.stream.tickets.issued += 1;
+        if self.pending.is_empty() && self.stream.signals.check().is_ok() && self.record(job) {
             self.submit_if_worthwhile();
         } else {
             self.pending.push_back(Box::new(mem::take(job)));
@@ -166,23 +104,34 @@ impl Engine {
                 self.advance();
             }
         }
-        self.tickets.issued
+        self.stream.tickets.issued
+    }
+
+    /// Uploads a new storage's contents straight from `contents`, if that takes no waiting and moves nothing out.
+    pub fn preload(&mut self, storage: &Storage, contents: &HostSpan) -> bool {
+        let has_room = self.pending.is_empty() && self.stream.encoder.has_room_to_upload(contents.size());
+        if !has_room || self.stream.begin_step().is_err() {
+            return false;
+        }
+        let Some(uploaded) = self.residency.preload(&mut self.stream, storage, contents) else { return false };
+        self.enqueue(&mut Job::default());
+        uploaded.is_ok()
     }
 
     pub fn flush(&mut self, ticket: u64) {
-        self.tickets.flushed = self.tickets.flushed.max(ticket);
+        self.stream.tickets.flushed = self.stream.tickets.flushed.max(ticket);
         self.advance();
     }
 
     /// Retires, records and submits all that can be.
     pub fn advance(&mut self) {
-        self.tickets.epoch = self.signals.epoch.load(Ordering::Acquire);
-        if let Err(error) = self.signals.check() {
+        self.epoch = self.stream.signals.epoch.load(Ordering::Acquire);
+        if let Err(error) = self.stream.signals.check() {
             return self.abandon(&error);
         }
         self.retire();
         loop {
-            let retired_before = self.retired_serial;
+            let retired_before = self.stream.retired_serial;
             while let Some(job) = self.pending.pop_front() {
                 if !self.record(&job) {
                     self.pending.push_front(job);
@@ -191,14 +140,40 @@ impl Engine {
                 self.deferred.push(Deferred::Job(job));
             }
             // A stalled job waits for earlier work, so that work must be on its way.
-            if !self.pending.is_empty() || self.tickets.flushed > self.tickets.submitted {
+            if self.is_stalled() {
                 self.submit();
             }
             self.retire();
-            if self.retired_serial == retired_before {
+            if self.stream.retired_serial == retired_before {
                 return;
             }
         }
+    }
+
+    /// Submits the open batch, unless too many are in flight.
+    pub fn submit(&mut self) {
+        // A later `advance` tries again.
+        drop(self.stream.submit());
+    }
+
+    fn retire(&mut self) {
+        // Batches that are seen to end together can only be timed together.
+        let mut busy: Option<(u64, Load)> = None;
+        while let Some(batch) = self.stream.retire_next(&mut self.deferred) {
+            if let Some(watcher) = self.watcher.as_ref().filter(|_| batch.submission.is_some()) {
+                let (submitted, steps) = (batch.submitted_at, batch.steps);
+                watcher(&BatchRecord { submitted, retired: now(), steps, accounts: self.accounts() });
+            }
+            match &mut busy {
+                Some((_, load)) => load.merge(batch.load),
+                None => busy = Some((batch.submitted_at.max(self.retired_at), batch.load)),
+            }
+        }
+        if let Some((since, load)) = busy {
+            self.retired_at = now();
+            load.learn(self.retired_at - since);
+        }
+        self.residency.free_excess(&mut self.stream);
     }
 
     /// Records as much of the head job as possible, and says whether that was all of it.
@@ -208,118 +183,143 @@ impl Engine {
             Err(RecordError::Failed(error)) => Err(error),
             Ok(()) => Ok(()),
         };
+        let encoder = &mut self.stream.encoder;
         if let (Err(_), Some(observer)) = (&result, &job.on_failure) {
-            self.open.completions.push(Completion::Finish(observer.clone(), result.clone()));
+            encoder.batch.completions.push(Completion::Finish(observer.clone(), result.clone()));
         }
         if let Some(observer) = &job.observer {
             if job.timed {
-                self.stamp(observer, Stage::Ended);
+                encoder.stamp(observer, Stage::Ended);
             }
-            self.open.completions.push(Completion::Finish(observer.clone(), result));
+            encoder.batch.completions.push(Completion::Finish(observer.clone(), result));
         }
         self.cursor = Cursor::default();
-        self.tickets.recorded += 1;
+        self.stream.tickets.recorded += 1;
         true
     }
 
     fn record_ops(&mut self, job: &Job) -> RecordResult {
         if !self.cursor.begun {
-            self.begin_step()?;
+            if let Some(dispatch) = job.ops.iter().find_map(Op::dispatch) {
+                dispatch.pipeline.validation.get().ok_or(RecordError::Stalled)?.map_err(Error::Pipeline)?;
+            }
+            self.begin_step(job.ops.first())?;
             if let Some(observer) = job.observer.as_ref().filter(|_| job.timed) {
                 // Moving buffers in is no part of the time that a kernel takes.
-                if let Some(op @ Op::Dispatch(_)) = job.ops.first() {
-                    self.make_resident(op)?;
+                if let Some(op) = job.ops.first().filter(|op| op.dispatch().is_some()) {
+                    self.residency.make_resident(&mut self.stream, op)?;
                 }
-                self.stamp(observer, Stage::Started);
+                self.stream.encoder.stamp(observer, Stage::Started);
             }
             self.cursor.begun = true;
         }
         while let Some(op) = job.ops.get(self.cursor.op) {
             if self.cursor.op > 0 {
-                self.begin_step()?;
+                self.begin_step(Some(op))?;
             }
             self.record_op(op, job)?;
-            self.cursor = Cursor { begun: true, op: self.cursor.op + 1, bytes: 0 };
+            self.cursor = Cursor { begun: true, op: self.cursor.op + 1, done: 0 };
         }
         Ok(())
+    }
+
+    /// Makes room in the open batch for one more operation, and for the time that it should take.
+    fn begin_step(&mut self, op: Option<&Op>) -> RecordResult {
+        if op.is_some_and(|op| !self.pacing.has_time_for(&self.stream.encoder.batch.load, op)) {
+            // A batch that has ended may replace a guess with a measurement.
+            self.stream.poll();
+            self.retire();
+            self.stream.submit()?;
+        }
+        self.stream.begin_step()
     }
 
     fn record_op(&mut self, op: &Op, job: &Job) -> RecordResult {
+        let Self { stream, residency, pacing, cursor: Cursor { done, .. }, .. } = self;
         if !matches!(op, Op::Evict(_)) {
-            self.make_resident(op)?;
+            residency.make_resident(stream, op)?;
         }
+        let observer = job.observer.as_ref();
         match op {
-            Op::Dispatch(dispatch) => self.dispatch(dispatch, job.observer.as_ref()),
-            Op::Upload(transfer) => self.upload(transfer),
-            Op::Download(transfer) => self.download(transfer),
+            Op::Dispatch(dispatch) => Dispatcher { stream, residency, pacing, observer }.record(dispatch),
+            Op::SplitDispatch(dispatch, split) => {
+                Dispatcher { stream, residency, pacing, observer }.record_split(dispatch, split, done)
+            }
+            Op::Upload(transfer) => {
+                let ends = Endpoints::of(residency.view(stream, transfer.storage.id, Usage::TransferWrite), transfer);
+                let uploaded = ends.upload(stream, done);
+                if matches!(uploaded, Err(RecordError::Failed(_))) && transfer.covers_storage() {
+                    // The block may have been left uncleared for this upload, and hold another buffer's bytes.
+                    stream.encoder.recorder.encoder().clear_buffer(&ends.device.buffer, 0, None);
+                }
+                uploaded
+            }
+            Op::Download(transfer) => {
+                let storage = transfer.storage.id;
+                let ends = Endpoints::of(residency.view(stream, storage, Usage::Read), transfer);
+                match ends.download_prefetched(stream, storage, residency.is_written_by_kernel(storage)) {
+                    true => Ok(()),
+                    false => ends.download(stream, done),
+                }
+            }
             Op::Copy { from, source, to, target, extent } => {
-                let (from, to) = (self.view(from.id), self.view_for_writing(to.id));
-                self.copy(&from, *source, &to, *target, *extent)
+                let from = residency.view(stream, from.id, Usage::Read);
+                let to = residency.view(stream, to.id, Usage::TransferWrite);
+                stream.encoder.copy((&from, *source), (&to, *target), *extent)?;
+                stream.encoder.batch.load.add_copy(*extent);
+                Ok(())
             }
             Op::Fill { storage, layout, extent, pattern } => {
-                let to = self.view_for_writing(storage.id);
-                self.fill(&to, *layout, *extent, *pattern)
+                let to = residency.view(stream, storage.id, Usage::TransferWrite);
+                stream.encoder.fill((&to, *layout), *extent, *pattern)?;
+                stream.encoder.batch.load.add_copy(*extent);
+                Ok(())
             }
             Op::Fetch(_) => Ok(()),
-            Op::Evict(storage) => self.evict(storage.id),
+            Op::Evict(storage) => residency.evict(stream, storage.id),
             Op::Await(migration) => Ok(migration.result.get().ok_or(RecordError::Stalled)?.clone()?),
         }
-    }
-
-    /// Makes room in the open batch for one more step.
-    fn begin_step(&mut self) -> RecordResult {
-        if (self.open.steps >= BATCH_STEPS || self.recorder.is_full()) && !self.submit() {
-            return Err(RecordError::Stalled);
-        }
-        self.open.steps += 1;
-        self.open.cost += 1;
-        Ok(())
     }
 
     /// Keeps an idle GPU fed. Small steps are held back, since a wait or a read usually follows and can share their
     /// submission; the progress thread submits them if nothing does.
     fn submit_if_worthwhile(&mut self) {
-        if self.open.cost < MIN_SUBMIT_COST {
+        if self.stream.encoder.recorder.cost < MIN_SUBMIT_COST {
             return;
         }
-        if !self.in_flight.is_empty() && self.open.steps.is_multiple_of(STEPS_PER_POLL) {
-            poll_device(&self.device, &self.signals, wgpu::PollType::Poll);
+        if self.stream.batches_in_flight() > 0 && self.stream.encoder.batch.steps.is_multiple_of(STEPS_PER_POLL) {
+            self.stream.poll();
             self.retire();
         }
-        if self.in_flight.is_empty() {
+        if self.stream.batches_in_flight() == 0 {
             self.submit();
         }
     }
 
-    /// Fails everything, on a device that is gone.
+    /// Fails everything, on a device that is lost.
     fn abandon(&mut self, error: &Error) {
-        let open = mem::replace(&mut self.open, Batch::new(0));
-        let batches = mem::take(&mut self.in_flight);
-        for completion in batches.into_iter().chain([open]).flat_map(|batch| batch.completions) {
-            match completion {
-                Completion::Finish(observer, _) => self.finish(observer, Err(error.clone())),
-                Completion::Stamp(observer, ..) | Completion::Report(observer, _) => {
-                    self.deferred.push(Deferred::Drop(observer))
-                }
-                Completion::Readback(_) => {}
-            }
-        }
+        self.stream.abandon(error, &mut self.deferred);
         for mut job in mem::take(&mut self.pending) {
-            if let Some(observer) = job.observer.take() {
-                self.finish(observer, Err(error.clone()));
-            }
+            self.deferred.extend(job.observer.take().map(|observer| Deferred::finished(observer, Err(error.clone()))));
             self.deferred.push(Deferred::Job(job));
         }
-        self.deferred
-            .extend(self.loss_observers.drain(..).filter_map(|observer| observer.upgrade()).map(Deferred::Observer));
-        let last = self.tickets.issued;
-        self.tickets = Tickets { recorded: last, flushed: last, submitted: last, retired: last, ..self.tickets };
-        self.retired_serial = u64::MAX;
+        let observers = self.loss_observers.drain(..).filter_map(|observer| observer.upgrade());
+        self.deferred.extend(observers.map(Deferred::Observer));
     }
 
-    fn finish(&mut self, observer: Arc<dyn Observer>, result: Result<(), Error>) {
-        observer.finished(result);
-        self.deferred.push(Deferred::Observer(observer));
+    pub fn on_loss(&mut self, observer: Weak<dyn Observer>) {
+        if self.loss_observers.len() == self.loss_observers.capacity() {
+            self.loss_observers.retain(|known| known.strong_count() > 0);
+        }
+        self.loss_observers.push(observer);
+    }
+
+    pub fn tickets(&self) -> Tickets {
+        self.stream.tickets
+    }
+
+    pub fn retired_serial(&self) -> u64 {
+        self.stream.retired_serial
     }
 
     pub fn has_deferred(&self) -> bool {
@@ -331,19 +331,33 @@ impl Engine {
     }
 
     /// Whether jobs are held up that a retiring batch would let through.
-    #[cfg(not(target_family = "wasm"))]
     pub fn is_stalled(&self) -> bool {
-        !self.pending.is_empty() || self.tickets.flushed > self.tickets.submitted
+        !self.pending.is_empty() || self.stream.tickets.flushed > self.stream.tickets.submitted
+    }
+
+    /// What to wait for to get the next batch retired.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn oldest_submission(&self) -> Option<wgpu::SubmissionIndex> {
+        self.stream.oldest_submission()
     }
 
     pub fn accounts(&self) -> Accounts {
-        let staging = self.uploads.bytes + self.downloads.bytes + self.bindings.bytes() + self.recorder.bytes();
-        Accounts { staging, ..self.pool.accounts(self.retired_serial) }
+        self.residency.accounts(&self.stream)
+    }
+
+    pub fn release(&mut self, storages: impl IntoIterator<Item = u64>) {
+        self.residency.release(&mut self.stream, storages);
     }
 
     pub fn trim(&mut self) {
-        self.free_idle_while(|_| true);
-        self.uploads.trim(&mut self.bindings);
-        self.downloads.trim(&mut self.bindings);
+        self.residency.trim(&mut self.stream);
+    }
+
+    pub fn fail_allocations(&mut self, period: u64) {
+        self.residency.failure_period = period;
+    }
+
+    pub fn skip_timestamps_of_empty_passes(&mut self) {
+        self.stream.encoder.recorder.skips_empty_passes = true;
     }
 }

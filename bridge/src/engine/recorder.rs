@@ -1,30 +1,35 @@
 //! The open command encoder, with one compute pass that stays open for as long as it can.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use wgpu::{BufferUsages, Features};
 
-use crate::Pipeline;
+use super::bind_groups::{BindGroups, GroupKey, Resources, View};
+use super::timestamps::Timestamps;
 use crate::vulkan::TimelineSemaphore;
+use crate::{Pipeline, Stage};
 
 /// The uniform ring. A batch is full when half of it is used, so that any parameter block still fits.
 const UNIFORM_BYTES: usize = 128 << 10;
-/// Two for each step of a batch, and to spare for a job that began in the batch before.
-const TIMESTAMPS: u32 = 2 * super::BATCH_STEPS + 32;
+/// Moving this many bytes costs as much as one small step.
+const BYTES_PER_COST: u64 = 32 << 10;
 
 pub(super) struct Recorder {
-    device: wgpu::Device,
+    pub device: wgpu::Device,
     queue: wgpu::Queue,
     semaphore: Option<Arc<TimelineSemaphore>>,
     features: Features,
     // A pass must be dropped before its encoder.
     pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,
-    uniforms: Option<wgpu::Buffer>,
-    uniform_alignment: usize,
-    uniform_bytes: Vec<u8>,
-    queries: Option<(wgpu::QuerySet, wgpu::Buffer)>,
-    timestamps: u32,
+    pub bind_groups: BindGroups,
+    uniforms: Uniforms,
+    timestamps: Timestamps,
+    /// How much work is recorded. A small step counts 1.
+    pub cost: u64,
+    /// For tests: imitates Apple's GPUs, which skip the timestamps of a pass with no dispatch.
+    pub skips_empty_passes: bool,
 }
 
 /// The open pass, and what is set in it.
@@ -32,22 +37,32 @@ struct Pass {
     raw: wgpu::ComputePass<'static>,
     pipeline: Option<Arc<Pipeline>>,
     group: Option<wgpu::BindGroup>,
+    /// The timestamps at its start and, if there are two, at its end.
+    stamps: Range<u32>,
+}
+
+/// The parameter blocks of the open batch, for shaders without immediates.
+struct Uniforms {
+    buffer: Option<wgpu::Buffer>,
+    alignment: usize,
+    bytes: Vec<u8>,
 }
 
 impl Recorder {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, semaphore: Option<Arc<TimelineSemaphore>>) -> Self {
+        let alignment = device.limits().min_uniform_buffer_offset_alignment as usize;
         Self {
             features: device.features(),
-            uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
             device,
             queue,
             semaphore,
             pass: None,
             encoder: None,
-            uniforms: None,
-            uniform_bytes: Vec::new(),
-            queries: None,
-            timestamps: 0,
+            bind_groups: BindGroups::default(),
+            uniforms: Uniforms { buffer: None, alignment, bytes: Vec::new() },
+            timestamps: Timestamps::default(),
+            cost: 0,
+            skips_empty_passes: false,
         }
     }
 
@@ -56,7 +71,7 @@ impl Recorder {
     }
 
     pub fn is_full(&self) -> bool {
-        self.uniform_bytes.len() > UNIFORM_BYTES / 2
+        self.uniforms.bytes.len() > UNIFORM_BYTES / 2
     }
 
     pub fn has_immediates(&self) -> bool {
@@ -64,49 +79,63 @@ impl Recorder {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.uniforms.iter().chain(self.queries.iter().map(|(_, buffer)| buffer)).map(wgpu::Buffer::size).sum()
+        self.uniforms.buffer.as_ref().map_or(0, wgpu::Buffer::size) + self.timestamps.bytes()
+    }
+
+    pub fn count_bytes_moved(&mut self, len: u64) {
+        self.cost += len / BYTES_PER_COST;
     }
 
     /// The encoder, outside any pass.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.pass = None;
+        self.end_pass();
         self.encoder.get_or_insert_with(|| self.device.create_command_encoder(&Default::default()))
     }
 
-    fn pass(&mut self) -> &mut Pass {
+    fn begin_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites>, stamps: Range<u32>) {
+        let raw = self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        self.pass = Some(Pass { raw: raw.forget_lifetime(), pipeline: None, group: None, stamps });
+    }
+
+    fn ensure_pass(&mut self) {
         if self.pass.is_none() {
-            let raw = self.encoder().begin_compute_pass(&Default::default()).forget_lifetime();
-            self.pass = Some(Pass { raw, pipeline: None, group: None });
+            self.begin_pass(None, 0..0);
         }
-        self.pass.as_mut().expect("a pass was just opened")
     }
 
-    pub fn uniforms(&mut self) -> &wgpu::Buffer {
-        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        self.uniforms.get_or_insert_with(|| small_buffer(&self.device, UNIFORM_BYTES as u64, usage))
+    fn end_pass(&mut self) {
+        if let Some(pass) = self.pass.take().filter(|pass| self.skips_empty_passes && pass.pipeline.is_none()) {
+            self.timestamps.skipped.extend(pass.stamps);
+        }
     }
 
-    pub fn dispatch(
-        &mut self,
-        pipeline: &Arc<Pipeline>,
-        group: &wgpu::BindGroup,
-        parameters: &[u32],
-        groups: [u32; 3],
-    ) {
+    /// Puts the bind group for `key` in the cache.
+    pub fn bind(&mut self, key: &GroupKey, pipeline: &Pipeline, views: &[&View], reports: Option<&wgpu::Buffer>) {
+        let uniforms = (pipeline.interface.uniform_bytes > 0).then(|| {
+            let (size, usage) = (UNIFORM_BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+            let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
+            &*self.uniforms.buffer.get_or_insert_with(|| self.device.create_buffer(&descriptor))
+        });
+        self.bind_groups.create(&self.device, key.clone(), &pipeline.interface, Resources { views, uniforms, reports });
+    }
+
+    /// Records a dispatch whose bind group is in the cache.
+    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, key: &GroupKey, parameters: &[u32], groups: [u32; 3]) {
         let parameters: &[u8] = bytemuck::cast_slice(parameters);
-        let uniform_bytes = pipeline.interface.uniform_bytes as usize;
-        let uniform_offset = self.uniform_bytes.len();
-        if uniform_bytes > 0 {
-            self.uniform_bytes.extend_from_slice(parameters);
-            self.uniform_bytes.resize(uniform_offset + uniform_bytes.next_multiple_of(self.uniform_alignment), 0);
-        }
-        let pass = self.pass();
+        self.ensure_pass();
+        let pass = self.pass.as_mut().expect("a pass is open");
+        let group = self.bind_groups.get(key).expect("a dispatch is bound before it is recorded");
         if !pass.pipeline.as_ref().is_some_and(|set| Arc::ptr_eq(set, pipeline)) {
             pass.raw.set_pipeline(&pipeline.raw);
             pass.pipeline = Some(pipeline.clone());
         }
+        let uniform_bytes = pipeline.interface.uniform_bytes as usize;
         if uniform_bytes > 0 {
-            pass.raw.set_bind_group(0, group, &[uniform_offset as u32]);
+            let Uniforms { alignment, bytes, .. } = &mut self.uniforms;
+            let offset = bytes.len();
+            bytes.extend_from_slice(parameters);
+            bytes.resize(offset + uniform_bytes.next_multiple_of(*alignment), 0);
+            pass.raw.set_bind_group(0, group, &[offset as u32]);
             pass.group = None;
         } else {
             if pass.group.as_ref() != Some(group) {
@@ -120,50 +149,51 @@ impl Recorder {
         pass.raw.dispatch_workgroups(groups[0], groups[1], groups[2]);
     }
 
-    /// Writes a timestamp and returns its number in this batch, if the device has them.
-    pub fn timestamp(&mut self) -> Option<u32> {
-        if !self.features.contains(Features::TIMESTAMP_QUERY) || self.timestamps == TIMESTAMPS {
+    /// Writes the timestamp of a job's start or end and returns its number in this batch, if the device has them.
+    pub fn timestamp(&mut self, stage: Stage) -> Option<u32> {
+        if !self.features.contains(Features::TIMESTAMP_QUERY) {
             return None;
         }
-        let (set, _) = self.queries.get_or_insert_with(|| {
-            let descriptor =
-                wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: TIMESTAMPS };
-            let usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
-            (self.device.create_query_set(&descriptor), small_buffer(&self.device, u64::from(TIMESTAMPS) * 8, usage))
-        });
-        let (set, index) = (set.clone(), self.timestamps);
-        self.timestamps += 1;
         if self.features.contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES) {
-            self.pass().raw.write_timestamp(&set, index);
-        } else {
-            // The pass stays open, so a dispatch that follows begins at this stamp.
-            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-                query_set: &set,
-                beginning_of_pass_write_index: Some(index),
-                end_of_pass_write_index: None,
-            });
-            let raw = self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-            self.pass = Some(Pass { raw: raw.forget_lifetime(), pipeline: None, group: None });
+            let (set, index) = self.timestamps.allocate(&self.device, 1)?;
+            self.ensure_pass();
+            self.pass.as_mut()?.raw.write_timestamp(&set, index);
+            return Some(index);
         }
+        // Only a pass's two ends can be stamped, and Apple's GPUs skip an empty pass. So a launch gets its own.
+        let is_launch = |pass: &mut Pass| stage == Stage::Ended && pass.stamps.len() == 2 && pass.pipeline.is_some();
+        if let Some(pass) = self.pass.take_if(is_launch) {
+            return Some(pass.stamps.start + 1);
+        }
+        let count = if stage == Stage::Started { 2 } else { 1 };
+        let (set, index) = self.timestamps.allocate(&self.device, count)?;
+        let writes = wgpu::ComputePassTimestampWrites {
+            query_set: &set,
+            beginning_of_pass_write_index: Some(index),
+            end_of_pass_write_index: (count == 2).then_some(index + 1),
+        };
+        self.begin_pass(Some(writes), index..index + count);
         Some(index)
     }
 
     /// Resolves this batch's timestamps: the buffer that will hold them, and their size.
     pub fn resolve_timestamps(&mut self) -> Option<(wgpu::Buffer, u64)> {
-        let count = std::mem::take(&mut self.timestamps);
-        let (set, buffer) = self.queries.as_ref().filter(|_| count > 0)?.clone();
-        self.encoder().resolve_query_set(&set, 0..count, &buffer, 0);
-        Some((buffer, u64::from(count) * 8))
+        if self.timestamps.is_empty() {
+            return None;
+        }
+        self.end_pass();
+        self.timestamps.resolve(self.encoder.as_mut()?)
     }
 
     /// Submits what is recorded, if anything is.
     pub fn submit(&mut self, serial: u64, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
-        self.pass = None;
+        self.end_pass();
+        self.cost = 0;
         let commands = self.encoder.take()?.finish();
         // This write runs after the previous submission and before this one, which is all that the ring needs.
-        if let Some(uniforms) = self.uniforms.as_ref().filter(|_| !self.uniform_bytes.is_empty()) {
-            self.queue.write_buffer(uniforms, 0, &self.uniform_bytes);
-            self.uniform_bytes.clear();
+        if let Some(buffer) = self.uniforms.buffer.as_ref().filter(|_| !self.uniforms.bytes.is_empty()) {
+            self.queue.write_buffer(buffer, 0, &self.uniforms.bytes);
+            self.uniforms.bytes.clear();
         }
         if let Some(semaphore) = &self.semaphore {
             semaphore.signal_after_next_submission(&self.queue, serial);
@@ -172,8 +202,4 @@ impl Recorder {
         self.queue.on_submitted_work_done(when_done);
         submission
     }
-}
-
-fn small_buffer(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
-    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
 }

@@ -1,67 +1,105 @@
 //! Which storages are on the device, and making room for more.
 //!
-//! Short of room, the engine frees idle blocks, then waits for work in flight, then moves the least recently used
-//! storages to the host. A budget and a driver that is out of memory take the same route.
+//! Short of room, it frees idle blocks, then waits for work in flight, then moves the least recently used storages
+//! to the host. A budget and a driver that is out of memory take the same route.
 
-use wgpu::BufferUsages;
+use std::cmp::Reverse;
 
-use super::dispatch::View;
-use super::prefetch::ReadHistory;
+use rustc_hash::FxHashMap;
+
+use super::bind_groups::{View, ViewKey};
+use super::error::{RecordError, RecordResult};
+use super::stream::Stream;
 use super::transfer::Endpoints;
-use super::{Engine, RecordError, RecordResult, poll_device};
 use crate::pool::{Block, Pool};
-use crate::signals::{free_buffer, try_create_buffer};
+use crate::signals::{STORAGE_USAGE, free_buffer, try_create_buffer};
 use crate::storage::Backing;
-use crate::{Error, HostSpan, Job, Op, Storage};
+use crate::{Accounts, Error, HostSpan, Op, Storage};
 
-pub(super) const STORAGE_USAGE: BufferUsages =
-    BufferUsages::STORAGE.union(BufferUsages::COPY_SRC).union(BufferUsages::COPY_DST);
+pub(super) struct Residency {
+    pool: Pool<wgpu::Buffer>,
+    residents: FxHashMap<u64, Resident>,
+    /// Counts steps. A resident with the current count is needed by the step being recorded.
+    step: u64,
+    /// Residents and their last steps as of the last sort, the oldest last. Those used since are skipped.
+    eviction_order: Vec<(Reverse<u64>, u64)>,
+    eviction: Option<Eviction>,
+    allocations: u64,
+    /// For tests: every allocation whose number is a multiple of this fails.
+    pub failure_period: u64,
+}
 
 /// A storage that has a block.
-pub(super) struct Resident {
-    pub block: Block<wgpu::Buffer>,
-    pub padded_size: u64,
-    pub history: ReadHistory,
+struct Resident {
+    block: Block<wgpu::Buffer>,
     size: u64,
+    padded_size: u64,
     backing: Backing,
     last_step: u64,
+    written_by_kernel: bool,
     /// While its contents are still coming from the host: how many bytes have.
     restored: Option<u64>,
 }
 
 /// A storage on its way to the host.
-pub(super) struct Eviction {
+struct Eviction {
     storage: u64,
     host: HostSpan,
     done: u64,
 }
 
-impl Engine {
-    pub(super) fn resident(&mut self, storage: u64) -> &mut Resident {
+/// What a step does with a storage.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Usage {
+    Read,
+    TransferWrite,
+    KernelWrite,
+}
+
+impl Residency {
+    pub fn new(budget: Option<u64>) -> Self {
+        let (residents, eviction_order, eviction) = Default::default();
+        let pool = Pool::new(budget);
+        Self { pool, residents, step: 0, eviction_order, eviction, allocations: 0, failure_period: 0 }
+    }
+
+    pub fn accounts(&self, stream: &Stream) -> Accounts {
+        Accounts { staging: stream.bytes(), ..self.pool.accounts(stream.retired_serial) }
+    }
+
+    fn resident(&mut self, storage: u64) -> &mut Resident {
         self.residents.get_mut(&storage).expect("a step's storages are made resident before it is recorded")
     }
 
-    /// A resident storage, for use in the open batch.
-    pub(super) fn view(&mut self, storage: u64) -> View {
-        let serial = self.open.serial;
+    /// Notes that the open batch uses a resident storage.
+    pub fn touch(&mut self, stream: &mut Stream, storage: u64, usage: Usage) -> ViewKey {
         let resident = self.resident(storage);
-        resident.block.last_use = serial;
-        View { key: (resident.block.id, resident.padded_size), buffer: resident.block.buffer.clone() }
+        resident.block.last_use = stream.open_serial();
+        if usage != Usage::Read {
+            resident.written_by_kernel = usage == Usage::KernelWrite;
+            stream.prefetcher.note_write(storage, resident.written_by_kernel);
+        }
+        (resident.block.id, resident.padded_size)
     }
 
-    pub(super) fn view_for_writing(&mut self, storage: u64) -> View {
-        self.resident(storage).history.written(false);
-        self.view(storage)
+    /// A resident storage, for use in the open batch.
+    pub fn view(&mut self, stream: &mut Stream, storage: u64, usage: Usage) -> View {
+        View { key: self.touch(stream, storage, usage), buffer: self.resident(storage).block.buffer.clone() }
     }
 
-    pub(super) fn make_resident(&mut self, op: &Op) -> RecordResult {
-        self.finish_eviction()?;
-        self.use_count += 1;
+    /// Whether a kernel was the last to write a resident storage.
+    pub fn is_written_by_kernel(&mut self, storage: u64) -> bool {
+        self.resident(storage).written_by_kernel
+    }
+
+    pub fn make_resident(&mut self, stream: &mut Stream, op: &Op) -> RecordResult {
+        self.finish_eviction(stream)?;
+        self.step += 1;
         let mut all_here = true;
         for storage in op.storages() {
             match self.residents.get_mut(&storage.id) {
                 Some(resident) => {
-                    resident.last_step = self.use_count;
+                    resident.last_step = self.step;
                     all_here &= resident.restored.is_none();
                 }
                 None => all_here = false,
@@ -71,46 +109,41 @@ impl Engine {
             return Ok(());
         }
         let overwritten = matches!(op, Op::Upload(transfer) if transfer.covers_storage());
-        op.storages().try_for_each(|storage| self.load(storage, overwritten))
+        op.storages().try_for_each(|storage| self.load(stream, storage, overwritten))
     }
 
-    /// Uploads a new storage's contents straight from `contents`, if that takes no waiting and moves nothing out.
-    pub fn preload(&mut self, storage: &Storage, contents: &HostSpan) -> bool {
-        if !self.pending.is_empty() || !self.uploads.has_room_for(contents.size()) || self.begin_step().is_err() {
-            return false;
-        }
+    /// Uploads a new storage's contents, if that moves nothing out. Gives `None` if nothing was recorded.
+    pub fn preload(&mut self, stream: &mut Stream, storage: &Storage, contents: &HostSpan) -> Option<RecordResult> {
         let size = storage.padded_size();
-        let block = self.reuse(size, storage.size()).or_else(|| self.allocate(size));
-        let Some(block) = block else { return false };
+        let block = self.reuse(stream, size, storage.size()).or_else(|| self.allocate(stream, size))?;
         self.add_resident(storage, block, None);
-        let ends = Endpoints::linear(self.view(storage.id), 0, contents);
-        let uploaded = self.upload_pieces(&ends, &mut 0).is_ok();
-        if !uploaded {
-            self.release([storage.id]);
+        let uploaded = Endpoints::linear(self.view(stream, storage.id, Usage::Read), contents).upload(stream, &mut 0);
+        if uploaded.is_err() {
+            self.release(stream, [storage.id]);
         }
-        self.enqueue(&mut Job::default());
-        uploaded
+        Some(uploaded)
     }
 
     fn add_resident(&mut self, storage: &Storage, block: Block<wgpu::Buffer>, restored: Option<u64>) {
         let (size, padded_size, backing) = (storage.size(), storage.padded_size(), storage.backing.clone());
-        let (history, last_step) = (ReadHistory::default(), self.use_count);
-        self.residents.insert(storage.id, Resident { block, padded_size, history, size, backing, last_step, restored });
+        let resident =
+            Resident { block, size, padded_size, backing, last_step: self.step, written_by_kernel: false, restored };
+        self.residents.insert(storage.id, resident);
     }
 
-    fn load(&mut self, storage: &Storage, overwritten: bool) -> RecordResult {
+    fn load(&mut self, stream: &mut Stream, storage: &Storage, overwritten: bool) -> RecordResult {
         if !self.residents.contains_key(&storage.id) {
             let replaced = if overwritten || storage.backing.lock().is_some() { storage.size() } else { 0 };
-            let block = self.make_room(storage.padded_size(), replaced)?;
+            let block = self.make_room(stream, storage.padded_size(), replaced)?;
             self.add_resident(storage, block, Some(0));
         }
         let Some(mut done) = self.resident(storage.id).restored else { return Ok(()) };
         let contents = storage.backing.lock().clone();
         if let Some(contents) = contents.filter(|_| !overwritten) {
-            let ends = Endpoints::linear(self.view(storage.id), 0, &contents);
-            let step = self.upload_pieces(&ends, &mut done);
+            let ends = Endpoints::linear(self.view(stream, storage.id, Usage::Read), &contents);
+            let uploaded = ends.upload(stream, &mut done);
             self.resident(storage.id).restored = Some(done);
-            step?;
+            uploaded?;
         }
         *storage.backing.lock() = None;
         self.resident(storage.id).restored = None;
@@ -118,91 +151,115 @@ impl Engine {
     }
 
     /// An idle block, zeroed but for the first `replaced` bytes, which are about to be written.
-    fn reuse(&mut self, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
+    fn reuse(&mut self, stream: &mut Stream, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
         let (block, kept) = (self.pool.reuse(size)?, replaced & !3);
         if kept < size {
-            self.clear(&View { key: (block.id, size), buffer: block.buffer.clone() }, kept, size - kept);
+            stream.encoder.clear(&View { key: (block.id, size), buffer: block.buffer.clone() }, kept, size - kept);
         }
-        Some(Block { last_use: self.open.serial, ..block })
+        Some(Block { last_use: stream.open_serial(), ..block })
     }
 
-    fn make_room(&mut self, size: u64, replaced: u64) -> RecordResult<Block<wgpu::Buffer>> {
-        let mut last_chance = true;
+    fn make_room(&mut self, stream: &mut Stream, size: u64, replaced: u64) -> RecordResult<Block<wgpu::Buffer>> {
+        let mut may_trim = true;
         loop {
-            if let Some(block) = self.reuse(size, replaced) {
+            if let Some(block) = self.reuse(stream, size, replaced) {
                 return Ok(block);
             }
-            self.free_idle_while(|pool| !pool.has_room_for(size));
+            self.free_idle_while(stream, |pool| !pool.has_room_for(size));
             if self.pool.has_room_for(size) {
-                if let Some(block) = self.allocate(size) {
+                if let Some(block) = self.allocate(stream, size) {
                     return Ok(block);
                 }
-                if self.free_idle_while(|_| true) {
+                if self.free_idle_while(stream, |_| true) {
                     continue;
                 }
             }
             if self.pool.idle_suffices_for(size) {
                 return Err(RecordError::Stalled);
             }
-            let others = self.residents.iter().filter(|(_, resident)| resident.last_step < self.use_count);
-            match others.min_by_key(|(_, resident)| resident.last_step) {
-                Some((&oldest, _)) => self.evict(oldest)?,
-                None if std::mem::take(&mut last_chance) => self.trim(),
+            match self.least_recently_used() {
+                Some(oldest) => self.evict(stream, oldest)?,
+                None if std::mem::take(&mut may_trim) => self.trim(stream),
                 None => return Err(Error::OutOfDeviceMemory(size).into()),
             }
         }
     }
 
-    fn allocate(&mut self, size: u64) -> Option<Block<wgpu::Buffer>> {
+    /// The oldest resident that the current step does not need. One sort serves many evictions.
+    fn least_recently_used(&mut self) -> Option<u64> {
+        while let Some((Reverse(step), storage)) = self.eviction_order.pop() {
+            if self.residents.get(&storage).is_some_and(|resident| resident.last_step == step) {
+                return Some(storage);
+            }
+        }
+        let others = self.residents.iter().filter(|(_, resident)| resident.last_step < self.step);
+        self.eviction_order.extend(others.map(|(&storage, resident)| (Reverse(resident.last_step), storage)));
+        self.eviction_order.sort_unstable();
+        self.eviction_order.pop().map(|(_, storage)| storage)
+    }
+
+    fn allocate(&mut self, stream: &Stream, size: u64) -> Option<Block<wgpu::Buffer>> {
         self.allocations += 1;
         if self.allocations.is_multiple_of(self.failure_period) {
             return None;
         }
-        try_create_buffer(&self.device, size, STORAGE_USAGE).map(|buffer| self.pool.adopt(buffer, size))
+        try_create_buffer(stream.device(), size, STORAGE_USAGE).map(|buffer| self.pool.adopt(buffer, size))
     }
 
     /// Frees idle blocks that no batch uses, oldest first, and says whether there were any.
-    pub(super) fn free_idle_while(&mut self, wanted: impl Fn(&Pool<wgpu::Buffer>) -> bool) -> bool {
+    fn free_idle_while(&mut self, stream: &mut Stream, wanted: impl Fn(&Pool<wgpu::Buffer>) -> bool) -> bool {
         let mut freed = Vec::new();
         while wanted(&self.pool)
-            && let Some(block) = self.pool.take_oldest(self.retired_serial)
+            && let Some(block) = self.pool.take_oldest(stream.retired_serial)
         {
             freed.push(block.id);
             free_buffer(block.buffer);
         }
         let any = !freed.is_empty();
         if any {
-            self.bindings.purge(freed);
+            stream.encoder.recorder.bind_groups.purge(freed);
             // wgpu holds them until it has noticed that their last batch ended.
-            poll_device(&self.device, &self.signals, wgpu::PollType::Poll);
+            stream.poll();
         }
         any
     }
 
+    /// Frees what the pool holds beyond its bounds.
+    pub fn free_excess(&mut self, stream: &mut Stream) {
+        if self.pool.is_overfull() {
+            self.free_idle_while(stream, Pool::is_nearly_full);
+        }
+    }
+
+    /// Frees all idle memory.
+    pub fn trim(&mut self, stream: &mut Stream) {
+        self.free_idle_while(stream, |_| true);
+        stream.encoder.trim();
+    }
+
     /// Moves a storage to the host. Its block is free for reuse as soon as the copy is recorded; an upload that
     /// brings it back waits for the readback, like any upload from memory that a download has yet to fill.
-    pub(super) fn evict(&mut self, storage: u64) -> RecordResult {
-        self.finish_eviction()?;
+    pub fn evict(&mut self, stream: &mut Stream, storage: u64) -> RecordResult {
+        self.finish_eviction(stream)?;
         let Some(resident) = self.residents.get(&storage) else { return Ok(()) };
         if resident.restored.is_some() {
-            self.release([storage]);
+            self.release(stream, [storage]);
             return Ok(());
         }
         self.eviction = Some(Eviction { storage, host: HostSpan::zeroed(resident.size)?, done: 0 });
-        self.finish_eviction()
+        self.finish_eviction(stream)
     }
 
-    fn finish_eviction(&mut self) -> RecordResult {
+    fn finish_eviction(&mut self, stream: &mut Stream) -> RecordResult {
         let Some(Eviction { storage, host, mut done }) = self.eviction.take() else { return Ok(()) };
         if !self.residents.contains_key(&storage) {
             return Ok(());
         }
-        let ends = Endpoints::linear(self.view(storage), 0, &host);
-        match self.download_pieces(&ends, &mut done) {
+        match Endpoints::linear(self.view(stream, storage, Usage::Read), &host).download(stream, &mut done) {
             Ok(()) => {
                 *self.resident(storage).backing.lock() = Some(host);
                 self.pool.count_spill();
-                self.release([storage]);
+                self.release(stream, [storage]);
                 Ok(())
             }
             Err(RecordError::Stalled) => {
@@ -214,12 +271,13 @@ impl Engine {
     }
 
     /// Takes back the blocks of these storages.
-    pub fn release(&mut self, storages: impl IntoIterator<Item = u64>) {
+    pub fn release(&mut self, stream: &mut Stream, storages: impl IntoIterator<Item = u64>) {
         for storage in storages {
             if let Some(resident) = self.residents.remove(&storage) {
+                stream.prefetcher.forget(storage);
                 self.pool.release(resident.block);
             }
         }
-        self.free_idle_while(|pool| pool.is_overfull());
+        self.free_excess(stream);
     }
 }

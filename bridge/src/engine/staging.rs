@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use wgpu::{BufferUsages, MapMode};
 
-use super::dispatch::{Bindings, View};
-use super::{Engine, RecordError, RecordResult};
+use super::bind_groups::{BindGroups, View};
+use super::error::{RecordError, RecordResult};
+use super::recorder::Recorder;
 use crate::Error;
 use crate::signals::{Signals, free_buffer, try_create_buffer};
 use crate::vulkan::Pinned;
@@ -56,30 +57,66 @@ impl Chunk {
         })
     }
 
-    fn view(&self) -> View {
+    /// Lets `write` fill some bytes of an upload chunk of the open batch.
+    pub fn write(&mut self, bytes: Range<u64>, write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>)) -> Result<(), Error> {
+        match &mut self.pinned {
+            // SAFETY: the chunk holds its buffer, and no submitted batch has it.
+            Some(pinned) => write(unsafe { pinned.bytes_mut() }.into_slice(bytes.start as usize..bytes.end as usize)),
+            None => write(
+                self.buffer.get_mapped_range_mut(bytes).map_err(|error| Error::Lost(error.to_string()))?.slice(..),
+            ),
+        }
+        Ok(())
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.pinned.is_some()
+    }
+
+    pub fn view(&self) -> View {
         View { key: (self.id, self.buffer.size()), buffer: self.buffer.clone() }
     }
 }
 
-pub(super) struct Staging {
+/// The chunks of one direction.
+pub(super) struct Ring {
     mode: MapMode,
     idle: Vec<Chunk>,
     pub bytes: u64,
 }
 
-impl Staging {
+impl Ring {
     pub fn new(mode: MapMode) -> Self {
         Self { mode, idle: Vec::new(), bytes: 0 }
     }
 
-    fn take(&mut self, device: &wgpu::Device, bindings: &mut Bindings, size: u64, urgent: bool) -> RecordResult<Chunk> {
+    /// Finds `len` bytes at the end of a batch's last chunk, adding one if need be. Gives the chunk's number and the
+    /// offset. `urgent` requests end a batch and cannot wait, so they may exceed the ring's size.
+    pub fn reserve(
+        &mut self,
+        recorder: &mut Recorder,
+        chunks: &mut Vec<Chunk>,
+        len: u64,
+        urgent: bool,
+    ) -> RecordResult<(usize, u64)> {
+        let len = len.next_multiple_of(16);
+        if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
+            let size = if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) };
+            chunks.push(self.take(recorder, size, urgent)?);
+        }
+        let last = chunks.len() - 1;
+        chunks[last].used += len;
+        Ok((last, chunks[last].used - len))
+    }
+
+    fn take(&mut self, recorder: &mut Recorder, size: u64, urgent: bool) -> RecordResult<Chunk> {
         // Blocks count upward from one.
         static NEXT_ID: AtomicU64 = AtomicU64::new(u64::MAX);
         if let Some(at) = self.idle.iter().rposition(|chunk| chunk.buffer.size() == size) {
             return Ok(self.idle.remove(at));
         }
         if self.bytes + size > RING_BYTES {
-            self.trim(bindings);
+            self.trim(&mut recorder.bind_groups);
         }
         let busy = self.busy_bytes() > 0;
         if busy && !urgent && self.bytes + size > RING_BYTES {
@@ -89,6 +126,7 @@ impl Staging {
             MapMode::Write => BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC,
             MapMode::Read => BufferUsages::MAP_READ | BufferUsages::COPY_DST,
         };
+        let device = &recorder.device;
         let no_memory = if busy { RecordError::Stalled } else { Error::OutOfDeviceMemory(size).into() };
         let (buffer, pinned) = (size == SMALL_CHUNK).then(|| Pinned::create(device, size, self.mode)).flatten().unzip();
         let buffer = buffer.or_else(|| try_create_buffer(device, size, usage)).ok_or(no_memory)?;
@@ -129,68 +167,11 @@ impl Staging {
         }
     }
 
-    pub fn trim(&mut self, bindings: &mut Bindings) {
-        bindings.purge(self.idle.iter().map(|chunk| chunk.id).collect());
+    pub fn trim(&mut self, bind_groups: &mut BindGroups) {
+        bind_groups.purge(self.idle.iter().map(|chunk| chunk.id).collect());
         for chunk in self.idle.drain(..) {
             self.bytes -= chunk.buffer.size();
             free_buffer(chunk.buffer);
         }
-    }
-}
-
-impl Engine {
-    /// Finds `len` bytes at the end of the open batch's last chunk, adding one if need be. Gives the chunk's number
-    /// and the offset. `urgent` requests end a batch and cannot wait, so they may overdraw the ring.
-    fn reserve(&mut self, mode: MapMode, len: u64, urgent: bool) -> RecordResult<(usize, u64)> {
-        let (ring, chunks) = match mode {
-            MapMode::Write => (&mut self.uploads, &mut self.open.uploads),
-            MapMode::Read => (&mut self.downloads, &mut self.open.downloads),
-        };
-        let len = len.next_multiple_of(16);
-        if chunks.last().is_none_or(|chunk| chunk.used + len > chunk.buffer.size()) {
-            let size = if len <= SMALL_CHUNK { SMALL_CHUNK } else { len.max(LARGE_CHUNK) };
-            chunks.push(ring.take(&self.device, &mut self.bindings, size, urgent)?);
-        }
-        let last = chunks.len() - 1;
-        chunks[last].used += len;
-        Ok((last, chunks[last].used - len))
-    }
-
-    /// Records a copy of `len` bytes, which `write` provides now, to `target`. Both numbers are multiples of 4.
-    pub(super) fn stage_upload(
-        &mut self,
-        target: &View,
-        offset: u64,
-        len: u64,
-        write: impl FnOnce(wgpu::WriteOnly<'_, [u8]>),
-    ) -> RecordResult {
-        let (chunk, at) = self.reserve(MapMode::Write, len, false)?;
-        let Chunk { buffer, pinned, .. } = &mut self.open.uploads[chunk];
-        match pinned {
-            // SAFETY: the chunk holds its buffer, and belongs to the open batch.
-            Some(pinned) => write(unsafe { pinned.bytes_mut() }.into_slice(at as usize..(at + len) as usize)),
-            None => write(
-                buffer.get_mapped_range_mut(at..at + len).map_err(|error| Error::Lost(error.to_string()))?.slice(..),
-            ),
-        }
-        let chunk = &self.open.uploads[chunk];
-        self.copy_staged(&chunk.view(), at, target, offset, len, chunk.pinned.is_some())
-    }
-
-    /// Records a copy of any `len` bytes of `source` into memory that the host can read when the batch retires.
-    pub(super) fn stage_download(&mut self, source: &View, offset: u64, len: u64) -> RecordResult<Staged> {
-        let skipped = offset % 4;
-        let copied = (skipped + len).next_multiple_of(4);
-        let (chunk, at) = self.reserve(MapMode::Read, copied, false)?;
-        let target = &self.open.downloads[chunk];
-        self.copy_staged(source, offset - skipped, &target.view(), at, copied, target.pinned.is_some())?;
-        Ok(Staged { chunk, bytes: (at + skipped) as usize..(at + skipped + len) as usize })
-    }
-
-    /// The same for the first words of one of the engine's own buffers, at the end of a batch.
-    pub(super) fn stage_own(&mut self, source: &wgpu::Buffer, len: u64) -> RecordResult<Staged> {
-        let (chunk, at) = self.reserve(MapMode::Read, len, true)?;
-        self.recorder.encoder().copy_buffer_to_buffer(source, 0, &self.open.downloads[chunk].buffer, at, len);
-        Ok(Staged { chunk, bytes: at as usize..(at + len) as usize })
     }
 }

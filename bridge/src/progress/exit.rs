@@ -43,16 +43,16 @@ pub(super) fn enter_driver() -> Option<RwLockReadGuard<'static, ()>> {
     (!DRAINED.load(Ordering::SeqCst)).then_some(guard)
 }
 
-/// LLVM, under lavapipe, registers more handlers as it compiles, and those run before ours. But `exit` drops its
-/// thread's locals before any handler, so the main thread drains from there.
+/// LLVM, under lavapipe, registers more handlers as it compiles, and those run before ours. But glibc's `exit` drops
+/// its thread's locals before any handler, so a thread that has enqueued work drains from there.
 pub(super) fn watch_this_thread() {
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         struct Sentinel;
         impl Drop for Sentinel {
             fn drop(&mut self) {
                 // SAFETY: neither call has preconditions.
-                if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } {
+                if unsafe { libc::syscall(libc::SYS_gettid) == libc::getpid().into() } || is_inside_exit() {
                     drain();
                 }
             }
@@ -60,6 +60,23 @@ pub(super) fn watch_this_thread() {
         thread_local!(static SENTINEL: Sentinel = const { Sentinel });
         let _ = SENTINEL.try_with(|_| ());
     }
+}
+
+/// Whether `exit` is among this thread's callers. Nothing else tells the end of the process from the thread's own.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn is_inside_exit() -> bool {
+    let mut frames = [std::ptr::null_mut(); 32];
+    // SAFETY: the array has room for as many frames as are asked for.
+    let depth = unsafe { libc::backtrace(frames.as_mut_ptr(), frames.len() as libc::c_int) };
+    frames.iter().take(depth.max(0) as usize).any(|frame| {
+        // SAFETY: all zeros is a valid answer, any address may be looked up, and a name is null or a C string. The
+        // call in `exit` never returns, so its return address may lie just past the function.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(frame.wrapping_byte_sub(1), &mut found);
+            !found.dli_sname.is_null() && std::ffi::CStr::from_ptr(found.dli_sname) == c"exit"
+        }
+    })
 }
 
 extern "C" fn on_exit() {

@@ -4,8 +4,12 @@ use wgpu::{Adapter, Buffer, Device, DeviceDescriptor, MapMode, Queue, WriteOnly}
 
 use crate::Hardware;
 
-pub(crate) fn open_for_compute(_: &Adapter, _: &DeviceDescriptor) -> Option<(Device, Queue)> {
+pub(crate) fn open(_: &Adapter, _: &DeviceDescriptor) -> Option<(Device, Queue)> {
     None
+}
+
+pub(crate) fn catch_compile_error<T>(_: bool, create: impl FnOnce() -> T) -> Result<T, String> {
+    Ok(create())
 }
 
 pub(crate) fn describe(_: &Adapter) -> Option<Hardware> {

@@ -1,40 +1,47 @@
 //! What wgpu does not offer, done one layer down. Each part is optional, and gives `None` on any other back end.
 
+mod compile;
 mod pinned;
 mod semaphore;
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
+pub(crate) use self::compile::catch_compile_error;
 pub(crate) use self::pinned::Pinned;
 pub(crate) use self::semaphore::TimelineSemaphore;
 use crate::Hardware;
+use crate::adapter::NVIDIA;
 
-const NVIDIA: u32 = 0x10de;
-
-/// Opens a device on a queue that cannot draw, whose round trip is a tenth shorter. That is measured on NVIDIA alone.
-pub(crate) fn open_for_compute(
+/// Opens a device as wgpu would, but with our choice of queue and with [`catch_compile_error`] in place.
+pub(crate) fn open(
     adapter: &wgpu::Adapter,
     descriptor: &wgpu::DeviceDescriptor,
 ) -> Option<(wgpu::Device, wgpu::Queue)> {
     // SAFETY: the adapter is not destroyed.
-    let vulkan = unsafe { adapter.as_hal::<Vulkan>() }.filter(|_| adapter.get_info().vendor == NVIDIA)?;
-    let (instance, device) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
+    let vulkan = unsafe { adapter.as_hal::<Vulkan>() }?;
+    let (instance, physical) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
     // SAFETY: the physical device belongs to this instance.
-    let families = unsafe { instance.get_physical_device_queue_family_properties(device) };
-    let family = families.iter().position(|family| {
+    let families = unsafe { instance.get_physical_device_queue_family_properties(physical) };
+    // The round trip of a queue that cannot draw is a tenth shorter. That is measured on NVIDIA alone.
+    let compute_only = families.iter().position(|family| {
         family.queue_flags & (vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) == vk::QueueFlags::COMPUTE
             && family.timestamp_valid_bits == families[0].timestamp_valid_bits
-    })?;
-    let wgpu::DeviceDescriptor { required_features, required_limits, memory_hints, .. } = descriptor;
-    // SAFETY: the features and limits are the adapter's, and the queue does all that we ask: compute, copy and time.
+    });
+    let family = compute_only.filter(|_| adapter.get_info().vendor == NVIDIA).unwrap_or(0) as u32;
+
+    let wgpu::DeviceDescriptor { required_features: features, required_limits: limits, memory_hints, .. } = descriptor;
+    let extensions = vulkan.required_device_extensions(*features);
+    let mut enabled = vulkan.physical_device_features(&extensions, *features);
+    let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
+    let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
+    // SAFETY: the device has the extensions and features that wgpu asks for, and the limits are the adapter's. The
+    // queue does all that we ask: compute, copy and time.
     unsafe {
-        let opened = vulkan.open_with_callback(
-            *required_features,
-            required_limits,
-            memory_hints,
-            Some(Box::new(|args| args.queue_create_infos[0].queue_family_index = family as u32)),
-        );
+        let device = instance.create_device(physical, &enabled.add_to_device_create(info), None).ok()?;
+        let device = compile::intercept(instance, &device);
+        let opened = vulkan.device_from_raw(device, None, &extensions, *features, limits, memory_hints, family, 0);
         adapter.create_device_from_hal(opened.ok()?, descriptor).ok()
     }
 }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::{Mutex, ReentrantMutex};
 use rustc_hash::FxHashSet;
+use wgcl_bridge::contain_panic;
 
 use crate::platform::Config;
 use crate::queue::Scheduler;
@@ -54,14 +55,13 @@ impl Context {
         threads::block_on(Self::request(devices))
     }
 
-    /// Opens the devices and makes a context on them.
+    /// Opens the devices and makes a context on them. A device that has been lost is opened anew.
     pub async fn request(devices: &[Device]) -> Result<Self> {
         ensure!(!devices.is_empty(), INVALID_VALUE, "a context needs at least one device");
         let mut distinct = Vec::new();
         for device in devices {
             if !distinct.contains(device) {
-                device.open().await?;
-                distinct.push(device.clone());
+                distinct.push(device.open().await?);
             }
         }
         let inner = Arc::new_cyclic(|this| Inner {
@@ -76,7 +76,7 @@ impl Context {
             pending_output_count: AtomicUsize::new(0),
             flushing: ReentrantMutex::new(()),
         });
-        inner.devices.iter().for_each(|device| device.gpu().on_loss(inner.this.clone()));
+        inner.devices.iter().for_each(|device| device.opened().gpu.on_loss(inner.this.clone()));
         Ok(Self(inner))
     }
 
@@ -91,12 +91,13 @@ impl Context {
     }
 
     /// Sets the function that hears of failed commands and, with [`Options::check`](crate::Options::check), of
-    /// diagnoses. It may run on any thread.
+    /// diagnoses. It may run on any thread, and a panic in it goes no further.
     pub fn on_message(&self, handler: impl Fn(&str) + Send + Sync + 'static) {
         *self.0.on_message.lock() = Some(Arc::new(handler));
     }
 
-    /// Sends what kernels `printf` to this function instead of standard output. It may run on any thread.
+    /// Sends what kernels `printf` to this function instead of standard output. It may run on any thread, and a panic
+    /// in it goes no further.
     pub fn on_print(&self, handler: impl Fn(&[u8]) + Send + Sync + 'static) {
         *self.0.on_print.lock() = Some(Arc::new(handler));
     }
@@ -104,11 +105,15 @@ impl Context {
     /// Gives a message to the log and the handler.
     #[doc(hidden)]
     pub fn report(&self, message: &str) {
-        self.config().log(message);
+        contain_panic(|| self.config().log(message));
         let handler = self.0.on_message.lock().clone();
-        if let Some(handler) = handler {
-            handler(message);
-        }
+        contain_panic(|| handler.into_iter().for_each(|handler| handler(message)));
+    }
+
+    /// Its own handle of a device, which stays with the GPU that it opened.
+    pub(crate) fn own_device(&self, device: &Device) -> Result<&Device> {
+        let own = self.devices().iter().find(|own| *own == device);
+        own.ok_or_else(|| error!(INVALID_DEVICE, "{} is not in the context", device.info().name))
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -140,19 +145,23 @@ impl Context {
         }
         let _in_order = self.0.flushing.lock();
         let outputs = std::mem::take(&mut *self.0.pending_output.lock());
-        let on_print = self.0.on_print.lock().clone();
         for output in &outputs {
-            match (output, &on_print) {
-                (Output::Message(message), _) => self.report(message),
-                (Output::Printed(text), Some(handler)) => handler(text),
-                (Output::Printed(text), None) => {
-                    let mut stdout = std::io::stdout().lock();
-                    // As with C's printf, a closed pipe loses the text and fails nothing.
-                    let _ = stdout.write_all(text).and_then(|()| stdout.flush());
-                }
+            match output {
+                Output::Message(message) => self.report(message),
+                Output::Printed(text) => contain_panic(|| self.print(text)),
             }
         }
         self.0.pending_output_count.fetch_sub(outputs.len(), Ordering::Release);
+    }
+
+    fn print(&self, text: &[u8]) {
+        let handler = self.0.on_print.lock().clone();
+        if let Some(handler) = handler {
+            return handler(text);
+        }
+        let mut stdout = std::io::stdout().lock();
+        // As with C's printf, a closed pipe loses the text and fails nothing.
+        let _ = stdout.write_all(text).and_then(|()| stdout.flush());
     }
 
     pub(crate) fn ensure_is(&self, other: &Context, what: &str) -> Result<()> {
@@ -167,7 +176,7 @@ impl wgcl_bridge::Observer for Inner {
 
     fn notify(&self) {
         if let Some(this) = self.this.upgrade() {
-            Context(this).schedule();
+            Context(this).fail_lost_commands();
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use wgcl_bridge::{Adapter, AdapterKind, Capabilities, Gpu};
 use wgcl_shaders::Target;
 
@@ -22,22 +23,27 @@ pub const PRINTF_BYTES: u32 = 1 << 20;
 
 /// A GPU or a software rasteriser. It is opened when the first context needs it.
 #[derive(Clone)]
-pub struct Device(Arc<Inner>);
+pub struct Device(
+    Arc<Inner>,
+    /// In a context's own handles: the GPU that it opened, even after that is lost.
+    Option<Arc<Open>>,
+);
 
 struct Inner {
     index: usize,
     adapter: Adapter,
     info: DeviceInfo,
+    /// The same, with what the probe has found.
+    probed_info: OnceLock<DeviceInfo>,
     config: Arc<Config>,
-    open: OnceLock<Open>,
+    /// What new contexts share, until it is lost.
+    latest: Mutex<Option<Arc<Open>>>,
 }
 
 /// A device in use.
 pub(crate) struct Open {
     pub gpu: Arc<Gpu>,
     pub target: Target,
-    /// The device's info, with what the probe has found.
-    info: DeviceInfo,
 }
 
 /// What sort of hardware a device is.
@@ -107,22 +113,25 @@ pub struct DeviceInfo {
 impl Device {
     pub(crate) fn new(index: usize, adapter: Adapter, config: Arc<Config>) -> Self {
         let info = describe(&adapter, &config);
-        Self(Arc::new(Inner { index, adapter, info, config, open: OnceLock::new() }))
+        Self(
+            Arc::new(Inner { index, adapter, info, probed_info: OnceLock::new(), config, latest: Mutex::default() }),
+            None,
+        )
     }
 
     /// Its identity and limits.
     pub fn info(&self) -> &DeviceInfo {
-        self.0.open.get().map_or(&self.0.info, |open| &open.info)
+        self.0.probed_info.get().unwrap_or(&self.0.info)
     }
 
     /// Where its memory is. All zero if no context has opened it.
     pub fn accounts(&self) -> Accounts {
-        self.0.open.get().map(|open| open.gpu.accounts()).unwrap_or_default()
+        self.current().map(|open| open.gpu.accounts()).unwrap_or_default()
     }
 
     /// Gives pooled memory back to the driver now, rather than after a few idle seconds.
     pub fn trim(&self) {
-        if let Some(open) = self.0.open.get() {
+        if let Some(open) = self.current() {
             open.gpu.trim();
         }
     }
@@ -135,16 +144,14 @@ impl Device {
     /// The capabilities that need no probe.
     #[doc(hidden)]
     pub fn target(&self) -> Target {
-        self.0
-            .open
-            .get()
+        self.current()
             .map_or_else(|| target_of(self.0.adapter.capabilities(), Findings::default()), |open| open.target.clone())
     }
 
     /// The device under a context, for tests that inject faults.
     #[doc(hidden)]
-    pub fn gpu(&self) -> &Arc<Gpu> {
-        &self.opened().gpu
+    pub fn gpu(&self) -> Arc<Gpu> {
+        self.current().expect("a context opens its devices").gpu.clone()
     }
 
     #[cfg(test)]
@@ -156,8 +163,15 @@ impl Device {
         &self.0.config
     }
 
-    pub(crate) async fn open(&self) -> Result<()> {
-        if self.0.open.get().is_none() {
+    pub(crate) fn max_groups_per_dispatch(&self) -> u32 {
+        self.0.adapter.capabilities().max_groups
+    }
+
+    /// The handle for a new context.
+    pub(crate) async fn open(&self) -> Result<Self> {
+        let is_alive = |open: &Arc<Open>| open.gpu.health().is_ok();
+        let mut open = self.0.latest.lock().clone().filter(is_alive);
+        if open.is_none() {
             let gpu = self.0.adapter.open().await?;
             let capabilities = self.0.adapter.capabilities();
             let options = &self.0.config.options;
@@ -169,13 +183,23 @@ impl Device {
                 half: support(target.features.float16),
                 ..self.0.info.clone()
             };
-            self.0.open.get_or_init(|| Open { gpu, target, info });
+            self.0.probed_info.get_or_init(|| info);
+            let fresh = Arc::new(Open { gpu, target });
+            // Another task may have opened one meanwhile.
+            let mut latest = self.0.latest.lock();
+            *latest = latest.take().filter(is_alive).or(Some(fresh));
+            open = latest.clone();
         }
-        Ok(())
+        Ok(Self(self.0.clone(), open))
     }
 
+    fn current(&self) -> Option<Arc<Open>> {
+        self.1.clone().or_else(|| self.0.latest.lock().clone())
+    }
+
+    /// For a context's own handles only.
     pub(crate) fn opened(&self) -> &Open {
-        self.0.open.get().expect("a context opens its devices")
+        self.1.as_ref().expect("a context opens its devices")
     }
 }
 
@@ -201,11 +225,6 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
     let (capabilities, hardware) = (adapter.capabilities(), adapter.hardware());
     let target = target_of(capabilities, Findings::default());
     let software = capabilities.kind == AdapterKind::Software;
-    let likely_units = match capabilities.kind {
-        AdapterKind::Software => std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
-        AdapterKind::Discrete => 32,
-        AdapterKind::Integrated | AdapterKind::Other => 16,
-    };
     let memory_bytes = hardware.memory_bytes.unwrap_or(4 << 30).min(config.options.memory_budget.unwrap_or(u64::MAX));
 
     DeviceInfo {
@@ -216,7 +235,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         backend: capabilities.backend,
         driver: capabilities.driver.clone(),
         unified_memory: software || capabilities.kind == AdapterKind::Integrated,
-        compute_units: hardware.compute_units.unwrap_or(likely_units),
+        compute_units: adapter.compute_units(),
         memory_bytes,
         max_buffer_bytes: capabilities.max_storage_bytes.min(memory_bytes),
         local_memory_bytes: capabilities.max_workgroup_bytes,

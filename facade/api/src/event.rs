@@ -2,15 +2,16 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::task::{self, Poll, Waker};
 
 use parking_lot::Mutex;
-use wgcl_bridge::{Observer, Stage, Ticket, now};
+use wgcl_bridge::{Observer, Stage, Ticket, contain_panic, now};
 
 use crate::kernel::Prepared;
 use crate::memory::Memory;
+use crate::queue::CommandId;
 use crate::{Code, Context, Error, Queue, Result, diagnosis, threads};
 
 /// The progress of one command. It can be waited for, awaited, polled, or put in a later command's wait list.
@@ -58,8 +59,6 @@ pub(crate) struct Inner {
     /// Set when the command enters its device's queue.
     pub ticket: OnceLock<Ticket>,
     pub result: OnceLock<Result<()>>,
-    /// Whether a command in the scheduler waits for it.
-    pub has_dependants: AtomicBool,
     /// When it was enqueued, if its queue was profiling then.
     queued: Option<u64>,
     /// By [`Stage`]; zero until reached.
@@ -72,6 +71,8 @@ pub(crate) struct Inner {
 pub(crate) struct Pending {
     /// Earlier events on its device, whose failure is its own.
     pub after: Vec<Event>,
+    /// The commands in the scheduler that it blocks.
+    pub dependants: Vec<CommandId>,
     /// Memory whose host side the command writes.
     pub mapped: Option<Memory>,
     /// The network with a launch that begins after it.
@@ -95,7 +96,6 @@ impl Event {
             launched,
             ticket: OnceLock::new(),
             result: OnceLock::new(),
-            has_dependants: AtomicBool::new(false),
             queued: queue.is_some_and(Queue::is_profiling).then(now),
             times: Default::default(),
             pending: Mutex::default(),
@@ -260,16 +260,15 @@ impl Observer for Inner {
 
     fn notify(&self) {
         let Some(result) = self.result.get() else { return };
-        let Pending { network, wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
+        let Pending { dependants, network, wakers, callbacks, .. } = std::mem::take(&mut *self.pending.lock());
         self.context.flush_output();
-        // The lock above orders this after the flag's setter, which takes it too.
-        if self.has_dependants.load(Ordering::Relaxed) {
-            self.context.schedule();
+        if !dependants.is_empty() {
+            self.context.release_dependants(dependants, result.is_err());
         }
         if let Some(network) = network.and_then(|network| network.upgrade()) {
             network.start_ready_launches();
         }
-        wakers.into_iter().for_each(Waker::wake);
+        wakers.into_iter().for_each(|waker| contain_panic(|| waker.wake()));
         for callback in callbacks {
             let result = result.clone();
             threads::defer(Box::new(move || callback(result)));

@@ -23,6 +23,8 @@ pub struct Options {
     pub(crate) dump: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) every_fallback: bool,
+    pub(crate) build_options: String,
+    pub(crate) batch_time: Option<Duration>,
     deadlock_timeout: Option<Duration>,
 }
 
@@ -44,6 +46,7 @@ impl Options {
             }
             _ => Ok(false),
         };
+        let duration = |name| text(name).map(|seconds| parse_duration(name, &seconds)).transpose();
         let user_cache = || {
             let home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
             let root =
@@ -62,7 +65,9 @@ impl Options {
             log: switch("WGCL_LOG"),
             trace: path("WGCL_TRACE"),
             dump: path("WGCL_DUMP"),
-            deadlock_timeout: text("WGCL_DEADLOCK_TIMEOUT").map(|seconds| parse_timeout(&seconds)).transpose()?,
+            build_options: text("WGCL_BUILD_OPTIONS").unwrap_or_default(),
+            batch_time: duration("WGCL_BATCH_TIME")?,
+            deadlock_timeout: duration("WGCL_DEADLOCK_TIMEOUT")?,
             cache: path("WGCL_CACHE").or_else(user_cache).filter(|dir| !dir.to_str().is_some_and(is_off)),
         })
     }
@@ -124,6 +129,17 @@ impl Options {
         Self { dump: Some(folder.into()), ..self }
     }
 
+    /// Adds these to the options of every source that a context compiles, after its own. `WGCL_BUILD_OPTIONS`
+    pub fn build_options(self, options: impl Into<String>) -> Self {
+        Self { build_options: options.into(), ..self }
+    }
+
+    /// How long one submission to the GPU may be expected to run, so that no watchdog resets it: half a second by
+    /// default, and without bound with [`Duration::MAX`]. `WGCL_BATCH_TIME`, in seconds or `never`
+    pub fn batch_time(self, time: Duration) -> Self {
+        Self { batch_time: Some(time), ..self }
+    }
+
     /// How long the host may wait for kernels that are stuck on channels before they fail: 10 seconds by default, and
     /// for ever with [`Duration::MAX`]. `WGCL_DEADLOCK_TIMEOUT`, in seconds or `never`
     pub fn deadlock_timeout(self, timeout: Duration) -> Self {
@@ -144,10 +160,10 @@ fn is_off(value: &str) -> bool {
     ["0", "off", "false", "no"].iter().any(|off| value.eq_ignore_ascii_case(off))
 }
 
-fn parse_timeout(text: &str) -> Result<Duration> {
+fn parse_duration(name: &str, text: &str) -> Result<Duration> {
     let seconds = || Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
     let timeout = if text.eq_ignore_ascii_case("never") { Some(Duration::MAX) } else { seconds() };
-    timeout.ok_or_else(|| error!(INVALID_VALUE, "WGCL_DEADLOCK_TIMEOUT is {text:?}, but must be seconds or never"))
+    timeout.ok_or_else(|| error!(INVALID_VALUE, "{name} is {text:?}, but must be seconds or never"))
 }
 
 fn parse_budget(text: &str) -> Result<u64> {

@@ -48,6 +48,7 @@ impl Platform {
         let settings = Settings {
             web_limits: options.web_limits,
             budget: options.memory_budget,
+            batch_time: options.batch_time,
             cache_dir: options.cache.clone(),
             batch_watcher: trace.clone().map(|trace| Arc::new(move |batch: &_| trace.batch(batch)) as BatchWatcher),
         };

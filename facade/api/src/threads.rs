@@ -5,11 +5,10 @@ pub(crate) use self::host::{after, block_on, ensure_can_block, throttle, wait};
 
 #[cfg(not(target_family = "wasm"))]
 mod host {
-    use std::panic::{AssertUnwindSafe, catch_unwind};
     use std::sync::LazyLock;
     use std::sync::mpsc::{SendError, Sender, channel};
 
-    use wgcl_bridge::{Gpu, Ticket};
+    use wgcl_bridge::{Gpu, Ticket, contain_panic};
 
     use crate::Result;
 
@@ -43,13 +42,13 @@ mod host {
     pub fn defer(callback: Callback) {
         static CALLBACKS: LazyLock<Sender<Callback>> = LazyLock::new(|| {
             let (sender, receiver) = channel::<Callback>();
-            let run = move || receiver.into_iter().for_each(|callback| drop(catch_unwind(AssertUnwindSafe(callback))));
+            let run = move || receiver.into_iter().for_each(contain_panic);
             // Without the thread, sending fails and the caller runs the callback.
             let _ = std::thread::Builder::new().name("wgcl-callbacks".into()).stack_size(8 << 20).spawn(run);
             sender
         });
         if let Err(SendError(callback)) = CALLBACKS.send(callback) {
-            callback();
+            contain_panic(callback);
         }
     }
 }

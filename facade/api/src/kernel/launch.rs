@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use wgcl_bridge::{Dispatch, Layout, Op, Storage};
+use wgcl_bridge::{Dispatch, Layout, Op, Pipeline, Storage};
 use wgcl_shaders::{Arg, Binding, Launch, Memory};
 
 use super::variants::Specialized;
-use super::{Kernel, NdRange, Prepared, Stored, Variants};
+use super::{Kernel, NdRange, Prepared, Stored, Variants, split};
 use crate::network::{Network, Slice};
 use crate::{Queue, Result, diagnosis};
 
@@ -94,7 +94,12 @@ impl Kernel {
 
         ops.extend(packed.iter().map(|part| part.copy(&slots, true)));
         let channels = variants.network.get().map(|network| &network.channels);
-        dispatch(&prepared, &Launch { grid, args: &args, check }, &slots, channels, ops)?;
+        let launch = Launch { grid, args: &args, check };
+        let (prepared, whole) = match split::shader_for(variants, &launch, &prepared) {
+            Some(splittable) => (splittable, Some(prepared.pipeline.clone())),
+            None => (prepared, None),
+        };
+        dispatch(&prepared, whole.as_ref(), &launch, &slots, channels, ops)?;
         let is_written = |part: &&Packed| part.args.iter().any(|arg| prepared.shader.written_args.contains(arg));
         ops.extend(packed.iter().filter(is_written).map(|part| part.copy(&slots, false)));
         Ok(Some(prepared))
@@ -113,7 +118,7 @@ pub(crate) fn autorun_slice(kernel: &Variants, launch: &Launch, channels: &Arc<S
         return Err(error!(OUT_OF_RESOURCES, "the device cannot bind the buffers of kernel {}", kernel.kernel.name));
     };
     let mut ops = SmallVec::new();
-    dispatch(&prepared, launch, &Slots::new(), Some(channels), &mut ops)?;
+    dispatch(&prepared, None, launch, &Slots::new(), Some(channels), &mut ops)?;
     Ok(Slice::new(prepared, ops))
 }
 
@@ -137,8 +142,10 @@ fn place<'a>(stored: &'a Stored, slots: &mut Slots) -> Option<Arg<'a>> {
     })
 }
 
+/// With `whole`, the launch's usual pipeline, the dispatches may be split.
 fn dispatch(
     prepared: &Prepared,
+    whole: Option<&Arc<Pipeline>>,
     launch: &Launch,
     slots: &Slots,
     channels: Option<&Arc<Storage>>,
@@ -159,12 +166,16 @@ fn dispatch(
             INVALID_GLOBAL_WORK_SIZE,
             "{groups:?} work-groups are too many for one launch"
         );
-        ops.push(Op::Dispatch(Dispatch {
+        let dispatch = Dispatch {
             pipeline: prepared.pipeline.clone(),
             storages: shader.bindings.iter().filter_map(storage).collect(),
             parameters: shader.param_words(launch, &part).collect(),
             groups: part.workgroups,
-        }));
+        };
+        ops.push(match whole {
+            Some(whole) => split::op(dispatch, shader, &launch.grid, whole),
+            None => Op::Dispatch(dispatch),
+        });
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod argument;
 mod launch;
 mod range;
+mod split;
 mod variants;
 
 use std::fmt;

@@ -1,7 +1,9 @@
 //! Maps. No device's memory is mapped itself: a map reads into a shadow on the host, and an unmap writes back.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use wgcl_bridge::{Extent, HostSpan, Layout, Transfer};
 
 use super::{Memory, Region, Root, intersect};
@@ -18,9 +20,35 @@ pub enum MapMode {
     Overwrite,
 }
 
-pub(super) struct Mapping {
-    /// The range of the memory object that was mapped, since sub-buffers share the list.
-    owner: (u64, u64),
+/// The live maps of one allocation.
+#[derive(Default)]
+pub(super) struct Mappings {
+    /// By the offset and size of the memory object that was mapped, since sub-buffers share the allocation. Then by
+    /// their offset in the shadow and their number.
+    live: FxHashMap<(u64, u64), BTreeMap<(u64, u64), Mapping>>,
+    count: u64,
+}
+
+impl Mappings {
+    fn insert(&mut self, memory: &Memory, mapping: Mapping) {
+        self.count += 1;
+        let maps = self.live.entry((memory.offset, memory.size)).or_default();
+        maps.insert((mapping.host_layout.offset, self.count), mapping);
+    }
+
+    fn remove_latest(&mut self, memory: &Memory, offset: u64) -> Option<Mapping> {
+        let owner = (memory.offset, memory.size);
+        let maps = self.live.get_mut(&owner)?;
+        let (&key, _) = maps.range((offset, 0)..=(offset, u64::MAX)).next_back()?;
+        let mapping = maps.remove(&key);
+        if maps.is_empty() {
+            self.live.remove(&owner);
+        }
+        mapping
+    }
+}
+
+struct Mapping {
     layout: Layout,
     host_layout: Layout,
     extent: Extent,
@@ -43,19 +71,14 @@ impl Memory {
 
     /// The number of its maps that have not been unmapped.
     pub fn map_count(&self) -> usize {
-        self.root.mappings.lock().iter().filter(|mapping| mapping.owner == (self.offset, self.size)).count()
+        self.root.mappings.lock().live.get(&(self.offset, self.size)).map_or(0, BTreeMap::len)
     }
 
     /// Forgets the latest map at `address`, and returns what must be written back.
     pub(crate) fn end_map(&self, address: usize) -> Result<Option<Transfer>> {
         let base = self.root.shadow.get().map_or(0, |shadow| shadow.as_ptr().addr());
-        let mut mappings = self.root.mappings.lock();
-        let is_it = |mapping: &Mapping| {
-            mapping.owner == (self.offset, self.size) && base + mapping.host_layout.offset as usize == address
-        };
-        let found = mappings.iter().rposition(is_it);
-        let mapping =
-            mappings.remove(found.ok_or_else(|| error!(INVALID_VALUE, "{address:#x} is not a map of this object"))?);
+        let found = self.root.mappings.lock().remove_latest(self, address.wrapping_sub(base) as u64);
+        let mapping = found.ok_or_else(|| error!(INVALID_VALUE, "{address:#x} is not a map of this object"))?;
         (mapping.mode != MapMode::Read).then(|| self.transfer(&mapping)).transpose()
     }
 
@@ -74,10 +97,9 @@ impl Region<'_> {
         if mode != MapMode::Read {
             self.note_write(None);
         }
-        let owner = (memory.offset, memory.size);
-        let mapping = Mapping { owner, layout: self.layout, host_layout, extent: self.extent, mode };
+        let mapping = Mapping { layout: self.layout, host_layout, extent: self.extent, mode };
         let transfer = memory.transfer(&mapping)?;
-        memory.root.mappings.lock().push(mapping);
+        memory.root.mappings.lock().insert(memory, mapping);
         let pointer = transfer.host.as_ptr().wrapping_add(host_layout.offset as usize);
         Ok((pointer, (mode != MapMode::Overwrite).then_some(transfer)))
     }
@@ -86,7 +108,7 @@ impl Region<'_> {
 impl Root {
     /// Whether a map conflicts with a kernel that reads, or also writes, these bytes.
     pub fn is_mapped_against(&self, bytes: &Range<u64>, written: bool) -> bool {
-        self.mappings.lock().iter().any(|Mapping { layout, extent, mode, .. }| {
+        self.mappings.lock().live.values().flat_map(BTreeMap::values).any(|Mapping { layout, extent, mode, .. }| {
             (written || *mode != MapMode::Read) && intersect(bytes, &(layout.offset..layout.end(*extent).unwrap_or(0)))
         })
     }

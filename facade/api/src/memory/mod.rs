@@ -17,7 +17,7 @@ pub use self::buffer::Buffer;
 pub use self::format::{ChannelOrder, ChannelType, Format};
 pub use self::image::{Image, Shape};
 pub use self::mapping::MapMode;
-use self::mapping::Mapping;
+use self::mapping::Mappings;
 pub use self::region::Region;
 pub use self::sampler::{Addressing, Filter, Sampler};
 use crate::{Context, Result};
@@ -87,7 +87,7 @@ pub(crate) struct Root {
     pub storage: Arc<Storage>,
     /// The host memory in which all of its maps appear.
     shadow: OnceLock<HostSpan>,
-    mappings: Mutex<Vec<Mapping>>,
+    mappings: Mutex<Mappings>,
     /// For diagnosis: the bytes that were last filled with a pattern, and its size.
     fill: Mutex<Option<(Range<u64>, u32)>>,
 }

@@ -112,13 +112,15 @@ impl Program {
             ProgramKind::Executable => (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE),
             _ => (Code::INVALID_COMPILER_OPTIONS, Code::COMPILE_PROGRAM_FAILURE),
         };
+        let extra_options = &context.config().options.build_options;
         let build = |device: &Device| {
             let mut binary = binary.clone();
-            let compile = |source: &mut Source| source.compile(&device.opened().target);
+            let compile = |source: &mut Source| source.compile_with(extra_options, &device.opened().target);
             let units = binary.sources.iter_mut().map(compile).collect::<Result<_, _>>()?;
             Build::new(context, device, binary, units)
         };
-        let builds = devices.iter().map(build).collect::<Result<_, _>>().map_err(|error| failure(error, codes))?;
+        let devices: Vec<&Device> = devices.iter().map(|device| context.own_device(device)).collect::<Result<_>>()?;
+        let builds = devices.into_iter().map(build).collect::<Result<_, _>>().map_err(|error| failure(error, codes))?;
         Ok(Self { context: context.clone(), builds })
     }
 
@@ -126,6 +128,7 @@ impl Program {
         ensure!(!inputs.is_empty(), INVALID_VALUE, "there is nothing to link");
         let kind = link_kind(options)?;
         let link = |device: &Device| {
+            let device = context.own_device(device)?;
             let mut binary = Binary { kind, link_options: options.into(), sources: Vec::new() };
             let mut units = Vec::new();
             for input in inputs {
@@ -145,7 +148,10 @@ impl Program {
 
     pub fn was_built_with(&self, option: &str) -> bool {
         let Binary { link_options, sources, .. } = &self.builds[0].binary;
-        let mut all = sources.iter().map(|source| &source.options).chain([link_options]);
+        let mut all = sources
+            .iter()
+            .map(|source| &source.options)
+            .chain([link_options, &self.context.config().options.build_options]);
         all.any(|options| options.split_whitespace().any(|given| given == option))
     }
 

@@ -44,7 +44,14 @@ impl Source {
     }
 
     pub(super) fn compile(&mut self, target: &Target) -> Result<Unit, BuildError> {
-        let source = wgcl_shaders::Source { name: &self.name, text: &self.text, options: &self.options };
+        self.compile_with("", target)
+    }
+
+    /// `extra_options` follow its own, and are no part of a binary.
+    pub(super) fn compile_with(&mut self, extra_options: &str, target: &Target) -> Result<Unit, BuildError> {
+        let options =
+            if extra_options.is_empty() { &self.options } else { &format!("{} {extra_options}", self.options) };
+        let source = wgcl_shaders::Source { name: &self.name, text: &self.text, options };
         wgcl_shaders::compile(source, &mut self.files, target)
     }
 }

@@ -15,7 +15,7 @@ use wgcl_bridge::{Gpu, HostSpan, Job, Layout, Observer, Ticket, now};
 pub use self::command::Command;
 use self::command::Work;
 pub use self::reading::{Mapped, Reading};
-pub(crate) use self::scheduler::Scheduler;
+pub(crate) use self::scheduler::{CommandId, Scheduler};
 use crate::context::Output;
 use crate::network::{Network, Slice};
 use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Result, UserEvent, threads};
@@ -64,8 +64,7 @@ struct Inner {
 impl Queue {
     /// A queue on one of the context's devices.
     pub fn new(context: &Context, device: &Device, options: QueueOptions) -> Result<Self> {
-        ensure!(context.devices().contains(device), INVALID_DEVICE, "{} is not in the context", device.info().name);
-        Ok(Self::on(context, device, options))
+        Ok(Self::on(context, context.own_device(device)?, options))
     }
 
     pub(crate) fn on(context: &Context, device: &Device, options: QueueOptions) -> Self {

@@ -2,14 +2,22 @@
 //!
 //! A device runs its queue in order, so a command may join it as soon as everything that it waits for is complete or
 //! is earlier in the same queue. Only user events and other devices hold a command here.
+//!
+//! A held command first waits for its turn on its queue. Then it counts the events that block it and is listed among
+//! their dependants, so the end of an event costs only as much as the commands that wait for it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::mem;
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
 
-use wgcl_bridge::{Job, Observer};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use wgcl_bridge::{Job, Observer, Op, Ticket};
 
-use crate::{Context, Error, Event, Queue};
+use crate::{Context, Error, Event, Queue, Result};
+
+/// A command's number in its context. Numbers grow, and are never reused.
+pub(crate) type CommandId = u64;
 
 /// How a command is ordered on an out-of-order queue, beyond its wait list.
 #[derive(Clone, Copy, Default)]
@@ -23,65 +31,141 @@ pub(crate) struct Order {
 /// The commands of one context that are held back.
 #[derive(Default)]
 pub(crate) struct Scheduler {
-    /// Never empty ones.
-    backlogs: Vec<Backlog>,
+    last_id: CommandId,
+    held: BTreeMap<CommandId, Box<Held>>,
+    /// By the queue's address; never empty ones.
+    backlogs: FxHashMap<usize, Backlog>,
+    /// Held commands that may be free to go.
+    candidates: BTreeSet<CommandId>,
 }
 
+/// The held commands of one queue.
+#[derive(Default)]
 struct Backlog {
-    queue: Queue,
-    held: VecDeque<Held>,
-    /// How many of them every later command waits for.
-    barriers: usize,
+    commands: BTreeSet<CommandId>,
+    /// Those that every later command waits for, in order.
+    barriers: VecDeque<CommandId>,
 }
 
 struct Held {
+    queue: Queue,
     job: Job,
     event: Event,
     after: Vec<Event>,
     order: Order,
+    /// How many events list it among their dependants.
+    blockers: usize,
     /// The failure of an earlier command that it is ordered after.
     inherited_failure: Option<Error>,
 }
 
-enum Readiness {
-    Ready,
-    Blocked,
-    Failed(Error),
+impl Backlog {
+    fn has_turn(&self, id: CommandId, order: Order) -> bool {
+        let earlier = if order.after_all { self.commands.first() } else { self.barriers.front() };
+        earlier.is_none_or(|&earlier| earlier >= id)
+    }
 }
 
 impl Scheduler {
     pub fn holds(&self, queue: &Queue) -> bool {
-        self.backlogs.iter().any(|backlog| backlog.queue == *queue)
+        self.backlogs.contains_key(&queue.address())
     }
 
     /// The events of the held commands that cannot run before one of `events` is over.
     pub fn held_behind(&self, events: Vec<Event>) -> Vec<Event> {
-        let mut blocked: rustc_hash::FxHashSet<_> =
-            events.iter().map(|event| std::sync::Arc::as_ptr(&event.0)).collect();
-        let (mut found, mut known) = (Vec::new(), usize::MAX);
-        while std::mem::replace(&mut known, found.len()) != found.len() {
-            for backlog in &self.backlogs {
-                let (mut any_before, mut barrier_before) = (false, false);
-                for Held { event, after, order, .. } in &backlog.held {
-                    let waits = after.iter().any(|event| blocked.contains(&std::sync::Arc::as_ptr(&event.0)));
-                    if waits || barrier_before || (any_before && order.after_all) {
-                        found.extend(blocked.insert(std::sync::Arc::as_ptr(&event.0)).then(|| event.clone()));
-                        (any_before, barrier_before) = (true, barrier_before || order.before_all);
-                    }
-                }
+        let mut blocked: FxHashSet<_> = events.iter().map(|event| Arc::as_ptr(&event.0)).collect();
+        // The queues that have a blocked command, and whether one is a barrier.
+        let mut queues = FxHashMap::<usize, bool>::default();
+        let mut found = Vec::new();
+        // A command waits only for earlier ones, so one pass is enough.
+        for Held { queue, event, after, order, .. } in self.held.values().map(Box::as_ref) {
+            let is_behind = queues.get(&queue.address()).is_some_and(|&barrier| barrier || order.after_all);
+            if is_behind || after.iter().any(|event| blocked.contains(&Arc::as_ptr(&event.0))) {
+                blocked.insert(Arc::as_ptr(&event.0));
+                *queues.entry(queue.address()).or_default() |= order.before_all;
+                found.push(event.clone());
             }
         }
         found
     }
+
+    fn hold(&mut self, id: CommandId, held: Held) {
+        let backlog = self.backlogs.entry(held.queue.address()).or_default();
+        backlog.commands.insert(id);
+        backlog.barriers.extend(held.order.before_all.then_some(id));
+        self.held.insert(id, Box::new(held));
+    }
+
+    /// Tells commands that an event blocks them no longer. Some may have failed already.
+    fn unblock(&mut self, dependants: impl IntoIterator<Item = CommandId>, has_failed: bool) {
+        for id in dependants {
+            let Some(held) = self.held.get_mut(&id) else { continue };
+            held.blockers = if has_failed { 0 } else { held.blockers.saturating_sub(1) };
+            self.candidates.extend((held.blockers == 0).then_some(id));
+        }
+    }
+
+    /// Lets a command go or fail, if it can.
+    fn try_release(&mut self, id: CommandId) -> Option<Box<Held>> {
+        let held = self.held.get_mut(&id)?;
+        let is_blocked = held.blockers > 0 && held.inherited_failure.is_none() && held.queue.gpu().health().is_ok();
+        if is_blocked || !self.backlogs[&held.queue.address()].has_turn(id, held.order) {
+            return None;
+        }
+        let blockers = held.inherited_failure.clone().map_or_else(|| watch(id, &held.queue, &held.after), Err);
+        if let Ok(blockers @ 1..) = blockers {
+            held.blockers = blockers;
+            return None;
+        }
+        let mut held = self.held.remove(&id)?;
+        self.leave_backlog(id, &held, blockers.as_ref().err());
+        match blockers {
+            Ok(_) => {
+                admit(&held.queue, &mut held.job, Some(&held.event), &held.after);
+                // Commands for the same device need only be behind it.
+                let is_near = |id: &mut _| self.held.get(id).is_none_or(|it| it.queue.device() == held.queue.device());
+                let near: SmallVec<[CommandId; 4]> =
+                    held.event.0.pending.lock().dependants.extract_if(.., is_near).collect();
+                self.unblock(near, false);
+            }
+            Err(error) => {
+                refuse(&held.queue, &held.event, error);
+                // Left to the event's notification, a long chain of failures would recurse.
+                let dependants = mem::take(&mut held.event.0.pending.lock().dependants);
+                self.unblock(dependants, true);
+            }
+        }
+        Some(held)
+    }
+
+    /// Gives the turn to the commands that were ordered after one that has left.
+    fn leave_backlog(&mut self, id: CommandId, left: &Held, failure: Option<&Error>) {
+        let Some(backlog) = self.backlogs.get_mut(&left.queue.address()) else { return };
+        backlog.commands.remove(&id);
+        if left.order.before_all {
+            backlog.barriers.pop_front();
+            let next_barrier = backlog.barriers.front().copied().unwrap_or(CommandId::MAX);
+            self.candidates.extend(backlog.commands.range(id..=next_barrier));
+            if failure.is_some() && left.inherited_failure.is_none() {
+                for later in backlog.commands.range(id..) {
+                    self.held.entry(*later).and_modify(|later| later.inherited_failure = failure.cloned());
+                }
+            }
+        }
+        match backlog.commands.first() {
+            Some(&first) => _ = self.candidates.insert(first),
+            None => _ = self.backlogs.remove(&left.queue.address()),
+        }
+    }
 }
 
 impl Queue {
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
     /// Puts operations straight in the device's queue, and notifies nobody yet.
-    pub(crate) fn enqueue_unordered(
-        &self,
-        ops: smallvec::SmallVec<[wgcl_bridge::Op; 1]>,
-        observer: Option<std::sync::Arc<dyn Observer>>,
-    ) -> wgcl_bridge::Ticket {
+    pub(crate) fn enqueue_unordered(&self, ops: SmallVec<[Op; 1]>, observer: Option<Arc<dyn Observer>>) -> Ticket {
         let mut job = Job { ops, observer, on_failure: Some(self.0.clone()), timed: false };
         let _one_at_a_time = self.context().0.scheduler.lock();
         self.gpu().enqueue(&mut job)
@@ -104,47 +188,47 @@ impl Context {
         };
         let mut own_event = || event.get_or_insert_with(|| Event::of_command(queue, "command", None)).clone();
         let mut scheduler = self.0.scheduler.lock();
-        let backlog = scheduler.backlogs.iter().position(|backlog| backlog.queue == *queue);
-        let is_behind = backlog.is_some_and(|at| order.after_all || scheduler.backlogs[at].barriers > 0);
-        match if is_behind { Readiness::Blocked } else { readiness(queue, after) } {
-            Readiness::Ready => {
+        scheduler.last_id += 1;
+        let id = scheduler.last_id;
+        let has_turn = scheduler.backlogs.get(&queue.address()).is_none_or(|backlog| backlog.has_turn(id, order));
+        match if has_turn { watch(id, queue, after) } else { Ok(0) } {
+            Ok(0) if has_turn => {
                 if after.iter().any(|event| !matches!(event.0.result.get(), Some(Ok(())))) {
                     own_event();
                 }
                 admit(queue, job, event.as_ref(), after);
             }
-            Readiness::Failed(error) => {
+            Ok(blockers) => {
+                let (queue, job, event, after) = (queue.clone(), mem::take(job), own_event(), after.to_vec());
+                scheduler.hold(id, Held { queue, job, event, after, order, blockers, inherited_failure: None });
+            }
+            Err(error) => {
                 drop(scheduler);
                 let event = own_event();
                 refuse(queue, &event, error);
                 event.0.notify();
             }
-            Readiness::Blocked => {
-                let at = backlog.unwrap_or_else(|| {
-                    scheduler.backlogs.push(Backlog { queue: queue.clone(), held: VecDeque::new(), barriers: 0 });
-                    scheduler.backlogs.len() - 1
-                });
-                let backlog = &mut scheduler.backlogs[at];
-                backlog.barriers += usize::from(order.before_all);
-                let (job, after) = (mem::take(job), after.to_vec());
-                backlog.held.push_back(Held { job, event: own_event(), after, order, inherited_failure: None });
-            }
         }
     }
 
-    /// Lets through every held command that can go, after an event has ended.
-    pub(crate) fn schedule(&self) {
+    /// Lets through the commands that waited only for an event that has ended.
+    pub(crate) fn release_dependants(&self, dependants: Vec<CommandId>, has_failed: bool) {
+        self.schedule(|scheduler| scheduler.unblock(dependants, has_failed));
+    }
+
+    /// Fails the commands that are held for a device that is lost.
+    pub(crate) fn fail_lost_commands(&self) {
+        self.schedule(|scheduler| scheduler.candidates.extend(scheduler.held.keys()));
+    }
+
+    fn schedule(&self, add_candidates: impl FnOnce(&mut Scheduler)) {
         // Dropping a command may run a user's destructor, so all that leaves waits here until the lock is gone.
-        let (mut left, mut emptied) = (Vec::new(), Vec::new());
+        let mut left = Vec::new();
         let mut scheduler = self.0.scheduler.lock();
-        loop {
-            let before = left.len();
-            scheduler.backlogs.iter_mut().for_each(|backlog| backlog.release(&mut left));
-            if left.len() == before {
-                break;
-            }
+        add_candidates(&mut scheduler);
+        while let Some(id) = scheduler.candidates.pop_first() {
+            left.extend(scheduler.try_release(id));
         }
-        emptied.extend(scheduler.backlogs.extract_if(.., |backlog| backlog.held.is_empty()));
         drop(scheduler);
         for held in &left {
             // Somebody may have flushed this command, or be waiting for it, already.
@@ -153,64 +237,30 @@ impl Context {
                 None => held.event.0.notify(),
             }
         }
-        self.devices().iter().for_each(|device| device.gpu().run_deferred());
+        self.devices().iter().for_each(|device| device.opened().gpu.run_deferred());
     }
 }
 
-impl Backlog {
-    fn release(&mut self, left: &mut Vec<Held>) {
-        let mut at = 0;
-        while let Some(held) = self.held.get(at) {
-            let state = match &held.inherited_failure {
-                _ if held.order.after_all && at > 0 => Readiness::Blocked,
-                Some(error) => Readiness::Failed(error.clone()),
-                None => readiness(&self.queue, &held.after),
-            };
-            if let Readiness::Blocked = state {
-                if held.order.before_all {
-                    return;
-                }
-                at += 1;
-                continue;
-            }
-            let Some(mut held) = self.held.remove(at) else { return };
-            self.barriers -= usize::from(held.order.before_all);
-            match state {
-                Readiness::Failed(error) => {
-                    if held.order.before_all && held.inherited_failure.is_none() {
-                        self.held.range_mut(at..).for_each(|later| later.inherited_failure = Some(error.clone()));
-                    }
-                    refuse(&self.queue, &held.event, error);
-                }
-                _ => admit(&self.queue, &mut held.job, Some(&held.event), &held.after),
-            }
-            left.push(held);
-        }
-    }
-}
-
-fn readiness(queue: &Queue, after: &[Event]) -> Readiness {
-    if let Err(lost) = queue.gpu().health() {
-        return Readiness::Failed(lost.into());
-    }
-    let mut state = Readiness::Ready;
+/// Lists a command among the dependants of each event that blocks it, and counts those. An error is its failure.
+fn watch(id: CommandId, queue: &Queue, after: &[Event]) -> Result<usize> {
+    queue.gpu().health()?;
+    let mut blockers = 0;
     for event in after {
         let is_ahead = event.position().is_some_and(|(other, _)| other.device() == queue.device());
         if event.0.result.get().is_none() && !is_ahead {
-            // The event's end takes this lock before it reads the flag, so one of the two sides sees the other.
-            let _ordered = event.0.pending.lock();
-            event.0.has_dependants.store(true, Ordering::Relaxed);
-        }
-        match event.0.result.get() {
-            Some(Err(cause)) => return Readiness::Failed(cause.inherited()),
-            None if !is_ahead => {
+            // An event's result is set before its dependants are taken, under this lock.
+            let mut pending = event.0.pending.lock();
+            if event.0.result.get().is_none() {
+                pending.dependants.push(id);
+                blockers += 1;
                 event.expedite();
-                state = Readiness::Blocked;
             }
-            _ => {}
+        }
+        if let Some(Err(cause)) = event.0.result.get() {
+            return Err(cause.inherited());
         }
     }
-    state
+    Ok(blockers)
 }
 
 /// Ends a command that will never run. Nobody may follow it, so its queue keeps the failure too.

@@ -63,6 +63,25 @@ fn failure_passes_down_a_long_chain_and_the_queue_lives_on() {
 }
 
 #[test]
+fn a_wait_list_holds_until_its_last_event_and_fails_at_its_first_failure() {
+    let context = context();
+    let queue = Queue::new(&context, &context.devices()[0], QueueOptions::new().out_of_order(true)).unwrap();
+    let gates: Vec<_> = (0..4).map(|_| UserEvent::new(&context)).collect();
+    let after = |indices: &[usize]| {
+        let events: Vec<_> = indices.iter().map(|&index| gates[index].event().clone()).collect();
+        queue.submit(Command::marker().after(&events)).unwrap()
+    };
+    let (all, failing, last) = (after(&[0, 1, 1, 2]), after(&[2, 3]), after(&[]));
+    [1, 0].iter().for_each(|&index| gates[index].complete().unwrap());
+    gates[3].fail(Code(-77)).unwrap();
+    assert_fails(failing.wait(), Code::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "error -77");
+    assert_eq!((all.status(), last.status()), (Status::Queued, Status::Queued));
+    gates[2].complete().unwrap();
+    last.wait().unwrap();
+    assert_eq!(all.status(), Status::Complete);
+}
+
+#[test]
 fn no_failure_goes_unseen() {
     let context = context_with(|options| options);
     let (first, second, gpu) = (context.queue(), context.queue(), context.devices()[0].gpu());

@@ -3,11 +3,13 @@
 mod channels;
 mod diagnosis;
 mod events;
+mod faults;
 mod images;
 mod launches;
 mod memory;
 mod model;
 mod programs;
+mod watchdog;
 
 use std::sync::{Arc, LazyLock, Mutex};
 

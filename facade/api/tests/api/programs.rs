@@ -65,3 +65,14 @@ fn a_failed_build_carries_its_log() {
     );
     assert_fails(Program::build(&context, "kernel void k() {}").unwrap().kernel("j"), Code::INVALID_KERNEL_NAME, "[k]");
 }
+
+#[test]
+fn the_platforms_build_options_follow_each_sources_own_and_stay_out_of_binaries() {
+    let source =
+        Source::new("kernel void answer(global int *x) { *x = TENS * 10 + ONES; }").options("-DTENS=4 -DONES=0");
+    let program = Program::build(&context_with(|options| options.build_options("-UONES -DONES=2")), source).unwrap();
+    assert_eq!(answer(&program), 42);
+    assert_eq!(answer(&Program::from_binary(&context(), &program.binary()).unwrap()), 40);
+    let wrong = context_with(|options| options.build_options("-nonsense"));
+    assert_fails(Program::compile(&wrong, ""), Code::INVALID_COMPILER_OPTIONS, "nonsense");
+}
