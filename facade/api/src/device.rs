@@ -4,13 +4,13 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use wgcl_bridge::{Adapter, AdapterKind, Capabilities, Gpu};
+use wgcl_bridge::{Adapter, AdapterKind, Gpu};
 use wgcl_shaders::Target;
 
 use crate::platform::Config;
 use crate::probe::Findings;
-use crate::target::{NVIDIA, target_of};
-use crate::{Accounts, Result, probe};
+use crate::target::target_of;
+use crate::{Accounts, Result, probe, vendor};
 
 /// The widest and tallest 1-D and 2-D image.
 pub const MAX_IMAGE_EXTENT: usize = 32768;
@@ -82,7 +82,7 @@ pub struct DeviceInfo {
     pub backend: &'static str,
     /// The name and version of the driver under wgpu.
     pub driver: String,
-    /// Whether the device shares the host's memory.
+    /// Whether the device shares the host's memory. Buffers are copied all the same.
     pub unified_memory: bool,
     /// Multiprocessors or cores: the driver's count where it gives one, else an estimate.
     pub compute_units: u32,
@@ -155,8 +155,14 @@ impl Device {
     }
 
     #[cfg(test)]
-    pub(crate) fn capabilities(&self) -> &Capabilities {
+    pub(crate) fn capabilities(&self) -> &wgcl_bridge::Capabilities {
         self.0.adapter.capabilities()
+    }
+
+    /// The vendor's name and id, for the C driver.
+    #[doc(hidden)]
+    pub fn reported_vendor(&self) -> (&str, u32) {
+        self.config().options.vendor.name_and_id(self.info())
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -229,7 +235,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
 
     DeviceInfo {
         name: capabilities.name.clone(),
-        vendor: vendor_name(capabilities).into(),
+        vendor: vendor::name(capabilities).into(),
         vendor_id: capabilities.vendor_id,
         kind: if software && !config.options.software_as_gpu { DeviceKind::Cpu } else { DeviceKind::Gpu },
         backend: capabilities.backend,
@@ -247,23 +253,5 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         half: support(target.features.float16),
         gpu_timestamps: capabilities.timestamps,
         extensions: target.extensions(),
-    }
-}
-
-fn vendor_name(capabilities: &Capabilities) -> &'static str {
-    match capabilities.vendor_id {
-        0x1002 => "AMD",
-        0x1010 => "Imagination",
-        0x106b => "Apple",
-        NVIDIA => "NVIDIA",
-        0x13b5 => "Arm",
-        0x1414 => "Microsoft",
-        0x14e4 => "Broadcom",
-        0x1ae0 => "Google",
-        0x5143 => "Qualcomm",
-        0x8086 => "Intel",
-        0x10005 => "Mesa",
-        _ if capabilities.backend == "metal" => "Apple",
-        _ => "unknown",
     }
 }

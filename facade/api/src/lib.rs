@@ -47,6 +47,7 @@ mod queue;
 mod target;
 mod threads;
 mod trace;
+mod vendor;
 
 pub use bytemuck::{Pod, Zeroable};
 pub use context::Context;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::Result;
+use crate::vendor::Vendor;
 
 /// How a [`Platform`](crate::Platform) behaves. Each setting names the variable that [`from_env`](Self::from_env)
 /// reads for it.
@@ -23,6 +24,7 @@ pub struct Options {
     pub(crate) dump: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) every_fallback: bool,
+    pub(crate) vendor: Vendor,
     pub(crate) build_options: String,
     pub(crate) batch_time: Option<Duration>,
     deadlock_timeout: Option<Duration>,
@@ -65,6 +67,7 @@ impl Options {
             log: switch("WGCL_LOG"),
             trace: path("WGCL_TRACE"),
             dump: path("WGCL_DUMP"),
+            vendor: text("WGCL_VENDOR").map(|text| Vendor::parse(&text)).transpose()?.unwrap_or_default(),
             build_options: text("WGCL_BUILD_OPTIONS").unwrap_or_default(),
             batch_time: duration("WGCL_BATCH_TIME")?,
             deadlock_timeout: duration("WGCL_DEADLOCK_TIMEOUT")?,

@@ -8,6 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, NpyHeader, Order, WriteOptions, WriterBuilder};
 use wgcl::internal::shaders::Scalar;
 
+/// NumPy's own limit.
+const MAX_HEADER_BYTES: usize = 10_000;
+/// An array of numbers has two. Parsing takes time that doubles with each one that is nested.
+const MAX_HEADER_BRACKETS: usize = 8;
+
 /// Scalars of one type, in C order.
 pub struct Array {
     pub scalar: Scalar,
@@ -36,6 +41,7 @@ impl Array {
     /// Reads a file, whose type must be `scalar`.
     pub fn load(path: &Path, scalar: Scalar) -> Result<Self> {
         let file = fs::read(path)?;
+        check_header(&file)?;
         let mut bytes = &file[..];
         let header = NpyHeader::from_reader(&mut bytes).context("it is not a .npy file")?;
         let (shape, dtype, wanted) = (header.shape().to_vec(), header.dtype(), dtype_of(scalar)?);
@@ -73,6 +79,19 @@ impl Array {
         let more = if self.shape.iter().product::<u64>() > max as u64 { ", ..." } else { "" };
         Ok(format!("[{}{more}]", shown.join(", ")))
     }
+}
+
+/// Refuses a header that the parser would take too much time, memory or stack for.
+fn check_header(file: &[u8]) -> Result<()> {
+    let (len, rest) = match file.strip_prefix(b"\x93NUMPY") {
+        Some([1, _, a, b, rest @ ..]) => (usize::from(u16::from_le_bytes([*a, *b])), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+        _ => bail!("it is not a .npy file"),
+    };
+    ensure!(len <= MAX_HEADER_BYTES, "its header has {len} bytes, but at most {MAX_HEADER_BYTES} are allowed");
+    let brackets = rest.iter().take(len).filter(|byte| b"([{".contains(byte)).count();
+    ensure!(brackets <= MAX_HEADER_BRACKETS, "its header has {brackets} brackets, so it is no plain array of numbers");
+    Ok(())
 }
 
 /// NumPy's type for a scalar.

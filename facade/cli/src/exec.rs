@@ -8,7 +8,8 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 
 #[derive(clap::Args)]
-#[command(after_help = "The program sees wgcl as its only platform. Example: wgcl exec --check -- python3 train.py")]
+#[command(after_help = "Except on Windows, the program sees wgcl as its only platform.\n\
+    Example: wgcl exec --check -- python3 train.py")]
 pub struct Exec {
     /// Report accesses out of bounds, leaks and other mistakes
     #[arg(long)]
@@ -28,6 +29,9 @@ impl Exec {
     pub fn run(self) -> Result<ExitCode> {
         let driver = path::absolute(self.driver.map_or_else(find_driver, Ok)?)?;
         ensure!(driver.is_file(), "there is no driver at {}", driver.display());
+        if cfg!(windows) {
+            eprintln!("wgcl: {}", crate::windows_loader::warning(&driver));
+        }
         let mut command = Command::new(&self.command[0]);
         // Debian's loader reads the first variable, and the Khronos one the second.
         command.args(&self.command[1..]).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);

@@ -5,6 +5,7 @@ mod devices;
 mod exec;
 mod run;
 mod translate;
+mod windows_loader;
 
 use std::ffi::OsString;
 use std::io::{self, Write};

@@ -73,6 +73,19 @@ fn arrays_go_through_files() {
     assert!(saxpy("1 k.cl zeros").unwrap_err().contains("k.cl, for float* x"));
 }
 
+#[test]
+fn a_header_that_is_too_long_or_too_deep_is_refused() {
+    let folder = Folder::new("header");
+    let refusal = |len: u32, header: &str| {
+        fs::write(folder.0.join("x.npy"), [b"\x93NUMPY\x02\x00", &len.to_le_bytes()[..], header.as_bytes()].concat())
+            .unwrap();
+        folder.run("run k.cl -DSTEP=2 -k count x.npy", &[]).unwrap_err()
+    };
+    assert!(refusal(u32::MAX, "{}").contains("its header has 4294967295 bytes"));
+    let deep = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {}1{}}}\n", "(".repeat(60), ")".repeat(60));
+    assert!(refusal(deep.len() as u32, &deep).contains("61 brackets"));
+}
+
 #[cfg(unix)]
 #[test]
 fn exec_points_both_loaders_at_the_driver() {

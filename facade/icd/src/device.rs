@@ -8,6 +8,7 @@ use crate::call::{Answer, Reply, query, status, unknown_query};
 use crate::handle::{Id, kind};
 use crate::platform::{self, version};
 use crate::pointer::{In, Out};
+use crate::vendor;
 
 /// The size of `long16`. Sub-buffers start at a multiple of it.
 pub const BASE_ALIGNMENT: usize = 128;
@@ -34,9 +35,8 @@ impl Device {
         Some(match name {
             CL_DEVICE_TYPE => self.cl_type().into(),
             CL_DEVICE_NAME => info.name.as_str().into(),
-            // Programs that see a vendor's name switch on its extensions and inline assembly.
-            CL_DEVICE_VENDOR => "wgcl".into(),
-            CL_DEVICE_VENDOR_ID => info.vendor_id.into(),
+            CL_DEVICE_VENDOR => self.0.reported_vendor().0.into(),
+            CL_DEVICE_VENDOR_ID => self.0.reported_vendor().1.into(),
             CL_DEVICE_PLATFORM => platform::id().into(),
             CL_DEVICE_PROFILE => platform::PROFILE.into(),
             CL_DEVICE_VERSION => format!("OpenCL 3.0 wgcl on {}", info.backend).into(),
@@ -121,7 +121,8 @@ impl Device {
         Some(match name {
             CL_DEVICE_ADDRESS_BITS => 64u32.into(),
             CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_IMAGE_SUPPORT => true.into(),
-            CL_DEVICE_HOST_UNIFIED_MEMORY => info.unified_memory.into(),
+            // Programs take this to mean that CL_MEM_USE_HOST_PTR shares their memory, which here is always copied.
+            CL_DEVICE_HOST_UNIFIED_MEMORY => false.into(),
             CL_DEVICE_GLOBAL_MEM_SIZE => info.memory_bytes.into(),
             CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.max_buffer_bytes.into(),
             // Constant memory is global memory here. Programs fill it to the brim, so claim no more than is useful.
@@ -207,8 +208,14 @@ pub extern "system" fn clGetDeviceInfo(
     value: Out<u8>,
     size: Out<usize>,
 ) -> cl_int {
+    if vendor::is_vendor_query(name) && id.find().is_some() && !vendor::is_first_use(name) {
+        return CL_INVALID_VALUE;
+    }
     query("clGetDeviceInfo", id, Reply(room, value, size), || {
         let device = id.get()?;
+        if vendor::is_vendor_query(name) {
+            return Err(vendor::refusal(name));
+        }
         let answer = device.identity(name).or_else(|| device.execution(name)).or_else(|| device.memory(name));
         answer.or_else(|| absent(name)).ok_or_else(|| unknown_query(name))
     })

@@ -23,3 +23,4 @@ mod program;
 mod queue;
 mod sampler;
 mod unsupported;
+mod vendor;

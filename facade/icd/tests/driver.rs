@@ -2,6 +2,7 @@
 
 #![cfg(target_os = "linux")]
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -12,15 +13,20 @@ fn scratch(name: &str) -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }
 
+fn driver() -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name("libwgcl_icd.so")
+}
+
 fn compile(compiler: &str, source: &str, name: &str) -> PathBuf {
-    let status = Command::new(compiler).args([source, "-lOpenCL", "-o"]).arg(scratch(name)).status().unwrap();
+    let status =
+        Command::new(compiler).args([source, "-pthread", "-lOpenCL", "-o"]).arg(scratch(name)).status().unwrap();
     assert!(status.success());
     scratch(name)
 }
 
 /// Whether it succeeded, its output, and the driver's lines of its standard error.
 fn attempt(program: &Path, args: &[&str], variables: &[(&str, &str)]) -> (bool, String, String) {
-    let driver = std::env::current_exe().unwrap().with_file_name("libwgcl_icd.so");
+    let driver = driver();
     let mut command = Command::new(program);
     command.args(args).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);
     let output = command.envs(variables.iter().copied()).output().unwrap();
@@ -37,7 +43,12 @@ fn run(program: &Path, args: &[&str], variables: &[(&str, &str)]) -> (String, St
 static SCENARIOS: LazyLock<PathBuf> = LazyLock::new(|| compile("cc", "tests/scenarios.c", "scenarios"));
 
 fn scenario(name: &str, variables: &[(&str, &str)]) -> (String, String) {
-    run(&SCENARIOS, &[name], variables)
+    let (stdout, said) = run(&SCENARIOS, &[name], variables);
+    if stdout.starts_with("skipped") {
+        // Unlike `eprintln`, this is shown for a test that passes.
+        write!(std::io::stderr(), "{name} with {variables:?} {stdout}").unwrap();
+    }
+    (stdout, said)
 }
 
 #[test]
@@ -62,10 +73,55 @@ fn a_long_loop_finishes_or_fails_for_good() {
 
 #[test]
 fn correct_programs_pass_and_checking_is_silent() {
-    for name in ["relay", "pitched_image", "callbacks"] {
+    for name in ["relay", "pitched_image", "callbacks", "images", "fences", "async_copies"] {
         assert_eq!(scenario(name, CHECK), Default::default());
     }
     assert_eq!(scenario("maps", CHECK).1.lines().filter(|line| !line.contains("not a map")).count(), 0);
+}
+
+#[test]
+fn programs_compile_link_and_load_from_binaries() {
+    scenario("compile_and_link", &[]);
+    scenario("released_binary", &[]);
+    scenario("extra_options", &[("WGCL_BUILD_OPTIONS", "-D FROM_OUTSIDE=7")]);
+}
+
+#[test]
+fn sub_groups_work_or_are_skipped() {
+    scenario("sub_groups", &[]);
+    assert!(scenario("sub_groups", &[("WGCL_LIMITS", "web")]).0.starts_with("skipped"));
+}
+
+#[test]
+fn unified_memory_is_reported_only_if_host_pointers_are_shared() {
+    scenario("unified_memory", &[]);
+}
+
+#[test]
+fn the_vendor_is_neutral_unless_set_and_its_queries_are_logged_once() {
+    let (vendor, said) = scenario("vendor", &[("WGCL_LOG", "1")]);
+    assert_eq!(vendor, "wgcl 0x7767636c");
+    assert!(said.lines().count() == 2 && said.contains("CL_DEVICE_WARP_SIZE_NV") && said.contains("0x4fff"), "{said}");
+    assert_eq!(scenario("vendor", &[("WGCL_VENDOR", "Acme, Inc., 0x8086")]).0, "Acme, Inc. 0x8086");
+    let (native, _) = scenario("vendor", &[("WGCL_VENDOR", "native")]);
+    assert!(!native.contains("wgcl") && !native.contains("0x7767636c"), "{native}");
+    assert!(attempt(&SCENARIOS, &["vendor"], &[("WGCL_VENDOR", "Acme")]).2.contains("WGCL_VENDOR is \"Acme\""));
+}
+
+#[test]
+fn every_released_entry_point_is_still_exported() {
+    let listing = Command::new("nm").args(["-D", "--defined-only"]).arg(driver()).output().unwrap().stdout;
+    let listing = String::from_utf8(listing).unwrap();
+    let is_missing = |name: &&str| !listing.split_whitespace().any(|word| word == *name);
+    let missing: Vec<&str> = include_str!("released_exports.txt").lines().filter(is_missing).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}
+
+#[test]
+fn any_thread_may_exit_with_work_in_flight() {
+    for name in ["exit_from_thread", "exit_from_thread", "exit_from_thread", "thread_ends"] {
+        scenario(name, &[("MESA_SHADER_CACHE_DISABLE", "true")]);
+    }
 }
 
 #[test]

@@ -1,8 +1,10 @@
 // Ordinary OpenCL programs, each a function. Usage: scenarios NAME
+// One that cannot apply to the device prints "skipped" and why.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +40,37 @@ static cl_int launch(cl_mem x, cl_int by, size_t items, cl_event *event) {
     OK(clSetKernelArg(add, 0, sizeof x, &x));
     OK(clSetKernelArg(add, 1, sizeof by, &by));
     return clEnqueueNDRangeKernel(queue, add, 1, NULL, &items, NULL, 0, NULL, event);
+}
+
+static cl_program program_of(const char *text) { return MAKE(clCreateProgramWithSource(context, 1, &text, NULL, &status)); }
+
+// The kernel `k` of a program, which it takes over.
+static cl_kernel kernel_in(cl_program built) {
+    cl_kernel kernel = MAKE(clCreateKernel(built, "k", &status));
+    OK(clReleaseProgram(built));
+    return kernel;
+}
+
+static cl_kernel kernel_of(const char *text) {
+    cl_program built = program_of(text);
+    OK(clBuildProgram(built, 0, NULL, "", NULL, NULL));
+    return kernel_in(built);
+}
+
+// Runs a kernel whose first argument is a copy of `data`, reads that back, and releases the kernel.
+static void run_on(cl_kernel kernel, void *data, size_t size, size_t items, size_t group) {
+    cl_mem x = buffer(CL_MEM_COPY_HOST_PTR, size, data);
+    OK(clSetKernelArg(kernel, 0, sizeof x, &x));
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, size, data, 0, NULL, NULL));
+    OK(clReleaseMemObject(x) | clReleaseKernel(kernel));
+}
+
+static int has_extension(const char *name) {
+    char extensions[4096];
+    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
+    if (!strstr(extensions, name)) printf("skipped: the device lacks %s\n", name);
+    return strstr(extensions, name) != NULL;
 }
 
 static void handles(void) {
@@ -103,6 +136,169 @@ static void pitched_image(void) {
     OK(clEnqueueReadImage(queue, image, CL_TRUE, zero, all, 0, 0, packed, 0, NULL, NULL));
     CHECK(!memcmp(packed, (cl_uchar[]){1, 255, 3, 4, 7, 6}, 6));
     OK(clReleaseMemObject(image));
+}
+
+static cl_program_binary_type type_of(cl_program built) {
+    cl_program_binary_type type;
+    OK(clGetProgramBuildInfo(built, device, CL_PROGRAM_BINARY_TYPE, sizeof type, &type, NULL));
+    return type;
+}
+
+// A new program from the binary of one, which it releases. A damaged copy must be refused.
+static cl_program through_binary(cl_program built) {
+    size_t size;
+    OK(clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    unsigned char *bytes = malloc(size);
+    OK(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, NULL));
+    cl_int each;
+    cl_program loaded = MAKE(clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&bytes, &each, &status));
+    CHECK(each == CL_SUCCESS && type_of(loaded) == type_of(built));
+    bytes[size / 2] ^= 1;
+    CHECK(!clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&bytes, &each, &status));
+    CHECK(status == CL_INVALID_BINARY && each == CL_INVALID_BINARY);
+    free(bytes);
+    OK(clReleaseProgram(built));
+    return loaded;
+}
+
+// Each stage goes on from its binary.
+static void compile_and_link(void) {
+    cl_program header = program_of("#define FACTOR 2\nint scaled(int);"), wrong = program_of("void f() { oops; }");
+    cl_program helper = program_of("#include \"a/scale.h\"\nint scaled(int x) { return FACTOR * x; }");
+    cl_program caller = program_of("#include \"a/scale.h\"\nkernel void k(global int *x) { *x += scaled(N); }");
+    const char *name = "a/scale.h";
+    char log[1024];
+    CHECK(clCompileProgram(wrong, 0, NULL, "", 0, NULL, NULL, NULL, NULL) == CL_COMPILE_PROGRAM_FAILURE);
+    OK(clGetProgramBuildInfo(wrong, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    CHECK(strstr(log, "oops"));
+    OK(clCompileProgram(helper, 0, NULL, "", 1, &header, &name, NULL, NULL));
+    OK(clCompileProgram(caller, 0, NULL, "-DN=20", 1, &header, &name, NULL, NULL));
+    CHECK(type_of(caller) == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    CHECK(!clCreateKernel(caller, "k", &status) && status == CL_INVALID_PROGRAM_EXECUTABLE);
+    clLinkProgram(context, 0, NULL, "", 1, &caller, NULL, NULL, &status);
+    SAYS(status, CL_LINK_PROGRAM_FAILURE, "scaled");
+
+    cl_program library = MAKE(clLinkProgram(context, 0, NULL, "-create-library", 1, &helper, NULL, NULL, &status));
+    CHECK(type_of(library) == CL_PROGRAM_BINARY_TYPE_LIBRARY);
+    cl_program inputs[] = {through_binary(caller), through_binary(library)};
+    cl_program linked = through_binary(MAKE(clLinkProgram(context, 0, NULL, "", 2, inputs, NULL, NULL, &status)));
+    CHECK(type_of(linked) == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    OK(clBuildProgram(linked, 0, NULL, "", NULL, NULL));
+    cl_int value = 2;
+    run_on(kernel_in(linked), &value, sizeof value, 1, 1);
+    CHECK(value == 42);
+}
+
+// A binary that the first release saved.
+static void released_binary(void) {
+    static unsigned char bytes[4096];
+    FILE *file = fopen("../api/tests/api/format-1.bin", "rb");
+    CHECK(file);
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    cl_program loaded = MAKE(clCreateProgramWithBinary(context, 1, &device, &size, &(const unsigned char *){bytes}, NULL, &status));
+    OK(clBuildProgram(loaded, 0, NULL, "", NULL, NULL));
+    cl_int value = 0;
+    run_on(MAKE(clCreateKernel(loaded, "answer", &status)), &value, sizeof value, 1, 1);
+    CHECK(value == 42);
+}
+
+static void extra_options(void) {
+    cl_int value = 0;
+    run_on(kernel_of("kernel void k(global int *x) { *x = FROM_OUTSIDE; }"), &value, sizeof value, 1, 1);
+    CHECK(value == 7);
+}
+
+// A kernel samples between the pixels of one image and writes another, which is copied on.
+static void images(void) {
+    cl_float pixels[2][2] = {{0, 2}, {4, 8}}, seen[2] = {0};
+    cl_uchar bytes[8];
+    cl_image_desc square = {CL_MEM_OBJECT_IMAGE2D, 2, 2}, row = {CL_MEM_OBJECT_IMAGE2D, 2, 1};
+    cl_image_format rgba = {CL_RGBA, CL_UNORM_INT8};
+    cl_mem in = MAKE(clCreateImage(context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &(cl_image_format){CL_R, CL_FLOAT}, &square, pixels, &status));
+    cl_mem out = MAKE(clCreateImage(context, CL_MEM_WRITE_ONLY, &rgba, &row, NULL, &status));
+    cl_mem copy = MAKE(clCreateImage(context, 0, &rgba, &row, NULL, &status)), plain = buffer(0, sizeof bytes, NULL);
+    cl_sampler linear = MAKE(clCreateSampler(context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR, &status));
+    cl_kernel k = kernel_of(
+        "kernel void k(global float *seen, read_only image2d_t in, write_only image2d_t out, sampler_t linear) {\n"
+        "  int i = get_global_id(0);\n"
+        "  seen[i] = read_imagef(in, linear, (float2)(1 + 5 * i, 1)).x;\n"
+        "  write_imagef(out, (int2)(i, 0), (float4)(seen[i] * 2, get_image_width(in), 999, -1) / 255); }");
+    OK(clSetKernelArg(k, 1, sizeof in, &in) | clSetKernelArg(k, 2, sizeof out, &out) | clSetKernelArg(k, 3, sizeof linear, &linear));
+    run_on(k, seen, sizeof seen, 2, 1);
+    CHECK(seen[0] == 3.5f && seen[1] == 5);
+    size_t zero[3] = {0}, all[3] = {2, 1, 1};
+    OK(clEnqueueCopyImage(queue, out, copy, zero, zero, all, 0, NULL, NULL));
+    OK(clEnqueueCopyImageToBuffer(queue, copy, plain, zero, all, 0, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, plain, CL_TRUE, 0, sizeof bytes, bytes, 0, NULL, NULL));
+    CHECK(!memcmp(bytes, (cl_uchar[]){7, 2, 255, 0, 10, 2, 255, 0}, sizeof bytes));
+    SAYS(clEnqueueCopyImage(queue, in, copy, zero, zero, all, 0, NULL, NULL), CL_IMAGE_FORMAT_MISMATCH, "formats differ");
+    OK(clReleaseMemObject(in) | clReleaseMemObject(out) | clReleaseMemObject(copy) | clReleaseMemObject(plain) | clReleaseSampler(linear));
+}
+
+// Each group publishes a number behind a fence, and the last one to do so adds them all up.
+static void fences(void) {
+    enum { GROUPS = 200 };
+    cl_uint x[2 + GROUPS] = {0};
+    cl_kernel k = kernel_of(
+        "kernel void k(volatile global uint *x) {\n"
+        "  if (get_local_id(0)) return;\n"
+        "  x[2 + get_group_id(0)] = get_group_id(0) + 1;\n"
+        "  mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+        "  if (atomic_inc(x) + 1 < get_num_groups(0)) return;\n"
+        "  read_mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+        "  for (uint i = 0; i < get_num_groups(0); i++) x[1] += x[2 + i]; }");
+    run_on(k, x, sizeof x, GROUPS * 8, 8);
+    CHECK(x[0] == GROUPS && x[1] == GROUPS * (GROUPS + 1) / 2);
+}
+
+// Each group gathers every other short of its part, and writes them back reversed to the part's start.
+static void async_copies(void) {
+    cl_short x[2][42];
+    for (int i = 0; i < 84; i++) x[i / 42][i % 42] = i;
+    cl_kernel k = kernel_of(
+        "kernel void k(global short *x) {\n"
+        "  local short in[21], out[21];\n"
+        "  x += 42 * get_group_id(0);\n"
+        "  prefetch(x, 42);\n"
+        "  event_t done = async_work_group_strided_copy(in, x, 21, 2, 0);\n"
+        "  wait_group_events(1, &done);\n"
+        "  for (int i = get_local_id(0); i < 21; i += get_local_size(0)) out[i] = in[20 - i];\n"
+        "  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"
+        "  done = async_work_group_copy(x, out, 21, 0);\n"
+        "  wait_group_events(1, &done); }");
+    run_on(k, x, sizeof x, 16, 8);
+    for (int i = 0; i < 84; i++) CHECK(x[i / 42][i % 42] == (i % 42 < 21 ? i / 42 * 42 + 40 - 2 * (i % 42) : i));
+}
+
+static void sub_groups(void) {
+    if (!has_extension("cl_khr_subgroups")) return;
+    cl_uint total = 0;
+    cl_kernel k = kernel_of(
+        "kernel void k(global uint *x) { uint sum = sub_group_reduce_add((uint)get_global_id(0));\n"
+        "  if (!get_sub_group_local_id()) atomic_add(x, sum); }");
+    run_on(k, &total, sizeof total, 128, 64);
+    CHECK(total == 127 * 128 / 2);
+}
+
+// A program that is told of unified memory skips its copies, so it must see a kernel's results without them.
+static void unified_memory(void) {
+    static _Alignas(4096) cl_int host[1024];
+    cl_bool unified;
+    OK(clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL));
+    cl_mem x = buffer(unified ? CL_MEM_USE_HOST_PTR : 0, sizeof host, unified ? host : NULL);
+    host[5] = 40;
+    if (!unified) OK(clEnqueueWriteBuffer(queue, x, CL_TRUE, 0, sizeof host, host, 0, NULL, NULL));
+    OK(launch(x, 2, 1024, NULL) | clFinish(queue));
+    if (!unified) OK(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, sizeof host, host, 0, NULL, NULL));
+    CHECK(host[5] == 42);
+}
+
+static void vendor(void) {
+    char name[256];
+    cl_uint id;
+    OK(clGetDeviceInfo(device, CL_DEVICE_VENDOR, sizeof name, name, NULL) | clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof id, &id, NULL));
+    printf("%s %#x", name, id);
+    for (int i = 0; i < 6; i++) CHECK(clGetDeviceInfo(device, i % 2 ? 0x4003 : 0x4fff, sizeof id, &id, NULL) == CL_INVALID_VALUE);
 }
 
 static atomic_int stage;
@@ -196,6 +392,30 @@ static void abrupt_exit(void) {
     exit(0);
 }
 
+// Ends the process, or only the thread, while a software driver still compiles the launch.
+static void *launch_and_leave(void *exits) {
+    cl_kernel k = kernel_of("kernel void k(global float *x) { x[get_global_id(0)] = sin(x[0]) + pow(x[1], x[2]); }");
+    cl_mem x = buffer(0, 256, NULL);
+    OK(clSetKernelArg(k, 0, sizeof x, &x) | clEnqueueNDRangeKernel(queue, k, 1, NULL, &(size_t){64}, NULL, 0, NULL, NULL));
+    OK(clFlush(queue));
+    usleep(10000);
+    if (exits) exit(0);
+    return NULL;
+}
+
+static void in_thread(void *exits) {
+    pthread_t thread;
+    CHECK(!pthread_create(&thread, NULL, launch_and_leave, exits) && !pthread_join(thread, NULL));
+}
+
+static void exit_from_thread(void) { in_thread("exits"); }
+
+// The callbacks need the progress thread, which must outlive a thread that merely ends.
+static void thread_ends(void) {
+    in_thread(NULL);
+    callbacks();
+}
+
 // A forked child is refused rather than left waiting, can still tidy up, and does its parent no harm.
 static void forked(void) {
     cl_mem x = buffer(0, 4, NULL);
@@ -239,7 +459,9 @@ int main(int argc, char **argv) {
 #define SCENARIO(name) !strcmp(argv[1], #name) ? name:
     (SCENARIO(handles) SCENARIO(relay) SCENARIO(maps) SCENARIO(pitched_image) SCENARIO(callbacks) SCENARIO(printing)
      SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit)
-     SCENARIO(long_loop) abort)();
+     SCENARIO(long_loop) SCENARIO(compile_and_link) SCENARIO(released_binary) SCENARIO(extra_options) SCENARIO(images)
+     SCENARIO(fences) SCENARIO(async_copies) SCENARIO(sub_groups) SCENARIO(unified_memory) SCENARIO(vendor)
+     SCENARIO(exit_from_thread) SCENARIO(thread_ends) abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));
