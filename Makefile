@@ -6,7 +6,8 @@ OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 ROUNDING_TESTS := floats_convert double_functions random_expressions
 
 .PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
-	test-validation test-dx12 check-macos fuzz bench bench-parts install dist test-install
+	test-validation test-dx12 check-macos fuzz bench bench-parts \
+	bench-growth test-firefox check-public install dist test-install
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -36,6 +37,12 @@ bench:
 	@scripts/setup vulkan build-essential $(OPENCL)
 	cargo build --release -p wgcl-icd -p wgcl-benches
 	scripts/with-wgcl target/release/wgcl-bench $(ARGS)
+
+bench-growth:
+	@scripts/setup vulkan build-essential $(OPENCL)
+	cargo build --release -p wgcl-icd -p wgcl-cli
+	cc -O2 benches/growth.c -lOpenCL -o $(RELEASE)/growth
+	$(RELEASE)/wgcl exec -- $(RELEASE)/growth
 
 bench-parts:
 	@scripts/setup vulkan build-essential
@@ -67,8 +74,20 @@ test-web: web
 	@test -n "$$CHROMIUM" || command -v chromium google-chrome >/dev/null || scripts/setup chromium
 	$(BINDGEN) $(WASM)/examples/corpus.wasm facade/web/tests/built
 	npx tsc -p $(PLAYGROUND)
+	npx tsc -p facade/web/tests/released
 	npx eslint .
 	node --test --test-reporter=spec facade/web/tests/web.test.js
+
+# Firefox comes from conda-forge, unless FIREFOX names one.
+test-firefox: web
+	@scripts/setup vulkan
+	@test -n "$$FIREFOX" || test -d target/firefox || micromamba create -y -q -p $(CURDIR)/target/firefox -c conda-forge firefox
+	$(BINDGEN) $(WASM)/examples/corpus.wasm facade/web/tests/built
+	FIREFOX=$${FIREFOX:-target/firefox/bin/firefox} scripts/with-lavapipe node facade/web/tests/firefox.js
+
+# The Rust crate as users get it, without the feature that the workspace turns on.
+check-public:
+	cargo clippy --locked -p wgcl -- -D warnings
 
 test-chrome-compiler: web
 	@scripts/setup chromium piglit

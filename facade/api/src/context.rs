@@ -103,8 +103,8 @@ impl Context {
     }
 
     /// Gives a message to the log and the handler.
-    #[doc(hidden)]
-    pub fn report(&self, message: &str) {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn report(&self, message: &str) {
         contain_panic(|| self.config().log(message));
         let handler = self.0.on_message.lock().clone();
         contain_panic(|| handler.into_iter().for_each(|handler| handler(message)));

@@ -142,15 +142,15 @@ impl Device {
     }
 
     /// The capabilities that need no probe.
-    #[doc(hidden)]
-    pub fn target(&self) -> Target {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn target(&self) -> Target {
         self.current()
             .map_or_else(|| target_of(self.0.adapter.capabilities(), Findings::default()), |open| open.target.clone())
     }
 
     /// The device under a context, for tests that inject faults.
-    #[doc(hidden)]
-    pub fn gpu(&self) -> Arc<Gpu> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn gpu(&self) -> Arc<Gpu> {
         self.current().expect("a context opens its devices").gpu.clone()
     }
 
@@ -160,8 +160,8 @@ impl Device {
     }
 
     /// The vendor's name and id, for the C driver.
-    #[doc(hidden)]
-    pub fn reported_vendor(&self) -> (&str, u32) {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn reported_vendor(&self) -> (&str, u32) {
         self.config().options.vendor.name_and_id(self.info())
     }
 

@@ -70,8 +70,7 @@ impl From<wgcl_bridge::Error> for Error {
 }
 
 /// An [`Error`] from a code's name and a format string.
-#[doc(hidden)]
-#[macro_export]
+#[cfg_attr(feature = "internal", macro_export, doc(hidden))]
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {
         $crate::Error::new($crate::Code::$code, format!($($message)+))
@@ -79,12 +78,11 @@ macro_rules! error {
 }
 
 /// Returns an [`Error`] unless the condition holds.
-#[doc(hidden)]
-#[macro_export]
+#[cfg_attr(feature = "internal", macro_export, doc(hidden))]
 macro_rules! ensure {
-    ($condition:expr, $($error:tt)+) => {
+    ($condition:expr, $code:ident, $($message:tt)+) => {
         if !$condition {
-            return Err($crate::error!($($error)+));
+            return Err($crate::Error::new($crate::Code::$code, format!($($message)+)));
         }
     };
 }

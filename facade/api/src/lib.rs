@@ -26,6 +26,8 @@
 //! you do not trust, set [`Options::untrusted_kernels`].
 
 #![warn(missing_docs)]
+// Some of the crate serves only the C driver and the bindings.
+#![cfg_attr(not(feature = "internal"), allow(dead_code, unused_imports))]
 // wgpu's objects are not `Send` in a browser, where there is one thread.
 #![cfg_attr(target_family = "wasm", allow(clippy::arc_with_non_send_sync))]
 
@@ -65,6 +67,7 @@ pub use queue::{Command, Mapped, Queue, QueueOptions, Reading};
 pub use wgcl_bridge::Accounts;
 
 /// What wgcl's own driver and bindings need beyond the public API. It may change in any release.
+#[cfg(feature = "internal")]
 #[doc(hidden)]
 pub mod internal {
     #[cfg(not(target_family = "wasm"))]

@@ -76,19 +76,19 @@ impl Platform {
         &self.devices
     }
 
-    #[doc(hidden)]
-    pub fn trace(&self) -> Option<&Trace> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn trace(&self) -> Option<&Trace> {
         self.devices[0].config().trace.as_deref()
     }
 
-    #[doc(hidden)]
-    pub fn checks(&self) -> bool {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn checks(&self) -> bool {
         self.devices[0].config().options.check
     }
 
     /// Logs a message that belongs to no context.
-    #[doc(hidden)]
-    pub fn log(&self, message: &str) {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn log(&self, message: &str) {
         self.devices[0].config().log(message);
     }
 }

@@ -97,3 +97,41 @@ fn exec_points_both_loaders_at_the_driver() {
     assert!(folder.run("exec --driver absent.so -- env", &[]).unwrap_err().contains("there is no driver"));
     assert!(folder.run("completions bash", &[]).unwrap().contains("translate"));
 }
+
+/// Scripts depend on these, so none may go.
+#[test]
+fn every_released_flag_field_and_variable_remains() {
+    let folder = Folder::new("released");
+    let source = "-D STEP=2 -I . --options -cl-std=CL3.0";
+    for line in [
+        "--version".to_owned(),
+        "help exec".into(),
+        format!("translate k.cl {source} --kernel count --local 4,2 --native --bindings b.json"),
+        format!("run k.cl {source} --kernel count --global 4 --local 2 --save out=a.npy --check zeros"),
+        format!("run k.cl {source} -k saxpy -g 2x1 -l 1x1 -s y=b.npy 1 a.npy zeros:2x2"),
+        format!("exec --check --trace t.json --driver k.cl -- {} --version", env!("CARGO_BIN_EXE_wgcl")),
+    ] {
+        folder.run(&line, &[]).unwrap_or_else(|error| panic!("{line}: {error}"));
+    }
+    for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {
+        assert!(folder.run(&format!("completions {shell}"), &[]).unwrap().contains("devices"));
+    }
+
+    let has = |object: &Value, fields: &str| {
+        fields.split_whitespace().for_each(|field| assert!(object.get(field).is_some(), "{field} is not in {object}"));
+    };
+    let (listing, translation) = (folder.json("devices --json"), folder.json("translate k.cl -DSTEP=2 --json"));
+    has(&listing, "devices missing");
+    has(
+        &listing["devices"][0],
+        "index name vendor type backend driver compute_units memory_bytes max_buffer_bytes local_memory_bytes
+         max_work_group_size max_work_item_sizes types gpu_timestamps extensions",
+    );
+    has(&listing["devices"][0]["types"], "long double half");
+    has(&translation["kernels"][0], "name entry_point local_size bindings parameters constants wgsl");
+    has(&translation["kernels"][0]["bindings"][0], "group binding type role argument name");
+
+    for variable in ["WGCL_DEVICE_TYPE", "WGCL_LIMITS", "WGCL_DEADLOCK_TIMEOUT", "WGCL_MEMORY_BUDGET", "WGCL_DEVICE"] {
+        assert!(folder.run("devices", &[(variable, "nonsense")]).unwrap_err().contains(variable));
+    }
+}

@@ -46,7 +46,7 @@ fn scenario(name: &str, variables: &[(&str, &str)]) -> (String, String) {
     let (stdout, said) = run(&SCENARIOS, &[name], variables);
     if stdout.starts_with("skipped") {
         // Unlike `eprintln`, this is shown for a test that passes.
-        write!(std::io::stderr(), "{name} with {variables:?} {stdout}").unwrap();
+        std::io::stderr().write_all(format!("{name} with {variables:?} {stdout}").as_bytes()).unwrap();
     }
     (stdout, said)
 }

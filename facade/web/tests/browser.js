@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { delimiter, extname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -18,8 +19,10 @@ function findBrowser() {
   return found;
 }
 
-export async function startBrowser() {
+/** Serves the repository. `onPost` is given the body of each POST request. */
+export async function serve(onPost) {
   const server = createServer((request, response) => {
+    if (request.method === "POST") return void text(request).then(onPost).finally(() => response.end());
     const { pathname } = new URL(request.url, "http://localhost");
     readFile(join(ROOT, pathname)).then(
       (body) => response.writeHead(200, { "content-type": TYPES[extname(pathname)] ?? "text/plain" }).end(body),
@@ -27,6 +30,11 @@ export async function startBrowser() {
     );
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  return server;
+}
+
+export async function startBrowser() {
+  const server = await serve();
   const args = ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"];
   const browser = await chromium.launch({ executablePath: findBrowser(), args });
   return {

@@ -80,6 +80,18 @@ test("mistakes throw errors that say what is wrong", async () => {
   for (const [name, pattern] of Object.entries(wanted)) assert.match(thrown[name], pattern);
 });
 
+test("a kernel that the browser refuses fails alone", async () => {
+  assert.deepEqual(await workload("refusedPipeline"), [1, "CL_OUT_OF_RESOURCES", 2, "CL_OUT_OF_RESOURCES"]);
+});
+
+test("a submission that the browser refuses delivers no bytes", async () => {
+  assert.deepEqual(await workload("refusedSubmission"), [1, "CL_OUT_OF_RESOURCES"]);
+});
+
+test("a kernel can use all of the local memory", async () => {
+  assert.ok(await workload("allLocalMemory"));
+});
+
 test("nesting up to the limit fits the stack", async () => {
   assert.equal(await workload("deepNesting"), 4);
 });

@@ -139,20 +139,22 @@ impl Kernel {
 }
 
 /// For the C driver.
-#[doc(hidden)]
 impl Kernel {
-    pub fn info(&self) -> &KernelInfo {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn info(&self) -> &KernelInfo {
         &self.0.info
     }
 
-    pub fn arg_info(&self, index: usize) -> Result<&ArgInfo> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn arg_info(&self, index: usize) -> Result<&ArgInfo> {
         let KernelInfo { name, args, .. } = &*self.0.info;
         args.get(index)
             .ok_or_else(|| error!(INVALID_ARG_INDEX, "kernel {name} has {} arguments, so no {index}", args.len()))
     }
 
     /// Sets an argument, checking all but the types of numbers.
-    pub fn set_value(&self, index: usize, value: Value) -> Result<()> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn set_value(&self, index: usize, value: Value) -> Result<()> {
         let stored = argument::check(self.context(), self.arg_info(index)?, value);
         let stored = stored.map_err(|error| {
             crate::Error::new(error.code(), format!("{}: {}", self.describe(index), error.message()))

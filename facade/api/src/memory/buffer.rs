@@ -88,8 +88,8 @@ impl<T: Pod> Buffer<T> {
         self.memory.context()
     }
 
-    #[doc(hidden)]
-    pub fn memory(&self) -> &Memory {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn memory(&self) -> &Memory {
         &self.memory
     }
 }

@@ -50,8 +50,8 @@ impl Shape {
     }
 
     /// Checks the limits, and returns the image as a box of bytes.
-    #[doc(hidden)]
-    pub fn bytes(self, context: &Context, format: Format) -> Result<Extent> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn bytes(self, context: &Context, format: Format) -> Result<Extent> {
         let max = match self {
             Self::D1Buffer(..) => [i32::MAX as usize; 3],
             Self::D1Array(..) => [MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, 1],
@@ -98,8 +98,8 @@ impl Image {
         Self::over(buffer.memory().clone(), format, shape)
     }
 
-    #[doc(hidden)]
-    pub fn over(memory: Memory, format: Format, shape: Shape) -> Result<Self> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn over(memory: Memory, format: Format, shape: Shape) -> Result<Self> {
         let (size, room): (u64, _) = (shape.bytes(memory.context(), format)?.iter().product(), memory.size());
         ensure!(size <= room, INVALID_IMAGE_SIZE, "the image has {size} bytes, but its buffer only {room}");
         Ok(Self { memory: memory.slice(0, size)?, format, shape })
@@ -131,14 +131,14 @@ impl Image {
         Ok(Region { layout: whole.layout.at(self.in_bytes(origin)), extent: self.in_bytes(size), ..whole })
     }
 
-    #[doc(hidden)]
-    pub fn memory(&self) -> &Memory {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn memory(&self) -> &Memory {
         &self.memory
     }
 
     /// A place or size in pixels, with the first axis turned into bytes.
-    #[doc(hidden)]
-    pub fn in_bytes(&self, [x, y, z]: [usize; 3]) -> [u64; 3] {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn in_bytes(&self, [x, y, z]: [usize; 3]) -> [u64; 3] {
         [x as u64 * self.format.pixel_size() as u64, y as u64, z as u64]
     }
 

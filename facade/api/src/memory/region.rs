@@ -47,19 +47,23 @@ impl Region<'_> {
         self.extent.iter().product()
     }
 
-    #[doc(hidden)]
-    pub fn extent(&self) -> Extent {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn extent(&self) -> Extent {
         self.extent
     }
 
-    #[doc(hidden)]
-    pub fn layout(&self) -> Layout {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn layout(&self) -> Layout {
         self.layout
     }
 
     /// Checks a box as OpenCL describes it, and returns its layout and its end.
-    #[doc(hidden)]
-    pub fn lay_out(origin: [u64; 3], extent: Extent, [row_pitch, slice_pitch]: [u64; 2]) -> Result<(Layout, u64)> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn lay_out(
+        origin: [u64; 3],
+        extent: Extent,
+        [row_pitch, slice_pitch]: [u64; 2],
+    ) -> Result<(Layout, u64)> {
         let [width, rows, _] = extent;
         ensure!(!extent.contains(&0), INVALID_VALUE, "the region {extent:?} is empty");
         let too_far = || error!(INVALID_VALUE, "the region {extent:?} at {origin:?} lies beyond all memory");

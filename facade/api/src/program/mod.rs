@@ -104,10 +104,10 @@ impl Program {
 }
 
 /// For the C driver, which builds for each device separately.
-#[doc(hidden)]
 impl Program {
     /// Compiles a binary's sources, and links them if it is an executable.
-    pub fn load(context: &Context, devices: &[Device], binary: &Binary) -> Result<Self> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn load(context: &Context, devices: &[Device], binary: &Binary) -> Result<Self> {
         let codes = match binary.kind {
             ProgramKind::Executable => (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE),
             _ => (Code::INVALID_COMPILER_OPTIONS, Code::COMPILE_PROGRAM_FAILURE),
@@ -124,7 +124,8 @@ impl Program {
         Ok(Self { context: context.clone(), builds })
     }
 
-    pub fn link_for(context: &Context, devices: &[Device], inputs: &[&Program], options: &str) -> Result<Self> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn link_for(context: &Context, devices: &[Device], inputs: &[&Program], options: &str) -> Result<Self> {
         ensure!(!inputs.is_empty(), INVALID_VALUE, "there is nothing to link");
         let kind = link_kind(options)?;
         let link = |device: &Device| {
@@ -146,7 +147,8 @@ impl Program {
         Ok(Self { context: context.clone(), builds: devices.iter().map(link).collect::<Result<_>>()? })
     }
 
-    pub fn was_built_with(&self, option: &str) -> bool {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn was_built_with(&self, option: &str) -> bool {
         let Binary { link_options, sources, .. } = &self.builds[0].binary;
         let mut all = sources
             .iter()
@@ -156,7 +158,8 @@ impl Program {
     }
 
     /// One program with the builds of all of these.
-    pub fn union<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Option<Self> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn union<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Option<Self> {
         let mut programs = programs.into_iter();
         let mut union = programs.next()?.clone();
         union.builds.extend(programs.flat_map(|program| program.builds.iter().cloned()));

@@ -104,37 +104,42 @@ impl<'a> Command<'a> {
 }
 
 /// For the C driver. A host layout must lie inside its span.
-#[doc(hidden)]
 impl<'a> Command<'a> {
-    pub fn upload(to: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn upload(to: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
         to.note_write(None);
         let ops = transfer(&to, host, host_layout).map(Op::Upload).into_iter().collect();
         Self::on(WRITE, to.memory, to.memory.check_host_access(false, true).and(Ok(ops)))
     }
 
-    pub fn download(from: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn download(from: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
         let ops = transfer(&from, host, host_layout).map(Op::Download).into_iter().collect();
         Self::on("read", from.memory, from.memory.check_host_access(true, false).and(Ok(ops)))
     }
 
-    pub fn fill_bytes(to: Region<'a>, pattern: &[u8]) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn fill_bytes(to: Region<'a>, pattern: &[u8]) -> Self {
         Self::on("fill", to.memory, fill(&to, pattern))
     }
 
     /// Also returns the map's address. `host_layout` places it in memory that the user provided with other pitches.
-    pub fn map(region: Region<'a>, mode: MapMode, host_layout: Option<Layout>) -> Result<(Self, *mut u8)> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn map(region: Region<'a>, mode: MapMode, host_layout: Option<Layout>) -> Result<(Self, *mut u8)> {
         let (pointer, transfer) = region.begin_map(host_layout.unwrap_or(region.layout), mode)?;
         let command = Self::on("map", region.memory, Ok(transfer.map(Op::Download).into_iter().collect()));
         Ok((Self { mapped: Some(region.memory.clone()), ..command }, pointer))
     }
 
-    pub fn unmap(memory: &'a Memory, pointer: *mut u8) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn unmap(memory: &'a Memory, pointer: *mut u8) -> Self {
         let written = memory.end_map(pointer.addr());
         Self::on("unmap", memory, written.map(|transfer| transfer.map(Op::Upload).into_iter().collect()))
     }
 
     /// Moves memory to the queue's device, or to the host.
-    pub fn migrate(memories: &[&'a Memory], to_host: bool) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn migrate(memories: &[&'a Memory], to_host: bool) -> Self {
         let owner = memories.first().map(|memory| memory.context());
         let op = |memory: &&Memory| {
             owner.unwrap_or(memory.context()).ensure_is(memory.context(), "memory object")?;

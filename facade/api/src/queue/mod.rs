@@ -85,8 +85,8 @@ impl Queue {
     }
 
     /// Changes its kind, for the commands that follow. Those already enqueued keep their order and their profiles.
-    #[doc(hidden)]
-    pub fn set_options(&self, options: QueueOptions) {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn set_options(&self, options: QueueOptions) {
         self.0.out_of_order.store(options.out_of_order, Ordering::Relaxed);
         self.0.profiling.store(options.profiling, Ordering::Relaxed);
     }
@@ -170,8 +170,8 @@ impl Queue {
     }
 
     /// Enqueues a command and blocks until it is over; or, for a write with no event, until its source is read.
-    #[doc(hidden)]
-    pub fn run(&self, command: Command, wants_event: bool) -> Result<Event> {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn run(&self, command: Command, wants_event: bool) -> Result<Event> {
         threads::ensure_can_block()?;
         let is_unwatched_write = command.label == command::WRITE && !wants_event;
         let event = self.submit(command)?;

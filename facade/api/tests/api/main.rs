@@ -9,6 +9,7 @@ mod launches;
 mod memory;
 mod model;
 mod programs;
+mod released;
 mod watchdog;
 
 use std::sync::{Arc, LazyLock, Mutex};

@@ -173,3 +173,51 @@ export async function deadlock() {
   context.queue.launch(context.build(source).kernel("take"), 1, context.buffer(Int32Array, 1));
   return context.queue.finish().catch((error) => error.message);
 }
+
+/** The browser refuses one kernel's shader. Its launch must fail, and nothing else. */
+export async function refusedPipeline() {
+  const { createShaderModule } = GPUDevice.prototype;
+  GPUDevice.prototype.createShaderModule = function (descriptor) {
+    const code = descriptor.code.includes("fn refused") ? `${descriptor.code} no WGSL` : descriptor.code;
+    return createShaderModule.call(this, { ...descriptor, code });
+  };
+  const context = await createContext();
+  const program = context.build("kernel void good(global int *x) { *x += 1; } kernel void refused(global int *x) { *x = 9; }");
+  const x = context.buffer(Int32Array, 1);
+  const outcomes = [];
+  for (const name of ["good", "refused", "good", "refused"]) {
+    context.queue.launch(program.kernel(name), 1, x);
+    outcomes.push(await context.queue.read(x).then(([value]) => value, (error) => error.code));
+  }
+  return outcomes;
+}
+
+/** The browser refuses a whole submission, so the read in it has nothing true to give. */
+export async function refusedSubmission() {
+  const context = await createContext();
+  const [k, x] = [context.build("kernel void k(global int *x) { *x += 1; }").kernel("k"), context.buffer(Int32Array, 1)];
+  const step = () => {
+    context.queue.launch(k, 1, x);
+    return context.queue.read(x).then(([value]) => value, (error) => error.code);
+  };
+  const first = await step();
+  const { dispatchWorkgroups } = GPUComputePassEncoder.prototype;
+  GPUComputePassEncoder.prototype.dispatchWorkgroups = function () {
+    dispatchWorkgroups.call(this, 2 ** 31);
+  };
+  return [first, await step()];
+}
+
+/** A kernel that leaves no room for padding, or for the vote on a barrier. */
+export async function allLocalMemory() {
+  const context = await createContext();
+  const source = `kernel void k(global int *o) {
+    local int t[N - 1], c; int l = get_local_id(0);
+    t[63 - l] = l; if (!l) c = 5;
+    for (int i = 0; i <= o[64]; i++) barrier(CLK_LOCAL_MEM_FENCE);
+    o[l] = t[l] + c; }`;
+  const k = context.build(source, { options: `-DN=${context.device.localMemoryBytes / 4}` }).kernel("k");
+  const out = context.buffer(Int32Array, 65);
+  context.queue.launch(k, { global: 64, local: 64 }, out);
+  return (await context.queue.read(out)).subarray(0, 64).every((value, l) => value === 68 - l);
+}
