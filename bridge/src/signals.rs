@@ -124,6 +124,11 @@ pub(crate) fn now_or_never<T>(future: impl Future<Output = T>) -> Option<T> {
 pub(crate) fn try_create_buffer(device: &wgpu::Device, size: u64, usage: wgpu::BufferUsages) -> Option<wgpu::Buffer> {
     let mapped_at_creation = usage.contains(wgpu::BufferUsages::MAP_WRITE);
     let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation };
+    // Dropping a buffer scans a list of all that its device handle made, which serves only to unmap them.
+    #[cfg(not(target_family = "wasm"))]
+    let own_handle = device.as_core().filter(|_| usage == STORAGE_USAGE).map(wgpu::Device::from_core);
+    #[cfg(not(target_family = "wasm"))]
+    let device = own_handle.as_ref().unwrap_or(device);
     catch(device, &[wgpu::ErrorFilter::OutOfMemory], || device.create_buffer(&descriptor)).ok()
 }
 

@@ -112,8 +112,8 @@ impl Options {
     }
 
     /// Replaces every floating-point instruction that has a replacement, for tests.
-    #[doc(hidden)]
-    pub fn every_fallback(self, every_fallback: bool) -> Self {
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn every_fallback(self, every_fallback: bool) -> Self {
         Self { every_fallback, ..self }
     }
 

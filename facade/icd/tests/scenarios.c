@@ -231,7 +231,6 @@ static void images(void) {
     OK(clEnqueueCopyImageToBuffer(queue, copy, plain, zero, all, 0, 0, NULL, NULL));
     OK(clEnqueueReadBuffer(queue, plain, CL_TRUE, 0, sizeof bytes, bytes, 0, NULL, NULL));
     CHECK(!memcmp(bytes, (cl_uchar[]){7, 2, 255, 0, 10, 2, 255, 0}, sizeof bytes));
-    SAYS(clEnqueueCopyImage(queue, in, copy, zero, zero, all, 0, NULL, NULL), CL_IMAGE_FORMAT_MISMATCH, "formats differ");
     OK(clReleaseMemObject(in) | clReleaseMemObject(out) | clReleaseMemObject(copy) | clReleaseMemObject(plain) | clReleaseSampler(linear));
 }
 

@@ -26,15 +26,17 @@ const reported = new Promise((resolve) => (report = resolve));
 const server = await serve((body) => report(JSON.parse(body)));
 const url = `http://127.0.0.1:${server.address().port}/facade/web/tests/pages/corpus.html`;
 const args = ["--headless", "--no-remote", "--profile", profile, url];
-const firefox = spawn(process.env.FIREFOX ?? "firefox", args, { stdio: ["ignore", "ignore", "inherit"] });
+// The binary may be a script that starts the browser, so it gets a process group, which is ended as a whole.
+const firefox = spawn(process.env.FIREFOX ?? "firefox", args, { detached: true, stdio: ["ignore", "ignore", "inherit"] });
 const exited = once(firefox, "exit").then(([code]) => `Firefox ended with status ${code}`, String);
 exited.then((summary) => report({ passed: false, summary }));
+process.on("SIGINT", () => report({ passed: false, summary: "Interrupted" }));
 const timer = setTimeout(() => report({ passed: false, summary: "Firefox gave no result in time" }), TIMEOUT_MS);
 
 const { passed, summary } = await reported;
 console.log(summary);
 clearTimeout(timer);
-firefox.kill();
+if (firefox.pid && firefox.exitCode === null && firefox.signalCode === null) process.kill(-firefox.pid);
 await exited;
 server.close();
 server.closeAllConnections();

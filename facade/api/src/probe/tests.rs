@@ -22,7 +22,7 @@ fn findings_with(replacements: &[(&str, &str)]) -> (Findings, Target) {
         assert!(probe.wgsl.contains(&format!("= {right};")), "{right}");
         probe.wgsl = probe.wgsl.replace(&format!("= {right};"), &format!("= {wrong};"));
     }
-    let output = pollster::block_on(launch(device.gpu(), &probe)).unwrap();
+    let output = pollster::block_on(launch(&device.gpu(), &probe)).unwrap();
     (arithmetic::read(&output, &target), target)
 }
 
@@ -63,7 +63,7 @@ fn answers_are_kept_for_one_driver() {
     let (device, adapter, target) = open();
     let folder = env::temp_dir().join(format!("wgcl-probes-{}", process::id()));
     let adapter = Capabilities { kind: AdapterKind::Discrete, driver: "1.0".into(), ..adapter };
-    let ask = |adapter: &Capabilities| pollster::block_on(run(device.gpu(), &target, adapter, Some(&folder))).unwrap();
+    let ask = |adapter: &Capabilities| pollster::block_on(run(&device.gpu(), &target, adapter, Some(&folder))).unwrap();
     let (truth, probe) = (ask(&adapter), arithmetic::probe(&target));
 
     // An output with no answers shows when the file is believed.

@@ -77,7 +77,7 @@ fn only_a_command_that_cannot_fit_fails() {
 }
 
 #[test]
-fn a_copy_made_ahead_is_never_stale() {
+fn a_prefetched_copy_is_never_stale() {
     let context = context();
     let (queue, add_one) = (context.queue(), kernel(&context, ADD_ONE));
     let (x, mut expected) = (Buffer::<u32>::new(&context, 2).unwrap(), 0);
