@@ -38,8 +38,6 @@ pub struct Hardware {
 pub struct Settings {
     /// Use only the limits and features that every browser has.
     pub web_limits: bool,
-    /// The most bytes that storages may hold on the device.
-    pub budget: Option<u64>,
     /// How long a batch may be expected to run, if not the default. [`Duration::MAX`] sets no bound.
     pub batch_time: Option<Duration>,
     /// Where compiled pipelines are kept between runs.

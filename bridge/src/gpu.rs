@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -32,7 +32,7 @@ pub struct Gpu {
     #[cfg(not(target_family = "wasm"))]
     pub(crate) semaphore: Option<Arc<TimelineSemaphore>>,
     compiler: Arc<Compiler>,
-    budget: Option<u64>,
+    budget: OnceLock<u64>,
     pacing: Pacing,
     /// Storages that were dropped. They may be dropped anywhere, so they cannot take the engine's lock.
     released: Mutex<Vec<u64>>,
@@ -85,7 +85,7 @@ impl Gpu {
             #[cfg(not(target_family = "wasm"))]
             semaphore,
             compiler,
-            budget: settings.budget,
+            budget: OnceLock::new(),
             pacing,
             released: Mutex::default(),
             snapshot: Snapshot::default(),
@@ -117,7 +117,7 @@ impl Gpu {
     /// Refuses a job that can never run: the device is lost, or one step's storages exceed the budget.
     pub fn check(&self, job: &Job) -> Result<(), Error> {
         self.signals.check()?;
-        let Some(budget) = self.budget else { return Ok(()) };
+        let Some(&budget) = self.budget.get() else { return Ok(()) };
         for op in &job.ops {
             let is_first = |&(at, one): &(usize, &Arc<Storage>)| op.storages().take(at).all(|other| other.id != one.id);
             let needed = op.storages().enumerate().filter(is_first).map(|(_, one)| one.padded_size()).sum();
@@ -148,7 +148,7 @@ impl Gpu {
     pub fn preload(self: &Arc<Self>, storage: &Storage, contents: &[u8]) -> Result<(), Error> {
         // SAFETY: an upload only reads, and it is recorded or given up before this call returns.
         let span = unsafe { HostSpan::from_raw(contents.as_ptr().cast_mut(), contents.len()) };
-        let may_try = self.budget.is_none() && self.signals.check().is_ok();
+        let may_try = self.budget.get().is_none() && self.signals.check().is_ok();
         let is_loaded = may_try && self.with_engine(self.engine.lock(), |engine| engine.preload(storage, &span));
         self.signals.wakeup.on_work();
         self.run_deferred();
@@ -236,6 +236,13 @@ impl Gpu {
     /// Whether the job was over at the last poll.
     pub fn is_retired(&self, ticket: Ticket) -> bool {
         self.snapshot.retired.load(Ordering::Acquire) >= ticket.0
+    }
+
+    /// Ends the runtime's own first use of the device, which no budget binds and no account shows. `budget` is the
+    /// most bytes that storages may hold on it from now on.
+    pub fn start_accounts(&self, budget: Option<u64>) {
+        let budget = budget.map(|bytes| *self.budget.get_or_init(|| bytes));
+        self.with_engine(self.engine.lock(), |engine| engine.start_accounts(budget));
     }
 
     /// The pool's accounts.

@@ -57,12 +57,20 @@ pub(crate) struct Pool<B> {
     /// The idle blocks as (last use, size, id).
     by_age: BTreeSet<(u64, u64, u64)>,
     idle_bytes: u64,
+    last_id: u64,
     accounts: Accounts,
 }
 
 impl<B> Pool<B> {
-    pub fn new(budget: Option<u64>) -> Self {
-        Self { budget, idle: BTreeMap::new(), by_age: BTreeSet::new(), idle_bytes: 0, accounts: Accounts::default() }
+    pub fn new() -> Self {
+        let (budget, idle, by_age, accounts) = Default::default();
+        Self { budget, idle, by_age, idle_bytes: 0, last_id: 0, accounts }
+    }
+
+    /// Applies a budget from now on, and counts afresh.
+    pub fn start_accounts(&mut self, budget: Option<u64>) {
+        let live = self.accounts.live;
+        (self.budget, self.accounts) = (budget, Accounts { live, peak: live + self.idle_bytes, ..Accounts::default() });
     }
 
     /// An idle block that fits. Under a budget the fit is exact, so that slack never crowds out a launch.
@@ -89,7 +97,8 @@ impl<B> Pool<B> {
         self.accounts.misses += 1;
         self.accounts.live += size;
         self.accounts.peak = self.accounts.peak.max(self.accounts.live + self.idle_bytes);
-        Block { id: self.accounts.misses, size, buffer, last_use: 0 }
+        self.last_id += 1;
+        Block { id: self.last_id, size, buffer, last_use: 0 }
     }
 
     pub fn release(&mut self, block: Block<B>) {
@@ -137,7 +146,7 @@ mod tests {
 
     #[test]
     fn a_block_in_flight_is_reused_but_not_freed() {
-        let mut pool = Pool::new(None);
+        let mut pool = Pool::new();
         let block = Block { last_use: 3, ..pool.adopt((), 1024) };
         pool.release(block);
         assert_eq!((pool.accounts(2).in_flight, pool.accounts(3).pooled), (1024, 1024));
@@ -149,7 +158,8 @@ mod tests {
 
     #[test]
     fn idle_blocks_count_against_the_budget() {
-        let mut pool = Pool::new(Some(2048));
+        let mut pool = Pool::new();
+        pool.start_accounts(Some(2048));
         let (_kept, released) = (pool.adopt((), 1024), pool.adopt((), 1024));
         pool.release(released);
         assert!(pool.reuse(1008).is_none() && !pool.has_room_for(1008));

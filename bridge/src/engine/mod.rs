@@ -82,7 +82,7 @@ impl Engine {
         let (timeline, blitter) = (Timeline::new(queue.get_timestamp_period()), Blitter::new(&device, compiler));
         Self {
             stream: Stream::new(signals, Encoder::new(Recorder::new(device, queue, semaphore), blitter), timeline),
-            residency: Residency::new(settings.budget),
+            residency: Residency::new(),
             pacing,
             pending: VecDeque::new(),
             cursor: Cursor::default(),
@@ -339,6 +339,11 @@ impl Engine {
     #[cfg(not(target_family = "wasm"))]
     pub fn oldest_submission(&self) -> Option<wgpu::SubmissionIndex> {
         self.stream.oldest_submission()
+    }
+
+    pub fn start_accounts(&mut self, budget: Option<u64>) {
+        self.trim();
+        self.residency.start_accounts(budget);
     }
 
     pub fn accounts(&self) -> Accounts {

@@ -57,10 +57,14 @@ pub(super) enum Usage {
 }
 
 impl Residency {
-    pub fn new(budget: Option<u64>) -> Self {
+    pub fn new() -> Self {
         let (residents, eviction_order, eviction) = Default::default();
-        let pool = Pool::new(budget);
+        let pool = Pool::new();
         Self { pool, residents, step: 0, eviction_order, eviction, allocations: 0, failure_period: 0 }
+    }
+
+    pub fn start_accounts(&mut self, budget: Option<u64>) {
+        self.pool.start_accounts(budget);
     }
 
     pub fn accounts(&self, stream: &Stream) -> Accounts {

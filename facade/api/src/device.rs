@@ -189,6 +189,7 @@ impl Device {
                 half: support(target.features.float16),
                 ..self.0.info.clone()
             };
+            gpu.start_accounts(options.memory_budget);
             self.0.probed_info.get_or_init(|| info);
             let fresh = Arc::new(Open { gpu, target });
             // Another task may have opened one meanwhile.

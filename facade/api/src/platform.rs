@@ -47,7 +47,6 @@ impl Platform {
         let trace = options.trace.as_deref().map(Trace::create).transpose()?.map(Arc::new);
         let settings = Settings {
             web_limits: options.web_limits,
-            budget: options.memory_budget,
             batch_time: options.batch_time,
             cache_dir: options.cache.clone(),
             batch_watcher: trace.clone().map(|trace| Arc::new(move |batch: &_| trace.batch(batch)) as BatchWatcher),

@@ -104,3 +104,11 @@ fn bad_regions_are_refused_with_their_numbers() {
     assert_fails(other.queue().read(&x), Code::INVALID_CONTEXT, "another context");
     assert_eq!(queue.read(&x.slice(3..3).unwrap()).unwrap(), []);
 }
+
+#[test]
+fn opening_a_device_counts_against_neither_the_budget_nor_the_accounts() {
+    let context = context_with(|options| options.memory_budget(16));
+    let accounts = context.devices()[0].accounts();
+    assert_eq!((accounts.peak, accounts.misses), (0, 0));
+    assert_eq!(context.queue().read(&Buffer::from_slice(&context, &[7u32; 4]).unwrap()).unwrap(), [7; 4]);
+}
