@@ -4,6 +4,7 @@ mod conversions;
 mod expressions;
 mod fallbacks;
 mod images;
+mod int128;
 mod integers;
 mod maths;
 mod random;

@@ -29,6 +29,7 @@ const MATH: &[(&str, &str)] = files![
     "math/exp.cl",
     "math/gamma.cl",
     "math/hyperbolic.cl",
+    "math/int128.cl",
     "math/inverse_trig.cl",
     "math/log.cl",
     "math/parts.cl",
@@ -38,8 +39,15 @@ const MATH: &[(&str, &str)] = files![
     "math/trig.cl",
     "math/trig_huge.cl",
 ];
-const SOFT: &[(&str, &str)] =
-    files!["soft/add_multiply.cl", "soft/convert.cl", "soft/divide.cl", "soft/fma.cl", "soft/half.cl", "soft/round.cl"];
+const SOFT: &[(&str, &str)] = files![
+    "soft/add_multiply.cl",
+    "soft/convert.cl",
+    "soft/divide.cl",
+    "soft/fma.cl",
+    "soft/half.cl",
+    "soft/int128.cl",
+    "soft/round.cl"
+];
 const IMAGE: &[(&str, &str)] = files!["image/read.cl", "image/write.cl"];
 
 /// Files that are compiled alike.

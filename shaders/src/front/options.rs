@@ -11,6 +11,9 @@ const WITHOUT_EFFECT: &str = "-cl-opt-disable -cl-mad-enable -cl-no-signed-zeros
 /// The beginnings of options that tune one vendor's compiler.
 const VENDOR_PREFIXES: &[&str] = &["-cl-nv-", "-cl-intel-", "-cl-arm-", "-fno-bin-", "-fbin-", "-save-temps", "-W"];
 
+/// The option that gives `long long` the width that it has in Clang.
+pub const LONG_LONG_128: &str = "-cl-wgcl-long-long-128";
+
 /// What becomes of warnings.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Warnings {
@@ -30,6 +33,7 @@ pub struct Options {
     pub version: u32,
     pub warnings: Warnings,
     pub single_precision_constants: bool,
+    pub long_long_128: bool,
     pub finite_math: bool,
     pub unsafe_math: bool,
     pub builtins: Flags,
@@ -81,6 +85,7 @@ impl Options {
             "-w" => self.warnings = Warnings::Hidden,
             "-Werror" if self.warnings == Warnings::Shown => self.warnings = Warnings::Errors,
             "-cl-single-precision-constant" => self.single_precision_constants = true,
+            LONG_LONG_128 => self.long_long_128 = true,
             "-cl-finite-math-only" => self.finite_math = true,
             "-cl-unsafe-math-optimizations" => self.unsafe_math = true,
             "-cl-fast-relaxed-math" => {

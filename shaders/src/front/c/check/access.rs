@@ -19,7 +19,7 @@ impl Checker<'_> {
             volatile: qualifiers.is_volatile,
         };
         let kind = ExprKind::Deref(Box::new(Expr::new(address, pointer, span)), reach);
-        Expr { kind, ty: ty.ty, place: Some(qualifiers), span }
+        Expr { kind, ty: ty.ty, place: Some(qualifiers), is_long_long: qualifiers.is_long_long, span }
     }
 
     pub(super) fn dereference(&mut self, pointer: Expr, span: Span) -> Checked<Expr> {
@@ -66,7 +66,8 @@ impl Checker<'_> {
             return Ok(expr);
         }
         self.layout(expr.ty, expr.span)?;
-        Ok(Expr::new(self.constant_contents(&expr).map_or(expr.kind, ExprKind::Literal), expr.ty, expr.span))
+        let kind = self.constant_contents(&expr).map_or(expr.kind, ExprKind::Literal);
+        Ok(Expr::new(kind, expr.ty, expr.span).long_long_if(expr.is_long_long))
     }
 
     /// Moves a pointer by a `long` number of bytes.

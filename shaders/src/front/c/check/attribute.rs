@@ -80,7 +80,7 @@ impl Checker<'_> {
             ("mode", [TypeOrExpr::Expr(mode)])
                 if let ExprKind::Name(mode) = mode.kind
                     && let Some(index) =
-                        ["QI", "HI", "SI", "DI"].iter().position(|&it| it == bare(self.text(mode))) =>
+                        ["QI", "HI", "SI", "DI", "TI"].iter().position(|&it| it == bare(self.text(mode))) =>
             {
                 found.integer_bytes = Some(1 << index)
             }

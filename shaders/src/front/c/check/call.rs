@@ -84,7 +84,8 @@ impl Checker<'_> {
             (Type::Value(Scalar::Float, 1), Type::Value(Scalar::Double, 1)) => Some(100),
             (Type::Value(Scalar::Half, 1), Type::Value(Scalar::Float, 1)) => Some(100),
             (from, _) if promoted(from) == to => Some(100),
-            (Type::Value(_, 1) | Type::Pointer(_), Type::BOOL) | (Type::Value(_, 1), Type::Value(_, 1)) => Some(200),
+            (Type::Pointer(_), Type::BOOL) => Some(200),
+            (from, _) if from.is_arithmetic() && to.is_arithmetic() => Some(200),
             (Type::Value(from, 1), Type::Value(to, _)) => Some(300 + u32::from(from != to)),
             (_, Type::Pointer(_) | Type::Event) if self.is_null(value) => Some(200),
             (from, Type::Sampler) if from.is_integer() => Some(200),
@@ -129,7 +130,8 @@ impl Checker<'_> {
             }
         };
         let function = &self.program.functions[index];
-        let (parameters, result) = (function.parameters.clone(), function.result);
+        let (parameters, result, is_long_long) =
+            (function.parameters.clone(), function.result, function.returns_long_long);
         self.places.entry(function.symbol.clone()).or_insert(name.span);
         if parameters.len() != arguments.len() {
             return self.fail(
@@ -141,7 +143,8 @@ impl Checker<'_> {
         }
         let converted: Vec<_> =
             arguments.into_iter().zip(parameters).map(|(value, ty)| self.assignable(value, ty)).collect();
-        Ok(Expr::new(ExprKind::Call(index, converted.into_iter().collect::<Checked<_>>()?), result, span))
+        let call = ExprKind::Call(index, converted.into_iter().collect::<Checked<_>>()?);
+        Ok(Expr::new(call, result, span).long_long_if(is_long_long))
     }
 
     fn shapes(&self, arguments: &[Expr]) -> Vec<Shape> {

@@ -62,7 +62,8 @@ impl Checker<'_> {
                 let one = Box::new(value.converted(Type::INT));
                 return Ok(Expr::folded(ExprKind::Unary(UnaryOp::Negate, one), Type::INT, span).converted(to));
             }
-            (Type::Value(_, 1), Type::Value(..)) | (Type::Pointer(_), Type::BOOL) => None,
+            (_, Type::Value(..) | Type::Int128 { .. }) if from.is_arithmetic() => None,
+            (Type::Pointer(_), Type::BOOL) => None,
             (Type::Value(_, m), Type::Value(_, n)) if m == n => Some("; use convert_ or as_"),
             (_, Type::Pointer(_) | Type::Event) if self.is_null(&value) => None,
             (_, Type::Sampler) if from.is_integer() => None,
@@ -109,7 +110,7 @@ impl Checker<'_> {
     /// Tests a scalar against zero.
     pub(super) fn truth(&mut self, value: Expr) -> Checked<Expr> {
         match value.ty {
-            Type::Value(_, 1) | Type::Pointer(_) => Ok(value.converted(Type::BOOL)),
+            Type::Value(_, 1) | Type::Int128 { .. } | Type::Pointer(_) => Ok(value.converted(Type::BOOL)),
             Type::Value(..) => {
                 self.wrong_type(value.span, "use any() or all() to make a condition of the vector", value.ty)
             }
@@ -124,6 +125,11 @@ impl Checker<'_> {
             (Type::Value(scalar, 1), vector @ Type::Value(element, _))
             | (vector @ Type::Value(element, _), Type::Value(scalar, 1)) => {
                 (element.is_float() || !scalar.is_float()).then_some(vector)
+            }
+            (Type::Int128 { signed: a }, Type::Int128 { signed: b }) => Some(Type::Int128 { signed: a && b }),
+            (wide @ Type::Int128 { .. }, other @ Type::Value(..))
+            | (other @ Type::Value(..), wide @ Type::Int128 { .. }) => {
+                Some(if other.is_integer() { wide } else { other })
             }
             _ => (a == b && a.is_vector()).then_some(a),
         }

@@ -49,7 +49,7 @@ impl Checker<'_> {
     /// The type that specifiers name, and their attributes.
     pub(super) fn specifiers(&mut self, specifiers: &ast::Specifiers) -> Checked<(Qualified, Attributes)> {
         let base = match specifiers.base.as_deref() {
-            None => self.keyword_type(specifiers)?.plain(),
+            None => self.keyword_type(specifiers)?,
             Some(_) if !specifiers.words.is_empty() => {
                 return self.fail(specifiers.span, "a declaration can have only one type");
             }
@@ -82,12 +82,13 @@ impl Checker<'_> {
             TypeOrExpr::Type(name) => self.type_name(name),
             TypeOrExpr::Expr(expr) => {
                 let expr = self.expression(expr)?;
-                Ok(Qualified { ty: expr.ty, qualifiers: expr.place.unwrap_or_default() })
+                let qualifiers = Qualifiers { is_long_long: expr.is_long_long, ..expr.place.unwrap_or_default() };
+                Ok(Qualified { ty: expr.ty, qualifiers })
             }
         }
     }
 
-    fn keyword_type(&mut self, specifiers: &ast::Specifiers) -> Checked<Type> {
+    fn keyword_type(&mut self, specifiers: &ast::Specifiers) -> Checked<Qualified> {
         let has = |word| specifiers.words.contains(&word);
         let is_core = |word: &_| !matches!(*word, sym::SIGNED | sym::UNSIGNED | sym::INT);
         let core: Vec<_> = specifiers.words.iter().copied().filter(is_core).collect();
@@ -97,8 +98,10 @@ impl Checker<'_> {
             [] => Some(Scalar::integer(4, signed)),
             [sym::CHAR] if !has(sym::INT) => Some(Scalar::integer(1, signed)),
             [sym::SHORT] => Some(Scalar::integer(2, signed)),
+            [sym::LONG, sym::LONG] if self.options.long_long_128 => return Ok(Type::Int128 { signed }.plain()),
             [sym::LONG] | [sym::LONG, sym::LONG] => Some(Scalar::integer(8, signed)),
-            [sym::VOID] if bare => return Ok(Type::Void),
+            [sym::INT128] if !has(sym::INT) => return Ok(Type::Int128 { signed }.plain()),
+            [sym::VOID] if bare => return Ok(Type::Void.plain()),
             [word] if bare => Scalar::named(self.text(word)),
             _ => None,
         };
@@ -106,7 +109,8 @@ impl Checker<'_> {
             self.log.warning(specifiers.span, "the type is missing, so it is 'int'");
         }
         let Some(scalar) = scalar else { return self.fail(specifiers.span, "these words make no type of OpenCL C") };
-        Ok(Type::Value(scalar, 1))
+        let qualifiers = Qualifiers { is_long_long: core == [sym::LONG; 2], ..Qualifiers::default() };
+        Ok(Qualified { ty: Type::Value(scalar, 1), qualifiers })
     }
 
     fn qualify(&mut self, mut ty: Qualified, words: &[Name]) -> Checked<Qualified> {
@@ -133,7 +137,8 @@ impl Checker<'_> {
     /// Applies the attributes that change an integer's width, or make a vector.
     fn resized(&mut self, mut ty: Type, attributes: &Attributes, span: Span) -> Checked<Type> {
         match attributes.integer_bytes {
-            Some(bytes) if ty.is_integer() => ty = Type::Value(Scalar::integer(bytes, ty.element().is_signed()), 1),
+            Some(16) if ty.is_integer() => ty = Type::Int128 { signed: ty.is_signed() },
+            Some(bytes) if ty.is_integer() => ty = Type::Value(Scalar::integer(bytes, ty.is_signed()), 1),
             Some(_) => return self.wrong_type(span, "'mode' applies only to integers, not to", ty),
             None => {}
         }
@@ -184,7 +189,7 @@ impl Checker<'_> {
     fn array_length(&mut self, length: &ast::Expr) -> Checked<u64> {
         let value = self.constant_value(length)?;
         match value.as_integer() {
-            Some(length @ 0..) => Ok(length as u64),
+            Some(length @ 0..) => Ok(u64::try_from(length).unwrap_or(u64::MAX)),
             Some(_) => self.fail(length.span, "an array's length cannot be negative"),
             None if value.ty.is_integer() => {
                 self.fail(length.span, "OpenCL C has no variable-length arrays: the length must be a constant")

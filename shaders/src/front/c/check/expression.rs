@@ -2,7 +2,7 @@
 
 use super::record::smallest_integer;
 use super::tree::{Bits, Expr, ExprKind};
-use super::types::Type;
+use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::abi::Scalar;
 use crate::front::c::parse::ast::{self, Name, Suffix};
@@ -31,8 +31,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn integer_constant(&mut self, expr: &ast::Expr) -> Checked<i128> {
-        let value = self.constant_value(expr)?.as_integer();
-        value.map_or_else(|| self.fail(expr.span, "an integer constant is needed here"), Ok)
+        let value = self.constant_value(expr)?;
+        let least = if value.ty.is_signed() { i64::MIN } else { 0 };
+        match value.as_integer() {
+            Some(value) if (least.into()..=u64::MAX.into()).contains(&value) => Ok(value),
+            Some(_) => self.fail(expr.span, "this constant must fit in 64 bits"),
+            None => self.fail(expr.span, "an integer constant is needed here"),
+        }
     }
 
     /// Checks an expression that may stay an lvalue.
@@ -98,12 +103,20 @@ impl Checker<'_> {
             Kind::Word => (Scalar::Bool, (symbol == sym::TRUE).into()),
             Kind::Char => (Scalar::Int, (literal::character(self.text(symbol))? as u32).into()),
             _ => match literal::number(self.text(symbol))? {
-                Number::Integer { value, unsigned, long, decimal } => {
+                Number::Integer { value, unsigned, longs: 2, .. } if self.options.long_long_128 => {
+                    return Ok(Expr::new(
+                        ExprKind::Literal([value, 0].into()),
+                        Type::Int128 { signed: !unsigned },
+                        span,
+                    ));
+                }
+                Number::Integer { value, unsigned, longs, decimal } => {
                     let candidates = [(4, true), (4, false), (8, true)].into_iter().filter(|&(bytes, signed)| {
-                        (bytes == 8 || !long) && if signed { !unsigned } else { unsigned || !decimal }
+                        (bytes == 8 || longs == 0) && if signed { !unsigned } else { unsigned || !decimal }
                     });
                     let candidates: smallvec::SmallVec<[_; 3]> = candidates.collect();
-                    (smallest_integer(0, value.into(), &candidates), value)
+                    let ty = Type::Value(smallest_integer(0, value.into(), &candidates), 1);
+                    return Ok(Expr::integer(value as i64, ty, span).long_long_if(longs == 2));
                 }
                 Number::Float { single, suffix, .. }
                     if suffix == Some('f') || (suffix.is_none() && self.options.single_precision_constants) =>
@@ -134,9 +147,7 @@ impl Checker<'_> {
             );
             return Ok(last);
         }
-        let ty = last.ty;
-        parts.push(last);
-        Ok(Expr::new(ExprKind::Sequence(parts), ty, span))
+        Ok(Expr::sequence(parts, last, span))
     }
 
     fn suffixes(&mut self, mut expr: Expr, suffixes: &[(Suffix, Span)]) -> Checked<Expr> {
@@ -175,19 +186,13 @@ impl Checker<'_> {
             return self.conditional(condition?, then?, otherwise?, span);
         }
         let condition = condition?;
-        let again =
-            || Expr::new(condition.bits().cloned().map_or(ExprKind::Previous, ExprKind::Literal), condition.ty, span);
+        let again = || condition.stand_in(condition.bits().cloned().map_or(ExprKind::Previous, ExprKind::Literal));
         let result = self.conditional(again(), again(), otherwise?, span)?;
-        let ty = result.ty;
-        Ok(if condition.bits().is_some() {
-            result
-        } else {
-            Expr::new(ExprKind::Sequence(vec![condition, result]), ty, span)
-        })
+        Ok(if condition.bits().is_some() { result } else { Expr::sequence(vec![condition], result, span) })
     }
 
     fn cast_or_vector(&mut self, ty: &ast::TypeName, operand: &ast::Expr, span: Span) -> Checked<Expr> {
-        let ty = self.type_name(ty)?.ty;
+        let Qualified { ty, qualifiers } = self.type_name(ty)?;
         // In `(float4)(a, b).x` the suffix applies to the vector, not to the parentheses.
         let (inner, suffixes) = match &operand.kind {
             ast::ExprKind::Postfix(base, suffixes) => (&**base, &suffixes[..]),
@@ -195,7 +200,7 @@ impl Checker<'_> {
         };
         let (ast::ExprKind::Parentheses(parts), true) = (&inner.kind, ty.is_vector()) else {
             let value = self.value(operand)?;
-            return self.cast(Expr { span, ..value }, ty);
+            return Ok(self.cast(Expr { span, ..value }, ty)?.long_long_if(qualifiers.is_long_long));
         };
         let mut parts = self.each(parts, Self::value)?;
         let vector = match &parts[..] {
@@ -244,7 +249,12 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let wanted = self.value(subject)?.ty;
         for (ty, choice) in choices {
-            if ty.as_ref().map(|ty| self.type_name(ty)).transpose()?.is_some_and(|ty| ty.ty == wanted) {
+            if ty
+                .as_ref()
+                .map(|ty| self.type_name(ty))
+                .transpose()?
+                .is_some_and(|ty| self.program.types.same(ty.ty, wanted))
+            {
                 return self.expression(choice);
             }
         }

@@ -46,6 +46,9 @@ pub fn conversion(from: Scalar, to: Scalar) -> Op {
 }
 
 fn value_of(kind: &ExprKind, ty: Type) -> Option<Bits> {
+    if super::int128::is_involved(kind, ty) {
+        return super::int128::value_of(kind, ty);
+    }
     let to = Ty::from(ty.element());
     let lanes = 0..usize::from(ty.lanes());
     match kind {

@@ -3,7 +3,7 @@
 use super::attribute::Attributes;
 use super::statement::FunctionState;
 use super::tree::{FpgaAttributes, Function};
-use super::types::{Qualified, Type};
+use super::types::{Qualified, Type, Types};
 use super::{Checked, Checker, Entity};
 use crate::abi::{ArgInfo, ArgKind, KernelInfo};
 use crate::front::c::parse::ast::{self, BaseType, Derived, Name};
@@ -38,7 +38,7 @@ impl Checker<'_> {
             }
             _ => {}
         }
-        let result = self.derive(base, steps, name.span)?.ty;
+        let Qualified { ty: result, qualifiers } = self.derive(base, steps, name.span)?;
         let mut types = self.each(parameters, Self::parameter)?;
         if matches!(types[..], [only] if only.ty == Type::Void) && parameters[0].declarator.name.is_none() {
             types.clear();
@@ -53,6 +53,7 @@ impl Checker<'_> {
         let function = &mut self.program.functions[index];
         function.is_static |= specifiers.storage == Some(sym::STATIC);
         function.is_inline &= specifiers.inline && specifiers.storage != Some(sym::EXTERN);
+        function.returns_long_long |= qualifiers.is_long_long;
         function.is_kernel |= specifiers.kernel;
         function.required_local_size = attributes.required_local_size.or(function.required_local_size);
         function.fpga.autorun |= attributes.fpga.autorun;
@@ -91,13 +92,14 @@ impl Checker<'_> {
         let overloads = self.functions_named.entry(name.symbol).or_default();
         for &index in overloads.iter() {
             let old = &self.program.functions[index];
+            let all_are = |related: fn(&Types, Type, Type) -> bool| {
+                old.parameters.len() == parameters.len()
+                    && old.parameters.iter().zip(&parameters).all(|(&a, &b)| related(types, a, b))
+            };
             let is_same = match overloadable || old.overloadable {
-                true if old.parameters != parameters => continue,
+                true if !all_are(Types::same) => continue,
                 true => true,
-                false => {
-                    old.parameters.len() == parameters.len()
-                        && old.parameters.iter().zip(&parameters).all(|(&a, &b)| types.compatible(a, b))
-                }
+                false => all_are(Types::compatible),
             };
             return match is_same && types.compatible(old.result, result) {
                 true => Ok(index),
@@ -114,6 +116,7 @@ impl Checker<'_> {
             parameters,
             result,
             overloadable,
+            returns_long_long: false,
             is_static: false,
             is_inline: true,
             is_kernel: false,
@@ -187,6 +190,7 @@ impl Checker<'_> {
                 ArgKind::Pointer { space: qualifiers.space(), element, element_size: types.size(ty) }
             }
             (Type::Value(scalar, lanes), _) if ty.ty != Type::BOOL => ArgKind::Value { scalar, lanes },
+            (Type::Int128 { .. }, _) => ArgKind::Value { scalar: ty.ty.element(), lanes: 2 },
             (Type::Record(_), _) => ArgKind::Struct { size: types.size(ty.ty), align: types.align(ty) },
             (Type::Image(kind, access), _) => ArgKind::Image { kind, access },
             (Type::Sampler, _) => ArgKind::Sampler,

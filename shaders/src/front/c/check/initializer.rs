@@ -276,7 +276,7 @@ impl Checker<'_> {
     pub(super) fn compose(&mut self, ty: Type, parts: Vec<Expr>, pads: bool, span: Span) -> Checked<Expr> {
         let (element, wanted) = (ty.element(), usize::from(ty.lanes()));
         let convert = |part: Expr| {
-            let lanes = part.ty.lanes().max(1);
+            let lanes = if part.ty.is_vector() { part.ty.lanes() } else { 1 };
             self.assignable(part, Type::Value(element, lanes))
         };
         let mut parts = parts.into_iter().map(convert).collect::<Checked<Vec<_>>>()?;

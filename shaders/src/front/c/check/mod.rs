@@ -16,6 +16,7 @@ mod expression;
 pub mod fold;
 mod function;
 mod initializer;
+mod int128;
 mod operator;
 mod record;
 mod statement;
@@ -172,7 +173,7 @@ impl<'a> Checker<'a> {
     fn declare(&mut self, name: ast::Name, entity: Entity) -> Checked<()> {
         match (self.entities.get_innermost(name.symbol), entity) {
             (None | Some(Entity::Invalid), _) | (Some(Entity::Function), Entity::Function) => {}
-            (Some(Entity::Typedef(old)), Entity::Typedef(new)) if old.ty == new.ty => {}
+            (Some(Entity::Typedef(old)), Entity::Typedef(new)) if self.program.types.same(old.ty, new.ty) => {}
             (Some(&Entity::Constant(old, _)), Entity::Constant(new, _)) if old == new => {}
             _ => return self.fail(name.span, format!("redefinition of '{}'", self.text(name.symbol))),
         }

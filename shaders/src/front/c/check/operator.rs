@@ -7,6 +7,7 @@ use super::{Checked, Checker};
 use crate::abi::Scalar;
 use crate::front::c::parse::ast::{self, BinaryOp};
 use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::options::LONG_LONG_128;
 use crate::front::source::Span;
 
 /// How many operators of a chain nest in the tree before it is cut.
@@ -18,11 +19,12 @@ fn mask_type(ty: Type) -> Type {
 }
 
 fn arithmetic(op: BinaryOp, left: Expr, right: Expr, ty: Type, span: Span) -> Expr {
+    let is_long_long = left.is_long_long || (right.is_long_long && !op.is_shift());
     let kind = ExprKind::Binary(op, Box::new([left.converted(ty), right.converted(ty)]));
     match op.is_comparison() {
         true if ty.is_vector() => Expr::folded(kind, mask_type(ty), span),
         true => Expr::folded(kind, Type::BOOL, span).converted(Type::INT),
-        false => Expr::folded(kind, ty, span),
+        false => Expr::folded(kind, ty, span).long_long_if(is_long_long),
     }
 }
 
@@ -39,7 +41,7 @@ impl Checker<'_> {
             sym::DECREMENT => return self.step_by_one(BinaryOp::Sub, operand, false, span),
             _ => self.read(operand)?,
         };
-        let ty = promoted(value.ty);
+        let (ty, is_long_long) = (promoted(value.ty), value.is_long_long);
         let op = match (operator, ty) {
             (sym::STAR, _) => return self.dereference(value, span),
             (sym::BANG, Type::Value(_, 2..)) => return Ok(compare_with_zero(BinaryOp::Eq, value)),
@@ -49,12 +51,12 @@ impl Checker<'_> {
                     Expr::folded(ExprKind::Unary(UnaryOp::Complement, truth), Type::BOOL, span).converted(Type::INT)
                 );
             }
-            (sym::PLUS, Type::Value(..)) => return Ok(value.converted(ty)),
-            (sym::MINUS, Type::Value(..)) => UnaryOp::Negate,
-            (sym::TILDE, Type::Value(scalar, _)) if !scalar.is_float() => UnaryOp::Complement,
+            (sym::PLUS, Type::Value(..) | Type::Int128 { .. }) => return Ok(value.converted(ty)),
+            (sym::MINUS, Type::Value(..) | Type::Int128 { .. }) => UnaryOp::Negate,
+            (sym::TILDE, Type::Value(..) | Type::Int128 { .. }) if !ty.element().is_float() => UnaryOp::Complement,
             _ => return self.wrong_type(span, &format!("'{}' cannot be applied to", self.text(operator)), ty),
         };
-        Ok(Expr::folded(ExprKind::Unary(op, Box::new(value.converted(ty))), ty, span))
+        Ok(Expr::folded(ExprKind::Unary(op, Box::new(value.converted(ty))), ty, span).long_long_if(is_long_long))
     }
 
     /// Applies operators from left to right, keeping the tree shallow however many there are.
@@ -69,7 +71,7 @@ impl Checker<'_> {
             let right = self.value(right);
             left = left.and_then(|mut left| {
                 if count % LINK_LENGTH == LINK_LENGTH - 1 && left.bits().is_none() {
-                    let previous = Expr::new(ExprKind::Previous, left.ty, left.span);
+                    let previous = left.stand_in(ExprKind::Previous);
                     links.push(std::mem::replace(&mut left, previous));
                 }
                 self.binary(*op, left, right?, *at)
@@ -79,9 +81,7 @@ impl Checker<'_> {
         if links.is_empty() {
             return Ok(last);
         }
-        let ty = last.ty;
-        links.push(last);
-        Ok(Expr::new(ExprKind::Sequence(links), ty, span))
+        Ok(Expr::sequence(links, last, span))
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Checked<Expr> {
@@ -102,8 +102,17 @@ impl Checker<'_> {
                 let op = if op == BinaryOp::LogicalOr { BinaryOp::Or } else { BinaryOp::And };
                 return Ok(arithmetic(op, left, right, mask_type(ty), span));
             }
+            _ if op.is_shift() && left.is_long_long && right.as_integer().is_some_and(|count| count >= 64) => {
+                let message = format!(
+                    "'long long' has 64 bits here, too few for this shift; use '__int128', or build with {LONG_LONG_128}"
+                );
+                return self.fail(span, message);
+            }
+            _ if op.is_shift() && (a.is_integer() || a.is_vector()) && b.is_integer() => {
+                return Ok(arithmetic(op, left, right, promoted(a), span));
+            }
             _ if op.is_shift() => match (a, b) {
-                (Type::Value(_, m), Type::Value(_, n)) if n == 1 || m == n => {
+                (Type::Value(_, m), Type::Value(_, n)) if m == n => {
                     return Ok(arithmetic(op, left, right, promoted(a), span));
                 }
                 (Type::Value(_, 1), Type::Value(..)) => return Ok(arithmetic(op, left, right, b, span)),
@@ -184,8 +193,9 @@ impl Checker<'_> {
             return self
                 .fail(span, format!("incompatible operand types ('{}' and '{}')", self.spell(a), self.spell(b)));
         };
+        let is_long_long = then.is_long_long || otherwise.is_long_long;
         let parts = Box::new([self.truth(condition)?, then.converted(ty), otherwise.converted(ty)]);
-        Ok(Expr::folded(ExprKind::Conditional(parts), ty, span))
+        Ok(Expr::folded(ExprKind::Conditional(parts), ty, span).long_long_if(is_long_long))
     }
 
     fn common_pointer(&mut self, a: Qualified, b: Qualified) -> Option<Type> {
@@ -204,8 +214,8 @@ impl Checker<'_> {
 
     pub(super) fn assign(&mut self, target: Expr, value: Expr, span: Span) -> Checked<Expr> {
         self.check_writable(&target)?;
-        let (ty, value) = (target.ty, self.assignable(value, target.ty)?);
-        Ok(Expr::new(ExprKind::Assign(Box::new([target, value])), ty, span))
+        let (ty, is_long_long, value) = (target.ty, target.is_long_long, self.assignable(value, target.ty)?);
+        Ok(Expr::new(ExprKind::Assign(Box::new([target, value])), ty, span).long_long_if(is_long_long))
     }
 
     /// A compound assignment, or `++` or `--`.
@@ -218,12 +228,12 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<Expr> {
         self.check_writable(&target)?;
-        let ty = target.ty;
-        let right =
-            Expr::new(operand.bits().cloned().map_or(ExprKind::Operand, ExprKind::Literal), operand.ty, operand.span);
-        let result = self.binary(op, Expr::new(ExprKind::Previous, ty, target.span), right, span)?;
+        let (ty, is_long_long) = (target.ty, target.is_long_long);
+        let right = operand.stand_in(operand.bits().cloned().map_or(ExprKind::Operand, ExprKind::Literal));
+        let result = self.binary(op, target.stand_in(ExprKind::Previous), right, span)?;
         let result = self.assignable(result, ty)?;
-        Ok(Expr::new(ExprKind::Update { parts: Box::new([target, operand, result]), gives_old }, ty, span))
+        let parts = Box::new([target, operand, result]);
+        Ok(Expr::new(ExprKind::Update { parts, gives_old }, ty, span).long_long_if(is_long_long))
     }
 
     pub(super) fn step_by_one(&mut self, op: BinaryOp, target: Expr, gives_old: bool, span: Span) -> Checked<Expr> {

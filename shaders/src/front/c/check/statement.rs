@@ -195,6 +195,9 @@ impl Checker<'_> {
     fn switch(&mut self, selector: &ast::Expr, body: &ast::Statement) -> Checked<StatementKind> {
         let position = self.function.take_position();
         let selector = self.value(selector).and_then(|value| match promoted(value.ty) {
+            ty if ty.is_int128() => {
+                self.wrong_type(value.span, "a switch needs an integer of at most 64 bits, not", ty)
+            }
             ty if ty.is_integer() => Ok(value.converted(ty)),
             ty => self.wrong_type(value.span, "a switch needs an integer, not", ty),
         });
@@ -251,7 +254,7 @@ impl Checker<'_> {
             self.function.sealed.push(block.positions.clone());
         }
         let value = value?.map(Box::new);
-        let ty = value.as_ref().map_or(Type::Void, |value| value.ty);
-        Ok(Expr::new(ExprKind::Statements(block, value), ty, span))
+        let (ty, is_long_long) = value.as_ref().map_or((Type::Void, false), |value| (value.ty, value.is_long_long));
+        Ok(Expr::new(ExprKind::Statements(block, value), ty, span).long_long_if(is_long_long))
     }
 }

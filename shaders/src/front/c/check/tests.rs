@@ -52,6 +52,10 @@ fn each_wrong_statement_gives_one_error() {
         ("return 1;", "cannot return a value"),
         ("nothing(1);", "undeclared function 'nothing'"),
         ("int declared(void); *p = declared();", "'declared' is used but never defined"),
+        ("switch ((__int128)n) {}", "at most 64 bits"),
+        ("enum { E = (__int128)1 << 64 };", "must fit in 64 bits"),
+        ("char a[(__int128)1 << 64];", "larger than"),
+        ("clz((__int128)n);", "no matching function"),
         ("sin(p);", "no matching function"),
         ("_Static_assert(sizeof(int) == 8, \"wide\");", "static assertion failed: wide"),
     ] {
@@ -69,6 +73,38 @@ fn each_wrong_declaration_gives_one_error() {
     refused("int f(int); float f(int x) { return x; }", "conflicting types");
     refused("void f(int, ...);", "variable number");
     refused("void f() { f(); }", "recursion: f -> f");
+}
+
+#[test]
+fn a_shift_that_needs_a_wider_long_long_names_the_option() {
+    let program = |statement: &str| {
+        format!(
+            "typedef unsigned long long wide; wide get(void) {{ return 1; }} struct S {{ wide m[2]; }};
+            kernel void k(global wide *p, global struct S *s, ulong a, wide w) {{ {statement}; }}"
+        )
+    };
+    for statement in [
+        "((unsigned long long)a * a) >> 64",
+        "1LL << 64",
+        "w >>= 64",
+        "(a * -p[1] + 1) >> 100",
+        "s->m[0] >> 64",
+        "get() >> 64",
+        "(a ? w : 0) >> 64",
+        "(a++, w++) >> 64",
+        "typeof(w + 1) x = 0; x >> 64",
+        "({ w = 1; }) >> 64",
+        "(w + a + a + a + a + a + a + a + a + a) >> 64",
+    ] {
+        refused(&program(statement), "build with -cl-wgcl-long-long-128");
+        assert!(unit(&program(statement), "-cl-wgcl-long-long-128").is_ok(), "{statement}");
+    }
+    // OpenCL defines these, and the spelling makes no other type.
+    for statement in
+        ["a >> 64", "(ulong)w >> 64", "(a << w) >> 64", "w >> 63", "w >> a", "_Generic(p, global ulong *: 1)"]
+    {
+        assert!(build(&[&program(statement)]).is_ok(), "{statement}");
+    }
 }
 
 #[test]

@@ -28,6 +28,7 @@ pub struct Function {
     pub symbol: ir::Symbol,
     pub parameters: Vec<Type>,
     pub result: Type,
+    pub returns_long_long: bool,
     pub overloadable: bool,
     pub is_static: bool,
     /// Whether every declaration so far is `inline` without `extern`, so that other units cannot call it.
@@ -138,6 +139,8 @@ pub struct Expr {
     pub ty: Type,
     /// The qualifiers, if it is an lvalue.
     pub place: Option<Qualifiers>,
+    /// Whether Clang would give it the type `long long`, which has 128 bits there and 64 here.
+    pub is_long_long: bool,
     pub span: Span,
 }
 
@@ -201,13 +204,33 @@ pub enum ExprKind {
 impl Expr {
     /// An expression that is not an lvalue.
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Expr {
-        Expr { kind, ty, place: None, span }
+        Expr { kind, ty, place: None, is_long_long: false, span }
+    }
+
+    /// The same expression, marked as a `long long` if `holds` and its type is a 64-bit integer.
+    pub fn long_long_if(self, holds: bool) -> Expr {
+        Expr { is_long_long: holds && matches!(self.ty, Type::LONG | Type::SIZE), ..self }
     }
 
     /// A constant with `value` in every lane of an integer or pointer type.
     pub fn integer(value: i64, ty: Type, span: Span) -> Expr {
+        if ty.is_int128() {
+            return Expr::new(ExprKind::Literal([value as u64, (value >> 63) as u64].into()), ty, span);
+        }
         let bits = value as u64 & ir::Ty::from(ty.element()).mask();
         Expr::new(ExprKind::Literal(Bits::from_elem(bits, ty.lanes().into())), ty, span)
+    }
+
+    /// A placeholder, such as [`ExprKind::Previous`], for this expression's value.
+    pub fn stand_in(&self, kind: ExprKind) -> Expr {
+        Expr::new(kind, self.ty, self.span).long_long_if(self.is_long_long)
+    }
+
+    /// Evaluates each of `earlier`, and then gives `last`.
+    pub fn sequence(mut earlier: Vec<Expr>, last: Expr, span: Span) -> Expr {
+        let (ty, is_long_long) = (last.ty, last.is_long_long);
+        earlier.push(last);
+        Expr::new(ExprKind::Sequence(earlier), ty, span).long_long_if(is_long_long)
     }
 
     pub fn bits(&self) -> Option<&Bits> {
@@ -217,8 +240,11 @@ impl Expr {
         }
     }
 
-    /// The value of an integer constant.
+    /// The value of an integer constant. An `unsigned __int128` wraps.
     pub fn as_integer(&self) -> Option<i128> {
+        if let (Type::Int128 { .. }, &[low, high]) = (self.ty, &self.bits()?[..]) {
+            return Some(i128::from(high) << 64 | i128::from(low));
+        }
         let (bits, scalar) = (*self.bits().filter(|_| self.ty.is_integer())?.first()?, self.ty.element());
         Some(if scalar.is_signed() { ir::Ty::from(scalar).signed(bits).into() } else { bits.into() })
     }

@@ -12,6 +12,10 @@ pub enum Type {
     Void,
     /// A scalar (one lane) or a vector. An enum is the integer type that holds it.
     Value(Scalar, u8),
+    /// `__int128`, held as two `ulong` lanes, the low one first.
+    Int128 {
+        signed: bool,
+    },
     Pointer(PointerId),
     Array(ArrayId),
     Record(RecordId),
@@ -53,6 +57,8 @@ impl Type {
             "image2d_t" => image(ImageKind::Image2d),
             "image2d_array_t" => image(ImageKind::Image2dArray),
             "image3d_t" => image(ImageKind::Image3d),
+            "__int128_t" => Type::Int128 { signed: true },
+            "__uint128_t" => Type::Int128 { signed: false },
             "sampler_t" => Type::Sampler,
             "event_t" => Type::Event,
             _ => {
@@ -68,7 +74,21 @@ impl Type {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self, Type::Value(scalar, 1) if !scalar.is_float())
+        self.is_int128() || matches!(self, Type::Value(scalar, 1) if !scalar.is_float())
+    }
+
+    pub fn is_int128(self) -> bool {
+        matches!(self, Type::Int128 { .. })
+    }
+
+    /// Whether it is a signed integer, or a vector of them.
+    pub fn is_signed(self) -> bool {
+        self == Type::Int128 { signed: true } || self.element().is_signed()
+    }
+
+    /// Whether it is one number.
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Type::Value(_, 1) | Type::Int128 { .. })
     }
 
     pub fn is_vector(self) -> bool {
@@ -96,6 +116,7 @@ impl Type {
         match self {
             Type::Void => 0,
             Type::Value(_, lanes) => lanes,
+            Type::Int128 { .. } => 2,
             _ => 1,
         }
     }
@@ -115,6 +136,8 @@ pub struct Qualifiers {
     pub space: Option<Space>,
     /// Replaces the type's own alignment: set by a typedef's `aligned`, or inside a packed struct.
     pub align: Option<u32>,
+    /// The type was spelled `long long`, and has 64 bits. This serves a diagnostic, and makes no other type.
+    pub is_long_long: bool,
 }
 
 impl Qualifiers {
@@ -256,6 +279,16 @@ impl Types {
         ty.qualifiers.align.or_else(|| Some(self.layout(complete)?.align)).unwrap_or(1)
     }
 
+    /// Whether two types are the same but for how `long` is spelled.
+    pub fn same(&self, a: Type, b: Type) -> bool {
+        let meaning = |ty: Qualified| Qualifiers { is_long_long: false, ..ty.qualifiers };
+        match (self.pointee(a).zip(self.pointee(b)), self.array(a).zip(self.array(b))) {
+            (Some((a, b)), _) => meaning(a) == meaning(b) && self.same(a.ty, b.ty),
+            (_, Some(((a, m), (b, n)))) => m == n && self.same(a, b),
+            _ => a == b,
+        }
+    }
+
     /// Whether two types are the same but for qualifiers inside them and unknown array lengths.
     pub fn compatible(&self, a: Type, b: Type) -> bool {
         if let (Some(a), Some(b)) = (self.pointee(a), self.pointee(b)) {
@@ -292,6 +325,7 @@ impl Types {
         }
         match ty {
             Type::Record(id) => format!("{}{inner}", self.record(id).name),
+            Type::Int128 { signed } => format!("{}__int128{inner}", if signed { "" } else { "unsigned " }),
             _ => format!("{}{inner}", self.shape(ty)),
         }
     }

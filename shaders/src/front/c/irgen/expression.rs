@@ -1,6 +1,6 @@
 //! Expressions.
 
-use super::{Generator, lane_type, lane_types, result_types};
+use super::{Generator, int128, lane_type, lane_types, result_types};
 use crate::front::builtins::{self, Overload};
 use crate::front::c::check::fold::{conversion, operation};
 use crate::front::c::check::tree::{Expr, ExprKind, UnaryOp};
@@ -117,8 +117,14 @@ impl Generator<'_> {
             self.effect(operand);
             return Values::new();
         }
-        let (op, target) = (conversion(operand.ty.element(), to.element()), Ty::from(to.element()));
         let mut lanes = self.value(operand);
+        if to.is_int128() {
+            return int128::widen(&mut self.b, &lanes, operand.ty);
+        }
+        if operand.ty.is_int128() {
+            return int128::narrow(&mut self.b, &lanes, operand.ty.is_signed(), to);
+        }
+        let (op, target) = (conversion(operand.ty.element(), to.element()), Ty::from(to.element()));
         for lane in &mut lanes {
             if to == Type::BOOL {
                 let zero = self.b.constant(self.b.ty(*lane), 0);
@@ -145,6 +151,9 @@ impl Generator<'_> {
 
     fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Values {
         let lanes = self.value(operand);
+        if op == UnaryOp::Negate && operand.ty.is_int128() {
+            return int128::negate(&mut self.b, &lanes);
+        }
         let apply = |lane| match op {
             UnaryOp::Negate if operand.ty.element().is_float() => {
                 let operand = self.isolated(lane, 0);
@@ -159,6 +168,9 @@ impl Generator<'_> {
 
     fn binary(&mut self, op: BinaryOp, operands: &[Expr; 2], result: Ty) -> Values {
         let (left, right) = (self.value(&operands[0]), self.value(&operands[1]));
+        if let Type::Int128 { signed } = operands[0].ty {
+            return int128::binary(&mut self.b, op, &left, &right, signed);
+        }
         let (op, swapped) = operation(op, operands[0].ty.element());
         let apply = |(left, right)| {
             // Nothing unsafe follows from seeing that two terms or factors are equal.

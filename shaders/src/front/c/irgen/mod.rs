@@ -4,6 +4,7 @@
 //! struct is a pointer to a fresh private copy; a function that returns one takes a pointer to its result first.
 
 mod expression;
+mod int128;
 mod isolate;
 mod jump;
 mod memory;
@@ -53,7 +54,7 @@ pub fn fold_builtin(overload: &Overload, arguments: &[Expr]) -> Option<Bits> {
 
 fn lane_type(ty: Type) -> Ty {
     match ty {
-        Type::Value(..) | Type::Sampler | Type::Event => ty.element().into(),
+        Type::Value(..) | Type::Int128 { .. } | Type::Sampler | Type::Event => ty.element().into(),
         _ => Ty::Ptr,
     }
 }

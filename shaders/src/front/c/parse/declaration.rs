@@ -20,7 +20,7 @@ fn role(symbol: Symbol) -> Option<Role> {
         TYPEDEF | EXTERN | STATIC | AUTO | REGISTER => Role::Storage,
         CONST | VOLATILE | RESTRICT | GLOBAL | LOCAL | CONSTANT | PRIVATE | GENERIC => Role::Qualifier,
         READ_ONLY | WRITE_ONLY | READ_WRITE => Role::Qualifier,
-        VOID | BOOL | CHAR | SHORT | INT | LONG | SIGNED | UNSIGNED | HALF | FLOAT | DOUBLE => Role::TypeWord,
+        VOID | BOOL | CHAR | SHORT | INT | LONG | INT128 | SIGNED | UNSIGNED | HALF | FLOAT | DOUBLE => Role::TypeWord,
         INLINE | KERNEL | NORETURN | STRUCT | UNION | ENUM | TYPEOF | ATTRIBUTE | ALIGNAS => Role::Other,
         _ => return None,
     })

@@ -6,7 +6,8 @@ pub enum Number {
     Integer {
         value: u64,
         unsigned: bool,
-        long: bool,
+        /// The number of `l`s in its suffix.
+        longs: usize,
         decimal: bool,
     },
     Float {
@@ -40,7 +41,12 @@ fn integer(spelling: &str, radix: u32, text: &str) -> Result<Number, String> {
         return Err(format!("'{text}' is not a valid number"));
     }
     let value = u64::from_str_radix(digits, radix).map_err(|_| format!("'{text}' does not fit in 64 bits"))?;
-    Ok(Number::Integer { value, unsigned: suffix.contains('u'), long: suffix.contains('l'), decimal: radix == 10 })
+    Ok(Number::Integer {
+        value,
+        unsigned: suffix.contains('u'),
+        longs: suffix.matches('l').count(),
+        decimal: radix == 10,
+    })
 }
 
 fn float_suffix(text: &str) -> (&str, Option<char>) {
