@@ -46,3 +46,26 @@ fn integer_functions_agree_with_wide_arithmetic() {
         });
     }
 }
+
+#[test]
+fn overflow_checks_on_mixed_types() {
+    let types: Vec<Integer> = Integer::all().filter(|ty| ty.bits != 16).collect();
+    let mut rng = fastrand::Rng::with_seed(6);
+    let mut pick = || types[rng.usize(..types.len())];
+    let mut checks: Vec<_> = (0..24).map(|index| (index % 3, [pick(), pick(), pick()])).collect();
+    checks.extend(types.iter().flat_map(|&ty| (0..3).map(move |op| (op, [ty; 3]))));
+    let spell = |&(op, types): &(usize, [Integer; 3])| {
+        let ([x, y, result], op) = (types.map(|ty| ty.name), ["add", "sub", "mul"][op]);
+        ["o", "r"]
+            .map(|part| format!("({{ {result} r; bool o = __builtin_{op}_overflow(({x})a, ({y})b, &r); {part}; }})"))
+    };
+    let mut word = || types[rng.usize(..types.len())].random(&mut rng) as u64;
+    let cases: Vec<[u64; 3]> = (0..1024).map(|_| [word(), word(), 0]).collect();
+    check_all("", &checks.iter().flat_map(spell).collect::<Vec<_>>(), &cases, |case, index, result| {
+        let (op, [x, y, ty]) = checks[index / 2];
+        let (x, y) = (x.wrap(cases[case][0].into()), y.wrap(cases[case][1].into()));
+        let (exact, is_huge) = [i128::overflowing_add, i128::overflowing_sub, i128::overflowing_mul][op](x, y);
+        let expected = [u64::from(is_huge || ty.wrap(exact) != exact), ty.wrap(exact) as u64][index % 2];
+        Some(expected).filter(|&expected| expected != result)
+    });
+}

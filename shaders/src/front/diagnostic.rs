@@ -50,6 +50,13 @@ impl BuildLog {
         }
     }
 
+    /// A warning that `-Werror` leaves a warning, as Clang does.
+    pub fn remark(&mut self, span: Span, message: impl Into<String>) {
+        if self.warnings != Warnings::Hidden {
+            self.add(Severity::Warning, span, message.into());
+        }
+    }
+
     pub fn note(&mut self, message: &str) {
         self.add(Severity::Note, Span::default(), message.into());
     }

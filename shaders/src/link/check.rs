@@ -1,5 +1,5 @@
-//! The checks on a whole program: what is used is defined once, nothing recurses, and inlining and nesting stay in
-//! bounds.
+//! The checks on a whole program: what is used is defined once, no kernel recurses, and inlining and nesting stay
+//! in bounds.
 
 use std::sync::Arc;
 
@@ -38,6 +38,7 @@ struct Checker<'a> {
     is_library: bool,
     /// One for each unit, since a place means something only in its own.
     logs: Vec<BuildLog>,
+    forbids_recursion: bool,
     resolver: Resolver<'a>,
     /// `None` while its callees are being visited.
     totals: FxHashMap<Id<'a>, Option<Totals>>,
@@ -54,12 +55,20 @@ pub(crate) fn check(
         units,
         is_library,
         logs: units.iter().map(|_| BuildLog::default()).collect(),
+        forbids_recursion: true,
         resolver: Resolver::new(modules),
         totals: FxHashMap::default(),
     };
     for (unit, name) in std::mem::take(&mut checker.resolver.duplicates) {
         checker.error(unit, &name, format!("'{name}' is defined in more than one of the linked programs"));
     }
+    // Kernels come first, since only the recursion that they reach is an error.
+    for (unit, Unit { kernels, .. }) in units.iter().enumerate() {
+        for kernel in kernels {
+            checker.measure(checker.kernel(unit, kernel), &mut Vec::new());
+        }
+    }
+    checker.forbids_recursion = false;
     for (unit, module) in modules.iter().enumerate() {
         for function in &module.functions {
             checker.measure((unit, &function.name), &mut Vec::new());
@@ -74,7 +83,7 @@ pub(crate) fn check(
     for (unit, kernel) in
         units.iter().enumerate().flat_map(|(index, unit)| unit.kernels.iter().map(move |k| (index, k)))
     {
-        let id = checker.resolve(unit, &kernel.name.as_str().into()).expect("a kernel is a function of its unit");
+        let id = checker.kernel(unit, kernel);
         let totals = checker.totals[&id].unwrap_or_default();
         let is_stepped = kernel.is_stepped || totals.uses_channels;
         deep.extend((totals.nesting > SHALLOW && !is_library).then_some((unit, kernels.len())));
@@ -114,6 +123,10 @@ fn walk_nested<'a>(region: &'a Region, level: usize, visit: &mut impl FnMut(&'a 
 }
 
 impl<'a> Checker<'a> {
+    fn kernel(&self, unit: usize, kernel: &KernelInfo) -> Id<'a> {
+        self.resolve(unit, &kernel.name.as_str().into()).expect("a kernel is a function of its unit")
+    }
+
     fn has_errors(&self) -> bool {
         self.logs.iter().any(BuildLog::has_errors)
     }
@@ -146,6 +159,7 @@ impl<'a> Checker<'a> {
         let function = self.function(id);
         match self.totals.get(&id) {
             Some(&Some(totals)) => return totals,
+            Some(None) if !self.forbids_recursion => return Totals::default(),
             Some(None) => {
                 let cycle = path.iter().skip_while(|&&caller| caller != id).chain([&id]);
                 let names: Vec<&str> = cycle.map(|&id| &*self.function(id).name).collect();

@@ -29,6 +29,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
         "clz" => b.unary(Op::Clz, x),
         "ctz" => b.unary(Op::Ctz, x),
         "popcount" => b.unary(Op::Popcount, x),
+        "__wgcl_bit_reverse" => reverse_bits(b, x),
         "add_sat" => ints.saturating(b, Op::Add, x, y),
         "sub_sat" => ints.saturating(b, Op::Sub, x, y),
         "hadd" => ints.mean(b, Op::And, Op::Add, x, y),
@@ -54,6 +55,17 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
         }
         "upsample" => b.repack(&[y, x], call.result.ty())[0],
         name => unreachable!("integer function {name}"),
+    })
+}
+
+/// Swaps neighbouring bits, then pairs, and so on up to halves.
+fn reverse_bits(b: &mut Builder, x: Value) -> Value {
+    (0..b.ty(x).bits().ilog2()).fold(x, |x, step| {
+        let width = 1i64 << step;
+        let mask = (u64::MAX / ((1 << width) + 1)) as i64;
+        let (low, shifted) = (b.binary_with(Op::And, x, mask), b.binary_with(Op::LShr, x, width));
+        let (raised, lowered) = (b.binary_with(Op::Shl, low, width), b.binary_with(Op::And, shifted, mask));
+        b.binary(Op::Or, raised, lowered)
     })
 }
 

@@ -107,7 +107,7 @@ const SUBGROUPS: &[Entry] = &[
 const INTEGER: &[Entry] = &[
     ("abs", INTEGERS, ANY, "U T"),
     ("abs_diff", INTEGERS, ANY, "U T T"),
-    ("clz ctz popcount", INTEGERS, ANY, "T T"),
+    ("clz ctz popcount __wgcl_bit_reverse", INTEGERS, ANY, "T T"),
     ("add_sat sub_sat hadd rhadd mul_hi rotate", INTEGERS, ANY, "T T T"),
     ("mad_hi mad_sat", INTEGERS, ANY, "T T T T"),
     ("min max", INTEGERS, ANY, "T T T | T T S"),

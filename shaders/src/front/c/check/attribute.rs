@@ -3,34 +3,12 @@
 use super::tree::FpgaAttributes;
 use super::types::Type;
 use super::{Checked, Checker};
+use crate::front::c::extensions::{attribute_name, is_meaningful_attribute, knows_attribute};
 use crate::front::c::parse::ast::{Attribute, ExprKind, TypeOrExpr};
 use crate::ir::Unroll;
 
-const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size mode opencl_unroll_hint \
-    reqd_work_group_size work_group_size_hint vec_type_hint endian _Alignas depth autorun num_compute_units \
-    max_global_work_dim";
-
-/// Attributes that only guide other compilers' warnings, optimisers or hardware synthesis.
-const IGNORED: &str = "always_inline noinline inline flatten const pure convergent noduplicate nothrow noreturn \
-    unused maybe_unused used deprecated fallthrough nonnull hot cold may_alias nosvm optnone visibility weak format \
-    warn_unused_result nodebug align_value num_simd_work_items max_work_group_size register memory numbanks bankwidth \
-    singlepump doublepump local_mem_size buffer_location uses_global_work_offset xcl_pipeline_loop xcl_dataflow \
-    xcl_array_partition xcl_pipeline_workitems amdgpu_flat_work_group_size amdgpu_waves_per_eu \
-    numreadports numwriteports bank_bits merge max_replicates simple_dual_port private_copies max_concurrency \
-    force_pow2_depth scheduler_target_fmax_mhz stall_free use_stall_enable_clusters loop_fuse loop_fuse_independent task";
-
 /// The greatest alignment that can be asked for.
 const MAX_ALIGNED: i128 = 1 << 28;
-
-/// Whether `name` is an attribute that builds without a warning.
-pub fn knows_attribute(name: &str) -> bool {
-    let name = bare(name);
-    MEANINGFUL.split(' ').chain(IGNORED.split(' ')).any(|known| known == name)
-}
-
-fn bare(name: &str) -> &str {
-    name.strip_prefix("__").and_then(|name| name.strip_suffix("__")).unwrap_or(name)
-}
 
 /// What a declaration's attributes ask for.
 #[derive(Clone, Default)]
@@ -59,7 +37,7 @@ impl Checker<'_> {
     }
 
     fn attribute(&mut self, attribute: &Attribute, found: &mut Attributes) -> Checked<()> {
-        let (name, span) = (bare(self.text(attribute.name.symbol)), attribute.name.span);
+        let (name, span) = (attribute_name(self.text(attribute.name.symbol)), attribute.name.span);
         match (name, &attribute.arguments[..]) {
             ("packed", _) => found.packed = true,
             ("overloadable", _) => found.overloadable = true,
@@ -80,7 +58,7 @@ impl Checker<'_> {
             ("mode", [TypeOrExpr::Expr(mode)])
                 if let ExprKind::Name(mode) = mode.kind
                     && let Some(index) =
-                        ["QI", "HI", "SI", "DI", "TI"].iter().position(|&it| it == bare(self.text(mode))) =>
+                        ["QI", "HI", "SI", "DI", "TI"].iter().position(|&it| it == attribute_name(self.text(mode))) =>
             {
                 found.integer_bytes = Some(1 << index)
             }
@@ -113,7 +91,7 @@ impl Checker<'_> {
             ("io", _) => return self.fail(span, "an I/O channel leads to an FPGA board's pins, which a GPU lacks"),
             ("endian", []) => {}
             ("endian", [TypeOrExpr::Expr(order)]) if matches!(order.kind, ExprKind::Name(_)) => {}
-            _ if MEANINGFUL.split(' ').any(|known| known == name) => {
+            _ if is_meaningful_attribute(name) => {
                 return self.fail(span, format!("wrong arguments for the attribute '{name}'"));
             }
             _ if knows_attribute(name) => {}

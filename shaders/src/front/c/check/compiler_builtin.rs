@@ -6,16 +6,11 @@ use super::types::Type;
 use super::{Checked, Checker};
 use crate::abi::Scalar;
 use crate::front::builtins;
-use crate::front::c::parse::ast::{self, Name};
+use crate::front::c::extensions::overflow_builtin;
+use crate::front::c::parse::ast::{self, BinaryOp, Name};
 use crate::front::c::preprocess::token::{Symbol, sym};
 use crate::front::source::Span;
 use crate::ir::Space;
-
-/// Whether `__has_builtin` holds for a name that is no macro.
-pub fn knows_builtin(name: &str) -> bool {
-    let known = "constant_p choose_expr shufflevector offsetof astype convertvector types_compatible_p";
-    name.strip_prefix("__builtin_").is_some_and(|name| known.split(' ').any(|known| known == name))
-}
 
 impl Checker<'_> {
     pub(super) fn builtin_cast(
@@ -58,6 +53,12 @@ impl Checker<'_> {
                 let both = Expr::folded(ExprKind::Compose(parts), Type::Value(ty.element(), lanes), span);
                 Ok(swizzle(both, picks.iter().map(|&pick| pick.max(0) as u8).collect(), span))
             }
+            (_, _) if let Some((op, scalar)) = overflow_builtin(bare) => match arguments {
+                [left, right, result] => self.overflow_check(op, scalar, [left, right], result, span),
+                _ => {
+                    self.fail(span, format!("'__builtin_{bare}' takes 3 arguments, but was given {}", arguments.len()))
+                }
+            },
             ("memcpy" | "memset", [to, from, size]) => self.block_operation(bare == "memcpy", to, from, size, span),
             _ => {
                 // `__builtin_sqrtf` is `sqrt` on floats, and `__builtin_sqrt` is `sqrt` on doubles.
@@ -77,6 +78,42 @@ impl Checker<'_> {
                 self.call_builtin(function, arguments, span)
             }
         }
+    }
+
+    /// Computes in a type so wide that the result is exact, stores it, and gives whether storing changed it.
+    fn overflow_check(
+        &mut self,
+        op: BinaryOp,
+        scalar: Option<Scalar>,
+        operands: [&ast::Expr; 2],
+        result: &ast::Expr,
+        span: Span,
+    ) -> Checked<Expr> {
+        let [left, right] = operands.map(|operand| {
+            let value = self.value(operand)?;
+            match scalar {
+                Some(scalar) => self.assignable(value, Type::Value(scalar, 1)),
+                None => Ok(value),
+            }
+        });
+        let target = self.value(result).and_then(|pointer| self.dereference(pointer, result.span));
+        let parts = [left?, right?, target?];
+        if let Some(wrong) = parts.iter().find(|part| !part.ty.is_integer() || part.ty.is_int128()) {
+            return self.wrong_type(wrong.span, "an overflow check takes integers of at most 64 bits, not", wrong.ty);
+        }
+        // Only a product of unsigned numbers can wrap here, and then to far below the range of the result.
+        let is_short = parts.iter().all(|part| part.ty.element().bytes() <= 4);
+        let wide = if is_short { Type::LONG } else { Type::Int128 { signed: true } };
+        let [left, right, target] = parts;
+        if target.ty == Type::BOOL || scalar.is_some_and(|scalar| scalar.bytes() != target.ty.element().bytes()) {
+            return self.wrong_type(result.span, "this overflow check cannot store its result in", target.ty);
+        }
+        let exact = self.binary(op, left.converted(wide), right.converted(wide), span)?;
+        let previous = || Expr::new(ExprKind::Previous, wide, span);
+        let ty = scalar.map_or(target.ty, |scalar| Type::Value(scalar, 1));
+        let stored = self.assign(target, previous(), span)?.converted(ty);
+        let differs = self.binary(BinaryOp::Ne, stored, previous(), span)?;
+        Ok(Expr::sequence(vec![exact], differs.converted(Type::BOOL), span))
     }
 
     /// `__builtin_memcpy` or `__builtin_memset`, as the assignment of an array of bytes.

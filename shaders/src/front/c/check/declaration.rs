@@ -1,9 +1,10 @@
 //! Declarations of typedefs and variables.
 
 use super::attribute::Attributes;
+use super::declarator::NEEDS_INITIALIZER;
 use super::initializer::Contents;
 use super::tree::{Expr, ExprKind, Variable};
-use super::types::{Qualified, Type};
+use super::types::{Qualified, Qualifiers, Type};
 use super::{Checked, Checker, Entity};
 use crate::front::c::parse::ast::{self, Derived, Name};
 use crate::front::c::preprocess::token::sym;
@@ -28,9 +29,18 @@ impl Checker<'_> {
                 if let (Some(ast::BaseType::Record(record)), []) = (specifiers.base.as_deref(), &list[..]) {
                     self.declare_tag(record);
                 }
-                let specified = self.specifiers(specifiers);
+                let function_type = self.function_type_named(specifiers);
+                let is_deduced = matches!(specifiers.base.as_deref(), Some(ast::BaseType::Deduced)) && !list.is_empty();
+                let specified = (function_type.is_none() && !is_deduced).then(|| self.specifiers(specifiers));
                 for item in list {
-                    match specified.clone().and_then(|specified| self.declarator(specifiers, specified, item)) {
+                    let checked = match (specified.clone(), function_type) {
+                        (Some(specified), _) => {
+                            specified.and_then(|specified| self.declarator(specifiers, specified, item))
+                        }
+                        (None, Some(index)) => self.declare_of_function_type(specifiers, index, item).map(|()| None),
+                        (None, None) => self.deduced_variable(specifiers, item),
+                    };
+                    match checked {
                         Ok(action) => actions.extend(action),
                         Err(Reported) => self.declare_invalid(item.declarator.name),
                     }
@@ -52,6 +62,26 @@ impl Checker<'_> {
         }
     }
 
+    /// A variable of the type of its initialiser.
+    fn deduced_variable(&mut self, specifiers: &ast::Specifiers, item: &ast::InitDeclarator) -> Checked<Option<Expr>> {
+        let (Some(ast::Initializer::Expr(expr)), [], []) =
+            (&item.initializer, &item.declarator.derived[..], &specifiers.words[..])
+        else {
+            return self.fail(item.declarator.span, NEEDS_INITIALIZER);
+        };
+        let is_constant = self.entities.depth() == 0
+            || specifiers.storage == Some(sym::STATIC)
+            || specifiers.qualifiers.iter().any(|word| word.symbol == sym::CONSTANT);
+        let value = if is_constant { self.constant_value(expr) } else { self.value(expr) }?;
+        let qualifiers = Qualifiers { is_long_long: value.is_long_long, ..Qualifiers::default() };
+        let ty = self.qualify(Qualified { ty: value.ty, qualifiers }, &specifiers.qualifiers)?;
+        let attributes = self.attributes(&specifiers.attributes, Attributes::default());
+        self.deduced_value = Some(value);
+        let action = self.declarator(specifiers, (ty, attributes), item);
+        self.deduced_value = None;
+        action
+    }
+
     fn declarator(
         &mut self,
         specifiers: &ast::Specifiers,
@@ -61,9 +91,11 @@ impl Checker<'_> {
         let (name, initializer) = (declarator.name.ok_or(Reported)?, initializer.as_ref());
         let (base, attributes) = self.base_for(specifiers, specified, declarator)?;
         let is_typedef = specifiers.storage == Some(sym::TYPEDEF);
-        let is_function = matches!(declarator.derived.last(), Some(Derived::Function { .. })) && !is_typedef;
+        let is_function = matches!(declarator.derived.last(), Some(Derived::Function { .. }));
         if initializer.is_some() && (is_typedef || is_function) {
             return self.fail(name.span, "only a variable can have an initialiser");
+        } else if is_function && is_typedef {
+            return self.declare_function_type(name, base, declarator).map(|()| None);
         } else if is_function {
             return self.declare_function(specifiers, base, attributes, declarator).map(|_| None);
         } else if specifiers.kernel {

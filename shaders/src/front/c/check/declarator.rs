@@ -11,6 +11,9 @@ use crate::front::source::Span;
 use crate::ir::Space;
 use crate::limits;
 
+pub(super) const NEEDS_INITIALIZER: &str = "'__auto_type' declares a plain name, with an expression as its initialiser";
+pub(super) const NO_FUNCTION_POINTERS: &str = "OpenCL C has no pointers to functions";
+
 fn space_named(keyword: Symbol) -> Option<Space> {
     Some(match keyword {
         sym::GLOBAL => Space::Global,
@@ -55,6 +58,7 @@ impl Checker<'_> {
             }
             Some(&BaseType::Named(name)) => match self.entities.get(name.symbol) {
                 Some(&Entity::Typedef(ty)) => ty,
+                Some(Entity::FunctionType(_)) => return self.fail(name.span, NO_FUNCTION_POINTERS),
                 Some(Entity::Invalid) => return Err(Reported),
                 _ => Type::builtin(self.text(name.symbol))
                     .map_or_else(|| self.unknown(name, "unknown type name"), Ok)?
@@ -64,6 +68,7 @@ impl Checker<'_> {
             Some(BaseType::Enum { tag, members, attributes }) => {
                 self.enumeration(*tag, members.as_deref(), attributes)?.plain()
             }
+            Some(BaseType::Deduced) => return self.fail(specifiers.span, NEEDS_INITIALIZER),
             Some(BaseType::Typeof(operand)) => {
                 let ty = self.type_of(operand)?;
                 let is_replaced = specifiers.qualifiers.iter().any(|word| space_named(word.symbol).is_some());
@@ -113,7 +118,7 @@ impl Checker<'_> {
         Ok(Qualified { ty: Type::Value(scalar, 1), qualifiers })
     }
 
-    fn qualify(&mut self, mut ty: Qualified, words: &[Name]) -> Checked<Qualified> {
+    pub(super) fn qualify(&mut self, mut ty: Qualified, words: &[Name]) -> Checked<Qualified> {
         for word in words {
             let space = space_named(word.symbol);
             if space.zip(ty.qualifiers.space).is_some_and(|(new, old)| new != old) {
@@ -172,7 +177,7 @@ impl Checker<'_> {
                     let length = length.as_ref().map(|length| self.array_length(length)).transpose()?;
                     Qualified { ty: self.array_of(ty.ty, length, span)?, ..ty }
                 }
-                Derived::Function { .. } => return self.fail(span, "OpenCL C has no pointers to functions"),
+                Derived::Function { .. } => return self.fail(span, NO_FUNCTION_POINTERS),
             };
             self.limit_depth(ty.ty, span)?;
         }

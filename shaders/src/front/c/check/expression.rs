@@ -86,7 +86,9 @@ impl Checker<'_> {
             Some(Entity::Channel(..)) => {
                 self.fail(span, format!("'{text}' is a channel, which can only be read or written"))
             }
-            Some(Entity::Typedef(_)) => self.fail(span, format!("expected an expression, found the type '{text}'")),
+            Some(Entity::Typedef(_) | Entity::FunctionType(_)) => {
+                self.fail(span, format!("expected an expression, found the type '{text}'"))
+            }
             Some(Entity::Invalid) => Err(Reported),
             None if matches!(text, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 self.string(self.function.name.map_or("", |name| self.text(name)).as_bytes(), span)

@@ -1,6 +1,7 @@
 //! Declarations and definitions of functions, and the signatures of kernels.
 
 use super::attribute::Attributes;
+use super::declarator::NO_FUNCTION_POINTERS;
 use super::statement::FunctionState;
 use super::tree::{FpgaAttributes, Function};
 use super::types::{Qualified, Type, Types};
@@ -15,6 +16,13 @@ use crate::limits;
 /// Each parameter as it was written, and its type.
 type Parameters<'d> = Vec<(&'d ast::TypeName, Qualified)>;
 
+/// The type of a function.
+#[derive(Clone, PartialEq)]
+pub(super) struct Signature {
+    result: Qualified,
+    parameters: Vec<Qualified>,
+}
+
 impl Checker<'_> {
     /// Gives the function's index and its parameters, unless the declaration only repeats that of `printf`.
     pub(super) fn declare_function<'d>(
@@ -24,30 +32,90 @@ impl Checker<'_> {
         attributes: Attributes,
         declarator: &'d ast::Declarator,
     ) -> Checked<Option<(usize, Parameters<'d>)>> {
+        let (Some(name), Some(Derived::Function { parameters, variadic })) =
+            (declarator.name, declarator.derived.last())
+        else {
+            return Err(Reported);
+        };
+        if *variadic && self.text(name.symbol) == "printf" {
+            return Ok(None);
+        }
+        let signature = self.signature(base, declarator)?;
+        let index = self.declare_with_signature(name, specifiers, attributes, &signature)?;
+        Ok(Some((index, parameters.iter().zip(signature.parameters).collect())))
+    }
+
+    /// `typedef int name(int);`
+    pub(super) fn declare_function_type(
+        &mut self,
+        name: Name,
+        base: Qualified,
+        declarator: &ast::Declarator,
+    ) -> Checked<()> {
+        let signature = self.signature(base, declarator)?;
+        self.function_types.push(signature);
+        self.declare(name, Entity::FunctionType(self.function_types.len() - 1))
+    }
+
+    /// The function type that the specifiers name by a typedef, if they do.
+    pub(super) fn function_type_named(&self, specifiers: &ast::Specifiers) -> Option<usize> {
+        let BaseType::Named(name) = specifiers.base.as_deref()? else { return None };
+        let Entity::FunctionType(index) = *self.entities.get(name.symbol)? else { return None };
+        Some(index)
+    }
+
+    /// A prototype, or another typedef, of a function type that has a name.
+    pub(super) fn declare_of_function_type(
+        &mut self,
+        specifiers: &ast::Specifiers,
+        index: usize,
+        ast::InitDeclarator { declarator, initializer }: &ast::InitDeclarator,
+    ) -> Checked<()> {
+        let name = declarator.name.ok_or(Reported)?;
+        if !declarator.derived.is_empty() {
+            return self.fail(name.span, NO_FUNCTION_POINTERS);
+        } else if initializer.is_some() {
+            return self.fail(name.span, "only a variable can have an initialiser");
+        } else if specifiers.storage == Some(sym::TYPEDEF) {
+            return self.declare(name, Entity::FunctionType(index));
+        }
+        let attributes = self.attributes(&specifiers.attributes, Attributes::default());
+        let attributes = self.attributes(&declarator.attributes, attributes);
+        self.declare_with_signature(name, specifiers, attributes, &self.function_types[index].clone()).map(drop)
+    }
+
+    fn signature(&mut self, base: Qualified, declarator: &ast::Declarator) -> Checked<Signature> {
         let (Some(name), [steps @ .., Derived::Function { parameters, variadic }]) =
             (declarator.name, &declarator.derived[..])
         else {
             return Err(Reported);
         };
-        match (*variadic, self.text(name.symbol)) {
-            (true, "printf") => return Ok(None),
-            (true, _) => return self.fail(name.span, "OpenCL C has no functions with a variable number of arguments"),
-            _ if parameters.len() > limits::MAX_PARAMETERS => {
-                return self
-                    .fail(name.span, format!("a function can have at most {} parameters", limits::MAX_PARAMETERS));
-            }
-            _ => {}
+        if *variadic {
+            return self.fail(name.span, "OpenCL C has no functions with a variable number of arguments");
+        } else if parameters.len() > limits::MAX_PARAMETERS {
+            return self.fail(name.span, format!("a function can have at most {} parameters", limits::MAX_PARAMETERS));
         }
-        let Qualified { ty: result, qualifiers } = self.derive(base, steps, name.span)?;
+        let result = self.derive(base, steps, name.span)?;
         let mut types = self.each(parameters, Self::parameter)?;
         if matches!(types[..], [only] if only.ty == Type::Void) && parameters[0].declarator.name.is_none() {
             types.clear();
         }
         if let Some(index) = types.iter().position(|ty| ty.ty == Type::Void) {
             return self.fail(parameters[index].declarator.span, "a parameter cannot have the type 'void'");
-        } else if matches!(result, Type::Array(_) | Type::Image(..)) {
-            return self.wrong_type(name.span, "a function cannot return", result);
+        } else if matches!(result.ty, Type::Array(_) | Type::Image(..)) {
+            return self.wrong_type(name.span, "a function cannot return", result.ty);
         }
+        Ok(Signature { result, parameters: types })
+    }
+
+    fn declare_with_signature(
+        &mut self,
+        name: Name,
+        specifiers: &ast::Specifiers,
+        attributes: Attributes,
+        signature: &Signature,
+    ) -> Checked<usize> {
+        let Signature { result: Qualified { ty: result, qualifiers }, parameters: ref types } = *signature;
         let index =
             self.function_with(name, types.iter().map(|ty| ty.ty).collect(), result, attributes.overloadable)?;
         let function = &mut self.program.functions[index];
@@ -70,7 +138,7 @@ impl Checker<'_> {
             self.log.error(name.span, "a kernel cannot be static");
         }
         self.declare(name, Entity::Function)?;
-        Ok(Some((index, parameters.iter().zip(types).collect())))
+        Ok(index)
     }
 
     fn parameter(&mut self, parameter: &ast::TypeName) -> Checked<Qualified> {

@@ -47,7 +47,7 @@ impl Checker<'_> {
                     return self.fail(expr.span, "an array's initialiser must be in braces");
                 }
                 None => {
-                    let value = self.value(expr)?;
+                    let value = self.deduced_value.take().map_or_else(|| self.value(expr), Ok)?;
                     return Ok(Contents { ty, items: vec![(0, self.assignable(value, ty)?)] });
                 }
             },

@@ -4,6 +4,7 @@
 //! so that its uses add no errors of their own.
 
 mod access;
+mod asm;
 mod attribute;
 mod call;
 mod channel;
@@ -27,8 +28,7 @@ pub mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::attribute::knows_attribute;
-pub use self::compiler_builtin::knows_builtin;
+use self::function::Signature;
 use self::statement::FunctionState;
 use self::tree::Program;
 use self::types::{Layout, Qualified, Type};
@@ -69,12 +69,14 @@ pub fn check(syntax: &Syntax, names: &Names, options: &Options, log: &mut BuildL
         entities: Scopes::default(),
         tags: Scopes::default(),
         functions_named: FxHashMap::default(),
+        function_types: Vec::new(),
         constants_named: FxHashMap::default(),
         strings: FxHashMap::default(),
         constant_bytes: 0,
         channel_bytes: 0,
         initializer_steps: 0,
         needs_constant: false,
+        deduced_value: None,
         function: FunctionState::default(),
     };
     for declaration in &syntax.declarations {
@@ -89,6 +91,8 @@ pub fn check(syntax: &Syntax, names: &Names, options: &Options, log: &mut BuildL
 #[derive(Clone, Copy)]
 enum Entity {
     Typedef(Qualified),
+    /// A typedef of one of [`Checker::function_types`].
+    FunctionType(usize),
     Variable(usize, Qualified),
     Constant(usize, Qualified),
     Enumerator(i64, Type),
@@ -113,6 +117,7 @@ struct Checker<'a> {
     entities: Scopes<Entity>,
     tags: Scopes<Type>,
     functions_named: FxHashMap<Symbol, Vec<usize>>,
+    function_types: Vec<Signature>,
     /// The constants of program scope, and those declared `extern` anywhere.
     constants_named: FxHashMap<Symbol, usize>,
     strings: FxHashMap<Vec<u8>, usize>,
@@ -122,6 +127,8 @@ struct Checker<'a> {
     initializer_steps: usize,
     /// Whether the expression at hand initialises something in the constant address space.
     needs_constant: bool,
+    /// The value of the initialiser at hand, if `__auto_type` has had it checked already.
+    deduced_value: Option<tree::Expr>,
     function: FunctionState,
 }
 
@@ -174,6 +181,8 @@ impl<'a> Checker<'a> {
         match (self.entities.get_innermost(name.symbol), entity) {
             (None | Some(Entity::Invalid), _) | (Some(Entity::Function), Entity::Function) => {}
             (Some(Entity::Typedef(old)), Entity::Typedef(new)) if self.program.types.same(old.ty, new.ty) => {}
+            (Some(&Entity::FunctionType(old)), Entity::FunctionType(new))
+                if self.function_types[old] == self.function_types[new] => {}
             (Some(&Entity::Constant(old, _)), Entity::Constant(new, _)) if old == new => {}
             _ => return self.fail(name.span, format!("redefinition of '{}'", self.text(name.symbol))),
         }

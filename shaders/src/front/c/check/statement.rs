@@ -113,7 +113,7 @@ impl Checker<'_> {
     }
 
     /// An expression whose value is not used.
-    fn effect(&mut self, expr: &ast::Expr) -> Checked<Expr> {
+    pub(super) fn effect(&mut self, expr: &ast::Expr) -> Checked<Expr> {
         let expr = self.expression(expr)?;
         Ok(match expr.kind {
             ExprKind::Deref(pointer, reach) if !reach.volatile || self.program.types.size(expr.ty) == 0 => *pointer,
@@ -160,6 +160,7 @@ impl Checker<'_> {
             Syntax::Break => return self.fail(span, "'break' is not in a loop or a switch"),
             Syntax::Continue if self.function.enclosing.can_continue => StatementKind::Continue,
             Syntax::Continue => return self.fail(span, "'continue' is not in a loop"),
+            Syntax::EmptyAsm(asm) => StatementKind::Expr(self.empty_asm(asm, span)?),
             Syntax::Return(value) => StatementKind::Return(self.returned(value.as_ref(), span)?),
         })
     }

@@ -56,6 +56,15 @@ fn each_wrong_statement_gives_one_error() {
         ("enum { E = (__int128)1 << 64 };", "must fit in 64 bits"),
         ("char a[(__int128)1 << 64];", "larger than"),
         ("clz((__int128)n);", "no matching function"),
+        ("__auto_type x;", "'__auto_type' declares a plain name"),
+        ("__auto_type x = {1};", "'__auto_type' declares a plain name"),
+        ("__auto_type x = (void)0;", "incomplete type"),
+        (r#"asm volatile("mov.u32 %0, 1;" : "=r"(n));"#, "inline assembly"),
+        (r#"asm("" : "=r"(n) : "1"(n));"#, "names no output"),
+        (r#"asm("" : "+r"(n + 1));"#, "not an lvalue"),
+        ("__builtin_add_overflow(n, 1.0f, p);", "takes integers"),
+        ("__builtin_saddl_overflow(n, n, p);", "cannot store its result"),
+        ("__builtin_mul_overflow(n, n);", "takes 3 arguments"),
         ("sin(p);", "no matching function"),
         ("_Static_assert(sizeof(int) == 8, \"wide\");", "static assertion failed: wide"),
     ] {
@@ -72,7 +81,12 @@ fn each_wrong_declaration_gives_one_error() {
     refused("int counter;", "must be in the __constant");
     refused("int f(int); float f(int x) { return x; }", "conflicting types");
     refused("void f(int, ...);", "variable number");
-    refused("void f() { f(); }", "recursion: f -> f");
+    refused("void f() { f(); } void g() { f(); } kernel void k() { g(); }", "recursion: f -> f");
+    refused("void g(); void f() { g(); } kernel void k() { f(); } void g() { k(); }", "recursion: k -> f -> g -> k");
+    refused("typedef int F(int); F *f;", "pointers to functions");
+    refused("typedef int F(int); void g(F f);", "pointers to functions");
+    refused("typedef int F(int); F f; float f(int x) { return x; }", "conflicting types");
+    refused("__auto_type f(int x) { return x; }", "'__auto_type' declares a plain name");
 }
 
 #[test]
@@ -113,6 +127,7 @@ fn warnings_can_be_hidden_or_made_errors() {
     assert_eq!(unit(text, "").unwrap().log().matches("warning: unknown").count(), 2);
     assert_eq!(unit(text, "-w").unwrap().log(), "");
     assert!(unit(text, "-Werror").is_err());
+    assert!(unit("#pragma strange", "-Werror").unwrap().log().contains("warning: unknown pragma"));
 }
 
 #[test]
@@ -187,6 +202,8 @@ fn programs_past_a_limit_are_refused_on_a_small_stack() {
             "expand to more than",
         );
         refused("constant char huge[1L << 40] = {0};", "larger than");
+        let deduced = "({ __auto_type x = ".repeat(100) + "1" + &"; x; })".repeat(100);
+        assert!(build(&[&format!("int f() {{ return {deduced}; }}")]).is_ok());
         let long = format!("kernel void k(global int *p) {{ *p = 0{}; }}", " ^ p[1] * 3".repeat(20_000));
         assert!(build(&[&long]).is_ok());
     };

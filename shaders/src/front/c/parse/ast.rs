@@ -65,8 +65,14 @@ pub struct Specifiers {
 pub enum BaseType {
     Named(Name),
     Record(RecordSpecifier),
-    Enum { tag: Option<Name>, members: Option<Vec<(Name, Option<Expr>)>>, attributes: Vec<Attribute> },
+    Enum {
+        tag: Option<Name>,
+        members: Option<Vec<(Name, Option<Expr>)>>,
+        attributes: Vec<Attribute>,
+    },
     Typeof(TypeOrExpr),
+    /// `__auto_type`.
+    Deduced,
 }
 
 /// `struct` or `union`, with or without a body.
@@ -160,6 +166,23 @@ pub enum StatementKind {
     Break,
     Continue,
     Return(Option<Expr>),
+    EmptyAsm(Box<EmptyAsm>),
+}
+
+/// An `asm` statement with no instructions, which programs use to hold back an optimiser.
+#[derive(Debug)]
+pub struct EmptyAsm {
+    pub outputs: Vec<AsmOperand>,
+    pub inputs: Vec<AsmOperand>,
+    pub clobbers_memory: bool,
+}
+
+/// `[name] "constraint" (value)`.
+#[derive(Debug)]
+pub struct AsmOperand {
+    pub name: Option<Name>,
+    pub constraint: String,
+    pub value: Expr,
 }
 
 /// `for`, `while` or `do`.

@@ -21,7 +21,7 @@ fn role(symbol: Symbol) -> Option<Role> {
         CONST | VOLATILE | RESTRICT | GLOBAL | LOCAL | CONSTANT | PRIVATE | GENERIC => Role::Qualifier,
         READ_ONLY | WRITE_ONLY | READ_WRITE => Role::Qualifier,
         VOID | BOOL | CHAR | SHORT | INT | LONG | INT128 | SIGNED | UNSIGNED | HALF | FLOAT | DOUBLE => Role::TypeWord,
-        INLINE | KERNEL | NORETURN | STRUCT | UNION | ENUM | TYPEOF | ATTRIBUTE | ALIGNAS => Role::Other,
+        INLINE | KERNEL | NORETURN | STRUCT | UNION | ENUM | TYPEOF | AUTO_TYPE | ATTRIBUTE | ALIGNAS => Role::Other,
         _ => return None,
     })
 }
@@ -127,7 +127,8 @@ impl Parser<'_> {
                     let arguments = vec![self.parenthesized(Self::type_or_expression)?];
                     specifiers.attributes.push(Attribute { name, arguments });
                 }
-                (_, sym::STRUCT | sym::UNION | sym::ENUM | sym::TYPEOF) | (Some(Role::TypeWord), _)
+                (_, sym::STRUCT | sym::UNION | sym::ENUM | sym::TYPEOF | sym::AUTO_TYPE)
+                | (Some(Role::TypeWord), _)
                     if specifiers.base.is_some() =>
                 {
                     return self
@@ -136,6 +137,10 @@ impl Parser<'_> {
                 (_, sym::STRUCT | sym::UNION) => specifiers.base = Some(Box::new(self.nested(Self::record)?)),
                 (_, sym::ENUM) => specifiers.base = Some(Box::new(self.nested(Self::enumeration)?)),
                 (_, sym::TYPEOF) => specifiers.base = Some(self.type_of()?),
+                (_, sym::AUTO_TYPE) => {
+                    self.advance();
+                    specifiers.base = Some(Box::new(BaseType::Deduced));
+                }
                 (Some(role), symbol) => {
                     self.advance();
                     match role {

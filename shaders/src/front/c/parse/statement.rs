@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use super::{Parsed, Parser};
-use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::c::preprocess::token::{Kind, Symbol, sym};
 
 impl Parser<'_> {
     /// Statements in braces. The caller opens the scope.
@@ -55,7 +55,7 @@ impl Parser<'_> {
             }
             sym::GOTO | sym::BREAK | sym::CONTINUE | sym::RETURN => self.jump()?,
             sym::ASM | sym::PLAIN_ASM if matches!(self.peek_at(1).symbol, sym::LPAREN | sym::VOLATILE) => {
-                return self.fail(token.span, "inline assembly is not supported");
+                StatementKind::EmptyAsm(Box::new(self.empty_asm()?))
             }
             _ if Self::is_name(token) && self.peek_at(1).symbol == sym::COLON => {
                 self.at += 2;
@@ -75,6 +75,44 @@ impl Parser<'_> {
             }
         };
         Ok(Statement { kind, span: token.span })
+    }
+
+    fn empty_asm(&mut self) -> Parsed<EmptyAsm> {
+        let keyword = self.advance();
+        while self.eat(sym::VOLATILE) || self.eat(sym::INLINE) {}
+        let statement = self.parenthesized(|parser| {
+            if parser.peek().kind != Kind::String || !parser.strings()?.trim_ascii().is_empty() {
+                return parser.fail(keyword.span, "inline assembly is not supported");
+            }
+            let (outputs, inputs) = (parser.asm_section(Self::asm_operand)?, parser.asm_section(Self::asm_operand)?);
+            let clobbers_memory = parser.asm_section(Self::strings)?.iter().any(|clobber| clobber == b"memory");
+            Ok(EmptyAsm { outputs, inputs, clobbers_memory })
+        })?;
+        self.expect_semicolon().map(|()| statement)
+    }
+
+    /// A `:` and the items after it, if there is one.
+    fn asm_section<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        let mut has_more = self.eat(sym::COLON) && !self.is(sym::COLON) && !self.is(sym::RPAREN);
+        while has_more {
+            items.push(item(self)?);
+            has_more = self.eat(sym::COMMA);
+        }
+        Ok(items)
+    }
+
+    fn asm_operand(&mut self) -> Parsed<AsmOperand> {
+        let mut name = None;
+        if self.eat(sym::LBRACKET) {
+            name = Some(self.name()?);
+            self.expect(sym::RBRACKET)?;
+        }
+        if self.peek().kind != Kind::String {
+            return self.expected("a constraint");
+        }
+        let constraint = String::from_utf8_lossy(&self.strings()?).into_owned();
+        Ok(AsmOperand { name, constraint, value: self.parenthesized(Self::expression)? })
     }
 
     fn optional_expression(&mut self, end: Symbol) -> Parsed<Option<Expr>> {

@@ -3,6 +3,7 @@
 use super::Preprocessor;
 use super::macros::Macro;
 use super::token::{Kind, Names, Symbol, Token, sym};
+use crate::front::c::extensions::{knows_attribute, knows_builtin};
 use crate::front::c::parse::ast::BinaryOp;
 use crate::front::c::parse::literal::{self, Number};
 use crate::front::source::Span;
@@ -65,10 +66,8 @@ impl Preprocessor<'_> {
             "__has_include" => {
                 self.header_name(&tokens[1..]).is_some_and(|header| self.find_header(&header, name.span).is_some())
             }
-            "__has_attribute" => crate::front::c::check::knows_attribute(subject),
-            "__has_builtin" => {
-                subject.starts_with("__builtin_") && (is_macro || crate::front::c::check::knows_builtin(subject))
-            }
+            "__has_attribute" => knows_attribute(subject),
+            "__has_builtin" => subject.starts_with("__builtin_") && (is_macro || knows_builtin(subject)),
             _ => matches!(subject, "c_static_assert" | "c_generic_selections" | "c_alignas" | "c_alignof"),
         })
     }

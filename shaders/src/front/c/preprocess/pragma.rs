@@ -77,9 +77,9 @@ impl Preprocessor<'_> {
                     *self.meaning(name) = meaning;
                 }
             }
-            ["message", ..] => self.log.warning(at, self.spell(&line[1..])),
+            ["message", ..] => self.log.remark(at, self.spell(&line[1..])),
             [name, ..] if HINTS.contains(&name) => {}
-            _ => self.log.warning(line[0].span, "unknown pragma ignored"),
+            _ => self.log.remark(line[0].span, "unknown pragma ignored"),
         }
     }
 

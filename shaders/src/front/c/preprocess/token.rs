@@ -54,7 +54,7 @@ symbols! {
     GENERIC "__generic" READ_ONLY "read_only" WRITE_ONLY "write_only" READ_WRITE "read_write" VEC_STEP "vec_step"
     ATTRIBUTE "__attribute__" TYPEOF "__typeof__" ALIGNOF "_Alignof" ALIGNAS "_Alignas" NORETURN "_Noreturn"
     STATIC_ASSERT "_Static_assert" GENERIC_SELECTION "_Generic" EXTENSION "__extension__" ASM "__asm__"
-    INT128 "__int128"
+    INT128 "__int128" AUTO_TYPE "__auto_type"
     BUILTIN_OFFSETOF "__builtin_offsetof" BUILTIN_ASTYPE "__builtin_astype"
     BUILTIN_CONVERTVECTOR "__builtin_convertvector" BUILTIN_TYPES_COMPATIBLE "__builtin_types_compatible_p"
 
