@@ -47,14 +47,21 @@ pub(super) fn float_to_float(b: &mut Builder, x: Value, to: Ty, rounding: Roundi
     let back = b.cast(Op::FConvert, from, nearest);
     let (exact, rounded) = (magnitude(b, x), magnitude(b, back));
     let negative = top_bit(b, x);
-    let directed = redirect(b, nearest, exact, rounded, negative, rounding);
+    let directed = round_directed(b, nearest, exact, rounded, negative, rounding);
     let nan = is_nan(b, x);
     b.select(nan, nearest, directed)
 }
 
 /// Steps a float that was rounded to nearest to its neighbour, if it went the wrong way. `exact` and `rounded` are
 /// unsigned integers that compare as the magnitudes before and after do.
-fn redirect(b: &mut Builder, nearest: Value, exact: Value, rounded: Value, negative: Value, mode: Rounding) -> Value {
+fn round_directed(
+    b: &mut Builder,
+    nearest: Value,
+    exact: Value,
+    rounded: Value,
+    negative: Value,
+    mode: Rounding,
+) -> Value {
     let outward = match mode {
         Rounding::Up => b.not(negative),
         Rounding::Down => negative,
@@ -87,7 +94,7 @@ fn integer_to_float(b: &mut Builder, x: Value, signed: bool, to: Ty, rounding: R
     let truncated = b.cast(Op::UToF, to, rounded);
     let flipped = b.unary(Op::FNeg, truncated);
     let truncated = b.select(negative, flipped, truncated);
-    redirect(b, truncated, exact, rounded, negative, rounding)
+    round_directed(b, truncated, exact, rounded, negative, rounding)
 }
 
 fn float_to_integer(b: &mut Builder, x: Value, to: Ty, signed: bool, saturate: bool, rounding: Rounding) -> Value {

@@ -229,10 +229,10 @@ fn skipping_nan(b: &mut Builder, op: Op, x: Value, y: Value, flags: Flags) -> Va
         return plain;
     }
     let (x_missing, y_missing) = (is_nan(b, x), is_nan(b, y));
-    let mended = b.select(x_missing, y, plain);
-    let mended = b.select(y_missing, x, mended);
+    let result = b.select(x_missing, y, plain);
+    let result = b.select(y_missing, x, result);
     let skips = b.has(Feature::MinSkipsNan);
-    b.select(skips, plain, mended)
+    b.select(skips, plain, result)
 }
 
 /// On the bits alone, so that denormals count even where arithmetic flushes them.

@@ -175,7 +175,7 @@ fn rank(from: Scalar, to: Scalar) -> u32 {
     }
 }
 
-/// How far a conversion strays from C's usual arithmetic conversions.
+/// How far a conversion is from C's usual arithmetic conversions.
 fn loss(from: Scalar, to: Scalar) -> u32 {
     match (from.is_float(), to.is_float()) {
         _ if from == to => 0,

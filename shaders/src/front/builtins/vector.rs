@@ -38,7 +38,7 @@ fn cross(b: &mut Builder, x: &[Value], y: &[Value]) -> Values {
 }
 
 /// Calls the library with the sum of the squares and four lanes.
-fn careful(b: &mut Builder, name: &str, squares: Value, x: &[Value], results: usize) -> Values {
+fn call_with_squares(b: &mut Builder, name: &str, squares: Value, x: &[Value], results: usize) -> Values {
     let mut args = one(squares);
     args.extend_from_slice(x);
     args.resize(5, b.constant(b.ty(squares), 0));
@@ -50,13 +50,13 @@ fn length(b: &mut Builder, x: &[Value], fast: bool) -> Value {
         return b.unary(Op::FAbs, only);
     }
     let squares = dot(b, x, x);
-    if fast { b.unary(Op::Sqrt, squares) } else { careful(b, "length", squares, x, 1)[0] }
+    if fast { b.unary(Op::Sqrt, squares) } else { call_with_squares(b, "length", squares, x, 1)[0] }
 }
 
 fn normalize(b: &mut Builder, x: &[Value], fast: bool) -> Values {
     let squares = dot(b, x, x);
     if !fast {
-        return careful(b, "normalize", squares, x, 4)[..x.len()].into();
+        return call_with_squares(b, "normalize", squares, x, 4)[..x.len()].into();
     }
     // The least normal float, so that a zero vector stays zero.
     let least = b.float(b.ty(squares), f32::MIN_POSITIVE.into());

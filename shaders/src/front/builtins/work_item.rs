@@ -16,7 +16,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
         "get_local_size" | "get_enqueued_local_size" => Query::LocalSize,
         "get_group_id" => Query::GroupId,
         "get_num_groups" => Query::Groups,
-        "get_work_dim" => return one(ask_word(b, Query::Dimensions)),
+        "get_work_dim" => return one(query_word(b, Query::Dimensions)),
         "get_local_linear_id" => return one(local_linear_id(b)),
         "get_global_linear_id" => return one(linear_id(b, Query::GlobalId, Query::GlobalSize)),
         name => {
@@ -29,22 +29,22 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     one(b.work_item(query, call.arg(0)))
 }
 
-fn ask(b: &mut Builder, query: Query, dimension: u32) -> Value {
+fn query_dimension(b: &mut Builder, query: Query, dimension: u32) -> Value {
     let dimension = b.word(dimension);
     b.work_item(query, dimension)
 }
 
-fn ask_word(b: &mut Builder, query: Query) -> Value {
-    let answer = ask(b, query, 0);
+fn query_word(b: &mut Builder, query: Query) -> Value {
+    let answer = query_dimension(b, query, 0);
     b.cast(Op::Trunc, Ty::I32, answer)
 }
 
 fn linear_id(b: &mut Builder, id: Query, size: Query) -> Value {
     let zero = b.int(Ty::I64, 0);
     (0..3).rev().fold(zero, |outer, dimension| {
-        let (mut index, size) = (ask(b, id, dimension), ask(b, size, dimension));
+        let (mut index, size) = (query_dimension(b, id, dimension), query_dimension(b, size, dimension));
         if id == Query::GlobalId {
-            let offset = ask(b, Query::GlobalOffset, dimension);
+            let offset = query_dimension(b, Query::GlobalOffset, dimension);
             index = b.binary(Op::Sub, index, offset);
         }
         let start = b.binary(Op::Mul, outer, size);
@@ -58,7 +58,7 @@ pub(super) fn local_linear_id(b: &mut Builder) -> Value {
 
 /// The number of work-items in a group.
 pub(super) fn group_items(b: &mut Builder) -> Value {
-    let [x, y, z] = [0, 1, 2].map(|dimension| ask(b, Query::LocalSize, dimension));
+    let [x, y, z] = [0, 1, 2].map(|dimension| query_dimension(b, Query::LocalSize, dimension));
     let layer = b.binary(Op::Mul, x, y);
     b.binary(Op::Mul, layer, z)
 }
@@ -67,22 +67,22 @@ pub(super) fn subgroup(b: &mut Builder, call: &Call) -> Values {
     one(match call.name {
         "get_sub_group_size" => subgroup_size(b),
         "get_max_sub_group_size" => {
-            let (width, items) = (ask(b, Query::SubgroupMaxSize, 0), group_items(b));
+            let (width, items) = (query_dimension(b, Query::SubgroupMaxSize, 0), group_items(b));
             let size = b.binary(Op::UMin, width, items);
             b.cast(Op::Trunc, Ty::I32, size)
         }
-        "get_num_sub_groups" | "get_enqueued_num_sub_groups" => ask_word(b, Query::Subgroups),
-        "get_sub_group_id" => ask_word(b, Query::SubgroupId),
-        "get_sub_group_local_id" => ask_word(b, Query::SubgroupLocalId),
+        "get_num_sub_groups" | "get_enqueued_num_sub_groups" => query_word(b, Query::Subgroups),
+        "get_sub_group_id" => query_word(b, Query::SubgroupId),
+        "get_sub_group_local_id" => query_word(b, Query::SubgroupLocalId),
         "sub_group_barrier" => return b.act(Action::Subgroup(Subgroup::Barrier), &[], &[]),
         "sub_group_all" | "sub_group_any" => {
             let holds = b.binary_with(Op::Ne, call.arg(0), 0);
             let vote = b.cast(Op::ZExt, Ty::I32, holds);
-            across(b, Subgroup::Reduce(if call.name == "sub_group_all" { Op::And } else { Op::Or }), vote)
+            subgroup_op(b, Subgroup::Reduce(if call.name == "sub_group_all" { Op::And } else { Op::Or }), vote)
         }
         "sub_group_broadcast" | "sub_group_shuffle" => shuffle(b, call.arg(0), call.arg(1)),
         "sub_group_shuffle_xor" => {
-            let lane = ask_word(b, Query::SubgroupLocalId);
+            let lane = query_word(b, Query::SubgroupLocalId);
             let partner = b.binary(Op::Xor, lane, call.arg(1));
             shuffle(b, call.arg(0), partner)
         }
@@ -91,14 +91,15 @@ pub(super) fn subgroup(b: &mut Builder, call: &Call) -> Values {
 }
 
 fn subgroup_size(b: &mut Builder) -> Value {
-    let (width, id, items) = (ask(b, Query::SubgroupMaxSize, 0), ask(b, Query::SubgroupId, 0), group_items(b));
+    let (width, id, items) =
+        (query_dimension(b, Query::SubgroupMaxSize, 0), query_dimension(b, Query::SubgroupId, 0), group_items(b));
     let before = b.binary(Op::Mul, id, width);
     let left = b.binary(Op::Sub, items, before);
     let size = b.binary(Op::UMin, width, left);
     b.cast(Op::Trunc, Ty::I32, size)
 }
 
-fn across(b: &mut Builder, operation: Subgroup, x: Value) -> Value {
+fn subgroup_op(b: &mut Builder, operation: Subgroup, x: Value) -> Value {
     b.act(Action::Subgroup(operation), &[x], &[b.ty(x)])[0]
 }
 
@@ -128,12 +129,12 @@ fn collective(b: &mut Builder, call: &Call) -> Value {
     };
     let (reduces, exclusive) = (kind.contains("reduce"), kind.contains("exclusive"));
     if ty.bits() == 32 && reduces {
-        return across(b, Subgroup::Reduce(op), x);
+        return subgroup_op(b, Subgroup::Reduce(op), x);
     }
     if ty.bits() == 32 && operation == "add" {
-        return across(b, if exclusive { Subgroup::ExclusiveAdd } else { Subgroup::InclusiveAdd }, x);
+        return subgroup_op(b, if exclusive { Subgroup::ExclusiveAdd } else { Subgroup::InclusiveAdd }, x);
     }
-    let lane = ask_word(b, Query::SubgroupLocalId);
+    let lane = query_word(b, Query::SubgroupLocalId);
     let earlier = |b: &mut Builder, x: Value, distance: u32| {
         let first = b.binary_with(Op::ULt, lane, distance.into());
         let source = b.binary_with(Op::Sub, lane, distance.into());

@@ -1,6 +1,6 @@
 //! The names of the attributes and `__builtin_` functions that the checker knows, for it and the preprocessor.
 
-use super::parse::ast::BinaryOp;
+use super::operator::BinaryOp;
 use crate::abi::Scalar;
 
 const MEANINGFUL: &str = "aligned packed overloadable ext_vector_type vector_size mode opencl_unroll_hint \

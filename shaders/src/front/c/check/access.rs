@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use super::tree::{Expr, ExprKind};
-use super::types::{Qualified, Qualifiers, Type};
 use super::{Checked, Checker};
-use crate::front::c::parse::ast::{BinaryOp, Name};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::parse::ast::Name;
+use crate::front::c::types::{Qualified, Qualifiers, Type};
 use crate::front::source::Span;
 use crate::ir::{MemoryAccess, Space};
 

@@ -1,9 +1,9 @@
 //! `asm` statements with no instructions. What remains of one is the effect of its operands and clobbers.
 
 use super::tree::{Expr, ExprKind};
-use super::types::Type;
 use super::{Checked, Checker};
 use crate::front::c::parse::ast::{AsmOperand, EmptyAsm};
+use crate::front::c::types::Type;
 use crate::front::source::Span;
 use crate::ir::Space;
 

@@ -1,10 +1,10 @@
 //! `__attribute__((...))`.
 
 use super::tree::FpgaAttributes;
-use super::types::Type;
 use super::{Checked, Checker};
 use crate::front::c::extensions::{attribute_name, is_meaningful_attribute, knows_attribute};
 use crate::front::c::parse::ast::{Attribute, ExprKind, TypeOrExpr};
+use crate::front::c::types::Type;
 use crate::ir::Unroll;
 
 /// The greatest alignment that can be asked for.

@@ -1,37 +1,15 @@
 //! Calls of the program's functions and of built-in ones.
 
 use super::convert::{promoted, space_converts};
+use super::fold::fold_builtin;
 use super::tree::{Expr, ExprKind};
-use super::types::{Qualified, Type, Types};
 use super::{Checked, Checker, Entity};
 use crate::abi::Scalar;
-use crate::front::builtins::{self, Overload, Pointee, Shape};
+use crate::front::builtins::{self, Overload, Shape};
 use crate::front::c::parse::ast::{self, Name};
+use crate::front::c::types::Type;
 use crate::front::diagnostic::Reported;
 use crate::front::source::Span;
-
-impl Types {
-    /// A type as the built-in functions see it.
-    pub fn shape(&self, ty: Type) -> Shape {
-        if let Some(Qualified { ty, qualifiers }) = self.pointee(ty) {
-            let pointee = match ty {
-                Type::Void => Pointee::Void,
-                Type::Value(scalar, lanes) => Pointee::Value(scalar, lanes),
-                Type::Event => Pointee::Event,
-                _ => Pointee::Other,
-            };
-            return Shape::Pointer(qualifiers.space(), pointee);
-        }
-        match ty {
-            Type::Void => Shape::Void,
-            Type::Value(scalar, lanes) => Shape::Value(scalar, lanes),
-            Type::Image(kind, access) => Shape::Image(kind, access),
-            Type::Sampler => Shape::Sampler,
-            Type::Event => Shape::Event,
-            _ => Shape::Other,
-        }
-    }
-}
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, name: Name, arguments: &[ast::Expr], span: Span) -> Checked<Expr> {
@@ -172,7 +150,7 @@ impl Checker<'_> {
             Shape::Event => Type::Event,
             _ => Type::Void,
         };
-        let folded = self.needs_constant.then(|| crate::front::c::irgen::fold_builtin(&overload, &arguments)).flatten();
+        let folded = self.needs_constant.then(|| fold_builtin(&overload, &arguments)).flatten();
         Ok(Expr::new(folded.map_or(ExprKind::Builtin(Box::new(overload), arguments), ExprKind::Literal), result, span))
     }
 }

@@ -2,10 +2,10 @@
 
 use super::attribute::Attributes;
 use super::tree::{Expr, ExprKind};
-use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::abi::{KernelInfo, Scalar};
 use crate::front::c::parse::ast::{self, Name};
+use crate::front::c::types::{Qualified, Type};
 use crate::front::source::Span;
 use crate::ir::{self, Space, Transfer};
 use crate::limits;

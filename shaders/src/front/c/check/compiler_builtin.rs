@@ -2,13 +2,14 @@
 
 use super::access::swizzle;
 use super::tree::{Expr, ExprKind};
-use super::types::Type;
 use super::{Checked, Checker};
 use crate::abi::Scalar;
 use crate::front::builtins;
 use crate::front::c::extensions::overflow_builtin;
-use crate::front::c::parse::ast::{self, BinaryOp, Name};
-use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::parse::ast::{self, Name};
+use crate::front::c::token::{Symbol, sym};
+use crate::front::c::types::Type;
 use crate::front::source::Span;
 use crate::ir::Space;
 

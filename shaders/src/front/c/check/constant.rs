@@ -2,10 +2,10 @@
 
 use super::initializer::Contents;
 use super::tree::{Constant, Expr, ExprKind};
-use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::front::c::parse::ast::{self, Name};
-use crate::front::c::preprocess::token::sym;
+use crate::front::c::token::sym;
+use crate::front::c::types::{Qualified, Type};
 use crate::front::source::Span;
 use crate::ir::{self, Space};
 use crate::limits;

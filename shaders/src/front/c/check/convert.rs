@@ -1,9 +1,9 @@
 //! Implicit and explicit conversions.
 
 use super::tree::{Expr, ExprKind, UnaryOp};
-use super::types::{Qualified, Type};
 use super::{Checked, Checker};
 use crate::abi::Scalar;
+use crate::front::c::types::{Qualified, Type};
 use crate::ir::Space;
 
 /// C's integer promotion, which leaves vectors alone.

@@ -1,11 +1,11 @@
 //! From specifiers and declarators to types.
 
 use super::attribute::Attributes;
-use super::types::{Qualified, Qualifiers, Type};
 use super::{Checked, Checker, Entity};
 use crate::abi::{Access, Scalar};
 use crate::front::c::parse::ast::{self, BaseType, Derived, Name, TypeOrExpr};
-use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::c::token::{Symbol, sym};
+use crate::front::c::types::{Qualified, Qualifiers, Type};
 use crate::front::diagnostic::Reported;
 use crate::front::source::Span;
 use crate::ir::Space;

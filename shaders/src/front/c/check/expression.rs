@@ -2,12 +2,13 @@
 
 use super::record::smallest_integer;
 use super::tree::{Bits, Expr, ExprKind};
-use super::types::{Qualified, Type};
 use super::{Checked, Checker, Entity};
 use crate::abi::Scalar;
+use crate::front::c::literal::{self, Number};
+use crate::front::c::operator::BinaryOp;
 use crate::front::c::parse::ast::{self, Name, Suffix};
-use crate::front::c::parse::literal::{self, Number};
-use crate::front::c::preprocess::token::{Kind, Symbol, sym};
+use crate::front::c::token::{Kind, Symbol, sym};
+use crate::front::c::types::{Qualified, Type};
 use crate::front::diagnostic::Reported;
 use crate::front::source::Span;
 use crate::ir::Space;
@@ -167,7 +168,7 @@ impl Checker<'_> {
         Ok(expr)
     }
 
-    fn assignment(&mut self, op: Option<ast::BinaryOp>, sides: &[ast::Expr; 2], span: Span) -> Checked<Expr> {
+    fn assignment(&mut self, op: Option<BinaryOp>, sides: &[ast::Expr; 2], span: Span) -> Checked<Expr> {
         let (target, value) = (self.expression(&sides[0]), self.value(&sides[1]));
         match op {
             Some(op) => self.update(op, target?, value?, false, span),

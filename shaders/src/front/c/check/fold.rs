@@ -2,11 +2,12 @@
 
 use super::Checker;
 use super::tree::{Bits, Expr, ExprKind, UnaryOp};
-use super::types::Type;
 use crate::abi::Scalar;
-use crate::front::c::parse::ast::BinaryOp;
+use crate::front::builtins::{self, Flags, Overload};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::types::Type;
 use crate::front::source::Span;
-use crate::ir::{self, Op, Ty};
+use crate::ir::{self, Builder, Op, Ty, Values};
 
 /// The operation for `op` on lanes of `scalar`, and whether it takes its operands the other way round.
 pub fn operation(op: BinaryOp, scalar: Scalar) -> (Op, bool) {
@@ -43,6 +44,16 @@ pub fn conversion(from: Scalar, to: Scalar) -> Op {
         (false, false) if from.is_signed() => Op::SExt,
         (false, false) => Op::ZExt,
     }
+}
+
+/// The result of a built-in function on constants, if building the call folds to one.
+pub(super) fn fold_builtin(overload: &Overload, arguments: &[Expr]) -> Option<Bits> {
+    let mut b = Builder::new("".into(), &[], &[]);
+    let mut lanes = |argument: &Expr| {
+        Some(argument.bits()?.iter().map(|&bits| b.constant(argument.ty.lane_type(), bits)).collect())
+    };
+    let arguments: Vec<Values> = arguments.iter().map(&mut lanes).collect::<Option<_>>()?;
+    builtins::emit(&mut b, overload, &arguments, Flags::default()).iter().map(|&lane| b.as_constant(lane)).collect()
 }
 
 fn value_of(kind: &ExprKind, ty: Type) -> Option<Bits> {

@@ -1,9 +1,9 @@
 //! Initialisers: braces, designators and left-out braces become a flat list of values at offsets.
 
 use super::tree::{Expr, ExprKind};
-use super::types::Type;
 use super::{Checked, Checker};
 use crate::front::c::parse::ast::{self, Designator, Initializer};
+use crate::front::c::types::Type;
 use crate::front::source::Span;
 use crate::limits;
 

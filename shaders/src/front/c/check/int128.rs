@@ -1,9 +1,9 @@
 //! Folds operators and conversions on constants of type `__int128`.
 
 use super::tree::{Bits, Expr, ExprKind, UnaryOp};
-use super::types::Type;
 use crate::abi::Scalar;
-use crate::front::c::parse::ast::BinaryOp;
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::types::Type;
 use crate::ir::{self, Op, Ty};
 
 /// Whether an expression of type `ty` computes with 128 bits.

@@ -24,18 +24,17 @@ mod statement;
 #[cfg(test)]
 mod tests;
 pub mod tree;
-pub mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::function::Signature;
 use self::statement::FunctionState;
 use self::tree::Program;
-use self::types::{Layout, Qualified, Type};
 use crate::abi::KernelInfo;
 use crate::front::c::parse::scopes::Scopes;
 use crate::front::c::parse::{Syntax, ast};
-use crate::front::c::preprocess::token::{Names, Symbol};
+use crate::front::c::token::{Names, Symbol};
+use crate::front::c::types::{Layout, Qualified, Type};
 use crate::front::diagnostic::{BuildLog, Reported};
 use crate::front::options::Options;
 use crate::front::source::Span;

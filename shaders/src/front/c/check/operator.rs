@@ -2,11 +2,12 @@
 
 use super::convert::{promoted, space_converts};
 use super::tree::{Expr, ExprKind, UnaryOp};
-use super::types::{Qualified, Type};
 use super::{Checked, Checker};
 use crate::abi::Scalar;
-use crate::front::c::parse::ast::{self, BinaryOp};
-use crate::front::c::preprocess::token::{Symbol, sym};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::parse::ast;
+use crate::front::c::token::{Symbol, sym};
+use crate::front::c::types::{Qualified, Type};
 use crate::front::options::LONG_LONG_128;
 use crate::front::source::Span;
 

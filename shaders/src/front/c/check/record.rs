@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::attribute::Attributes;
 use super::tree::Expr;
-use super::types::{Layout, Member, Qualified, Record, RecordId, Type};
 use super::{Checked, Checker, Entity};
 use crate::abi::Scalar;
 use crate::front::c::parse::ast::{self, BaseType, Name};
+use crate::front::c::types::{Layout, Member, Qualified, Record, RecordId, Type};
 use crate::front::diagnostic::Reported;
 use crate::front::source::Span;
 

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use super::attribute::Attributes;
 use super::convert::promoted;
 use super::tree::*;
-use super::types::Type;
 use super::{Checked, Checker};
 use crate::front::c::parse::ast::{self, Name};
-use crate::front::c::preprocess::token::Symbol;
+use crate::front::c::token::Symbol;
+use crate::front::c::types::Type;
 use crate::front::source::Span;
 
 /// The function whose body is being checked.
@@ -25,7 +25,7 @@ pub(super) struct FunctionState {
     labels: FxHashMap<Symbol, Position>,
     gotos: Vec<(Name, Position)>,
     /// The positions inside each statement expression, which cannot be entered by a jump.
-    sealed: Vec<Range<Position>>,
+    statement_expressions: Vec<Range<Position>>,
     enclosing: Enclosing,
     switch: Option<OpenSwitch>,
 }
@@ -68,7 +68,12 @@ impl Checker<'_> {
         let mut function = std::mem::take(&mut self.function);
         for (name, from) in function.gotos {
             match function.labels.get(&name.symbol) {
-                Some(to) if function.sealed.iter().any(|range| range.contains(to) && !range.contains(&from)) => {
+                Some(to)
+                    if function
+                        .statement_expressions
+                        .iter()
+                        .any(|range| range.contains(to) && !range.contains(&from)) =>
+                {
                     self.log.error(name.span, "cannot jump into a statement expression");
                 }
                 Some(&to) => function.body.sources[to as usize].push(from),
@@ -252,7 +257,7 @@ impl Checker<'_> {
             .clone()
             .any(|position| self.function.gotos.binary_search_by_key(&position, |goto| goto.1).is_err())
         {
-            self.function.sealed.push(block.positions.clone());
+            self.function.statement_expressions.push(block.positions.clone());
         }
         let value = value?.map(Box::new);
         let (ty, is_long_long) = value.as_ref().map_or((Type::Void, false), |value| (value.ty, value.is_long_long));

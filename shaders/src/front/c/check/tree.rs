@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::types::{Qualifiers, Type, Types};
 use crate::front::builtins::Overload;
-use crate::front::c::parse::ast::BinaryOp;
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::types::{Qualifiers, Type, Types};
 use crate::front::source::Span;
 use crate::ir::{self, MemoryAccess, Space, Unroll};
 

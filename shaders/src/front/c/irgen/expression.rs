@@ -1,11 +1,11 @@
 //! Expressions.
 
-use super::{Generator, int128, lane_type, lane_types, result_types};
+use super::{Generator, int128, lane_types, result_types};
 use crate::front::builtins::{self, Overload};
 use crate::front::c::check::fold::{conversion, operation};
 use crate::front::c::check::tree::{Expr, ExprKind, UnaryOp};
-use crate::front::c::check::types::Type;
-use crate::front::c::parse::ast::BinaryOp;
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::types::Type;
 use crate::ir::{Op, Ty, Value, Values};
 
 fn one(value: Value) -> Values {
@@ -30,7 +30,7 @@ impl Generator<'_> {
 
     /// The lanes of an expression's value.
     pub(super) fn value(&mut self, expr: &Expr) -> Values {
-        let ty = lane_type(expr.ty);
+        let ty = expr.ty.lane_type();
         match &expr.kind {
             ExprKind::Literal(bits) => bits.iter().map(|&bits| self.b.constant(ty, bits)).collect(),
             &ExprKind::Variable(index) => one(self.variables[index]),
@@ -144,7 +144,7 @@ impl Generator<'_> {
             } else {
                 self.b.cast(op, target, number)
             };
-            *lane = self.b.cast(Op::IntToPtr, lane_type(to), converted);
+            *lane = self.b.cast(Op::IntToPtr, to.lane_type(), converted);
         }
         lanes.iter().copied().cycle().take(to.lanes().into()).collect()
     }

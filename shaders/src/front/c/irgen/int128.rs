@@ -1,8 +1,7 @@
 //! Arithmetic on `__int128`, as a low and a high `I64`. Division and conversions of floats are in the library.
 
-use super::lane_type;
-use crate::front::c::check::types::Type;
-use crate::front::c::parse::ast::BinaryOp;
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::types::Type;
 use crate::ir::{Builder, Op, Ty, Value, Values};
 
 fn pair(low: Value, high: Value) -> Values {
@@ -137,7 +136,7 @@ pub(super) fn narrow(b: &mut Builder, x: &[Value], signed: bool, to: Type) -> Va
         b.cast(Op::FConvert, target, real)
     } else {
         let number = b.cast(Op::Trunc, target, x[0]);
-        b.cast(Op::IntToPtr, lane_type(to), number)
+        b.cast(Op::IntToPtr, to.lane_type(), number)
     };
     Values::from_elem(lane, to.lanes().into())
 }

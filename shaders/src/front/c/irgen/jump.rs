@@ -3,8 +3,8 @@
 //! Each jump belongs to the innermost list of statements that holds both its ends. Where a few jumps go to the list's
 //! own labels, a forward one leaves a block and a backward one repeats a loop.
 //!
-//! Any other jump *seeks*: it stores its label's position in a variable, and each stretch of code is guarded so that
-//! it is skipped while a later label is sought. Loops, branches and switches on the way let the seeker in, and the
+//! Any other jump *seeks*: it stores its label's position in a variable, and each run of statements is guarded so
+//! that it is skipped while a later label is sought. Loops, branches and switches on the way are entered, and the
 //! label clears the variable. That needs one level of nesting however many labels there are, and keeps source loops.
 
 use std::ops::Range;
@@ -13,7 +13,7 @@ use super::Generator;
 use crate::front::c::check::tree::{Block, Position, Statement, StatementKind};
 use crate::ir::{Label, MemoryAccess, Op, Space, Ty, Unroll, Value};
 
-/// The most blocks and loops that one tangle of jumps may open.
+/// The most blocks and loops that one group of jumps may open.
 const MAX_CONSTRUCTS: usize = 12;
 
 /// How a `goto` leaves.
@@ -112,13 +112,13 @@ impl Generator<'_> {
     }
 
     /// Every jump to a label at one of `positions`, as its source and its label.
-    pub(super) fn arrivals(&self, positions: Range<Position>) -> impl Iterator<Item = (Position, Position)> {
+    pub(super) fn incoming_jumps(&self, positions: Range<Position>) -> impl Iterator<Item = (Position, Position)> {
         positions.flat_map(|label| self.body.sources[label as usize].iter().map(move |&source| (source, label)))
     }
 
     /// Whether something jumps from outside `positions` to a label among them.
     pub(super) fn is_entered(&self, positions: &Range<Position>) -> bool {
-        self.arrivals(positions.clone()).any(|(source, _)| !positions.contains(&source))
+        self.incoming_jumps(positions.clone()).any(|(source, _)| !positions.contains(&source))
     }
 
     pub(super) fn label(&mut self, position: Position) {
@@ -139,7 +139,9 @@ impl Generator<'_> {
     pub(super) fn statements(&mut self, list: &[Statement], arrived: Option<Position>) {
         let mut jumps = Vec::new();
         for (to, statement) in list.iter().enumerate() {
-            for (source, label) in self.arrivals(statement.positions.clone()).filter(|jump| Some(jump.0) != arrived) {
+            for (source, label) in
+                self.incoming_jumps(statement.positions.clone()).filter(|jump| Some(jump.0) != arrived)
+            {
                 let is_own_case =
                     matches!(statement.kind, StatementKind::Switch(_)) && source == statement.positions.start;
                 let belongs_inside = statement.positions.contains(&source)
@@ -151,7 +153,7 @@ impl Generator<'_> {
                 }
             }
         }
-        // Jumps whose stretches share a statement form one tangle. One that seeks needs its target's statement too.
+        // Jumps whose ranges share a statement form one group. One that seeks needs its target's statement too.
         let is_direct = |jump: &Jump| jump.from.is_some() && matches!(list[jump.to].kind, StatementKind::Label);
         jumps.sort_by_key(|jump| jump.covers().start);
         let (mut rest, mut done) = (&jumps[..], 0);
@@ -160,11 +162,11 @@ impl Generator<'_> {
             while let Some(jump) = rest.get(count).filter(|jump| count == 0 || jump.covers().start < end) {
                 (end, count) = (end.max(jump.covers().end).max(jump.to + 1), count + 1);
             }
-            let (tangle, later) = rest.split_at(count);
+            let (group, later) = rest.split_at(count);
             list[done..start].iter().for_each(|statement| self.statement(statement));
-            match tangle.iter().all(is_direct).then(|| nest(tangle)).flatten() {
-                Some(constructs) => self.nested(list, start..end, tangle, &constructs),
-                None => self.guarded(list, start..end, tangle),
+            match group.iter().all(is_direct).then(|| nest(group)).flatten() {
+                Some(constructs) => self.nested(list, start..end, group, &constructs),
+                None => self.guarded(list, start..end, group),
             }
             (rest, done) = (later, end);
         }
@@ -190,28 +192,28 @@ impl Generator<'_> {
     fn guarded(&mut self, list: &[Statement], range: Range<usize>, jumps: &[Jump]) {
         self.sought.extend(jumps.iter().map(|jump| jump.label));
         let repeat = jumps.iter().any(Jump::is_backward).then(|| self.b.open_loop(&[], &[], Unroll::Auto).0);
-        // A stretch starts at each statement that is jumped to.
+        // A segment starts at each statement that is jumped to.
         let mut starts: Vec<usize> = jumps.iter().map(|jump| jump.to).chain([range.start, range.end]).collect();
         starts.sort_unstable();
         starts.dedup();
         let mut leaving: Vec<&Jump> = jumps.iter().filter(|jump| jump.from.is_some()).collect();
         leaving.sort_by_key(|jump| jump.from);
         let mut leaving = leaving.into_iter().peekable();
-        for stretch in starts.windows(2) {
-            // The last stretch holds the last label, so whoever gets this far runs it.
-            let runs = if stretch[1] == range.end && jumps.iter().any(|jump| jump.to == stretch[0]) {
+        for segment in starts.windows(2) {
+            // The last segment holds the last label, so it needs no guard.
+            let runs = if segment[1] == range.end && jumps.iter().any(|jump| jump.to == segment[0]) {
                 self.b.bool(true)
             } else {
                 let sought = self.sought_label();
-                self.b.binary_with(Op::ULt, sought, list[stretch[0]].positions.end.into())
+                self.b.binary_with(Op::ULt, sought, list[segment[0]].positions.end.into())
             };
             let guard = self.b.open_if(runs, &[]);
-            while let Some(jump) = leaving.next_if(|jump| jump.from < Some(stretch[1])) {
+            while let Some(jump) = leaving.next_if(|jump| jump.from < Some(segment[1])) {
                 let (construct, repeats) =
                     repeat.filter(|_| jump.is_backward()).map_or((guard, false), |it| (it, true));
                 self.routes.insert(jump.source, Route { construct, repeats, seeks: Some(jump.label) });
             }
-            list[stretch[0]..stretch[1]].iter().for_each(|statement| self.statement(statement));
+            list[segment[0]..segment[1]].iter().for_each(|statement| self.statement(statement));
             self.b.close();
         }
         if repeat.is_some() {

@@ -1,8 +1,8 @@
 //! Reading and writing lvalues.
 
-use super::{Generator, lane_type};
+use super::Generator;
 use crate::front::c::check::tree::{Expr, ExprKind};
-use crate::front::c::check::types::Type;
+use crate::front::c::types::Type;
 use crate::ir::{Action, MemoryAccess, Op, Space, Storage, Ty, Value, Values};
 
 /// An address, and how to reach it.
@@ -78,7 +78,7 @@ impl Generator<'_> {
                 self.copy(copy, place, ty);
                 Values::from_elem(copy.address, 1)
             }
-            _ => self.b.load(place.address, place.access, lane_type(ty), ty.lanes().into()),
+            _ => self.b.load(place.address, place.access, ty.lane_type(), ty.lanes().into()),
         }
     }
 

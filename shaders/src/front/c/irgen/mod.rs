@@ -16,9 +16,9 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::jump::Route;
-use crate::front::builtins::{self, Flags, Overload};
-use crate::front::c::check::tree::{self, Bits, Expr, Position};
-use crate::front::c::check::types::Type;
+use crate::front::builtins::Flags;
+use crate::front::c::check::tree::{self, Position};
+use crate::front::c::types::Type;
 use crate::front::options::Options;
 use crate::front::source::{SourceMap, Span};
 use crate::ir::{self, Builder, Label, Ty, Value, Values};
@@ -43,24 +43,8 @@ pub fn generate(program: tree::Program, options: &Options, sources: &SourceMap) 
     ir::Module { functions, globals: defined.map(|constant| constant.global).collect(), channels: program.channels }
 }
 
-/// The result of a built-in function on constants, if building the call folds to one.
-pub fn fold_builtin(overload: &Overload, arguments: &[Expr]) -> Option<Bits> {
-    let mut b = Builder::new("".into(), &[], &[]);
-    let mut lanes =
-        |argument: &Expr| Some(argument.bits()?.iter().map(|&bits| b.constant(lane_type(argument.ty), bits)).collect());
-    let arguments: Vec<Values> = arguments.iter().map(&mut lanes).collect::<Option<_>>()?;
-    builtins::emit(&mut b, overload, &arguments, Flags::default()).iter().map(|&lane| b.as_constant(lane)).collect()
-}
-
-fn lane_type(ty: Type) -> Ty {
-    match ty {
-        Type::Value(..) | Type::Int128 { .. } | Type::Sampler | Type::Event => ty.element().into(),
-        _ => Ty::Ptr,
-    }
-}
-
 fn lane_types(ty: Type) -> Vec<Ty> {
-    vec![lane_type(ty); ty.lanes().into()]
+    vec![ty.lane_type(); ty.lanes().into()]
 }
 
 /// The types of a function's IR results.

@@ -36,7 +36,7 @@ impl Generator<'_> {
     }
 
     /// Whether to run `body`. While a label is sought, `condition` is not evaluated.
-    fn admits(&mut self, condition: &Expr, body: &Block, may_be_seeking: bool) -> Value {
+    fn should_enter(&mut self, condition: &Expr, body: &Block, may_be_seeking: bool) -> Value {
         if !may_be_seeking {
             return self.scalar(condition);
         }
@@ -57,7 +57,7 @@ impl Generator<'_> {
         let test = |this: &mut Self, index: usize| {
             let (condition, body) = &branches[index];
             this.at(condition.span);
-            this.admits(condition, body, may_be_seeking)
+            this.should_enter(condition, body, may_be_seeking)
         };
         self.chain(branches.len(), &[], test, |this, index| {
             if let Some(body) = branches.get(index).map(|branch| &branch.1).or(otherwise) {
@@ -109,7 +109,7 @@ impl Generator<'_> {
         let test = |this: &mut Self, may_be_seeking| {
             if let Some(condition) = condition {
                 this.at(condition.span);
-                let holds = this.admits(condition, body, may_be_seeking);
+                let holds = this.should_enter(condition, body, may_be_seeking);
                 let fails = this.b.not(holds);
                 this.b.break_if(fails, label, &[]);
             }

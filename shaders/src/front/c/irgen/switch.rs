@@ -39,7 +39,7 @@ impl Generator<'_> {
     pub(super) fn switch(&mut self, switch: &Switch, position: Position) {
         let inside = &switch.body.positions;
         let is_entered =
-            self.arrivals(inside.clone()).any(|(source, _)| source != position && !inside.contains(&source));
+            self.incoming_jumps(inside.clone()).any(|(source, _)| source != position && !inside.contains(&source));
         let (outer, whole) = (self.break_target, self.b.open_block(&[]));
         if is_entered {
             let sought = self.sought_label();
@@ -81,7 +81,9 @@ impl Generator<'_> {
     fn cut<'s>(&self, Switch { cases, body, .. }: &'s Switch) -> Vec<Arm<'s>> {
         // How many jumps inside the body pass over the gap before each position.
         let mut changes = vec![0i32; body.positions.len() + 2];
-        for (source, label) in self.arrivals(body.positions.clone()).filter(|jump| body.positions.contains(&jump.0)) {
+        for (source, label) in
+            self.incoming_jumps(body.positions.clone()).filter(|jump| body.positions.contains(&jump.0))
+        {
             changes[(source.min(label) + 1 - body.positions.start) as usize] += 1;
             changes[(source.max(label) + 1 - body.positions.start) as usize] -= 1;
         }

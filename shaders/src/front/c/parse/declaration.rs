@@ -2,8 +2,8 @@
 
 use super::ast::*;
 use super::{Parsed, Parser};
-use crate::front::c::check::types::Type;
-use crate::front::c::preprocess::token::{Kind, Symbol, Token, sym};
+use crate::front::c::token::{Kind, Symbol, Token, sym};
+use crate::front::c::types::Type;
 
 /// The part that a keyword plays among a declaration's specifiers.
 #[derive(PartialEq)]

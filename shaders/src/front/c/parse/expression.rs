@@ -2,7 +2,8 @@
 
 use super::ast::*;
 use super::{Parsed, Parser};
-use crate::front::c::preprocess::token::{Kind, sym};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::token::{Kind, sym};
 use crate::front::source::Span;
 
 impl Parser<'_> {

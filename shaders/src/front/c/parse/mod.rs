@@ -4,7 +4,7 @@
 pub mod ast;
 mod declaration;
 mod expression;
-pub mod literal;
+
 pub mod scopes;
 mod statement;
 
@@ -12,8 +12,9 @@ use rustc_hash::FxHashSet;
 
 use self::ast::{Declaration, Name};
 use self::scopes::Scopes;
+use crate::front::c::literal;
 use crate::front::c::preprocess::Preprocessed;
-use crate::front::c::preprocess::token::{Kind, Symbol, Token, sym};
+use crate::front::c::token::{Kind, Symbol, Token, sym};
 use crate::front::diagnostic::{BuildLog, Reported};
 use crate::front::source::Span;
 use crate::limits;

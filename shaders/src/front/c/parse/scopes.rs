@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::front::c::preprocess::token::Symbol;
+use crate::front::c::token::Symbol;
 
 /// What names mean at the current point. A look-up costs the same at any depth.
 pub struct Scopes<T> {

@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use super::{Parsed, Parser};
-use crate::front::c::preprocess::token::{Kind, Symbol, sym};
+use crate::front::c::token::{Kind, Symbol, sym};
 
 impl Parser<'_> {
     /// Statements in braces. The caller opens the scope.

@@ -2,10 +2,10 @@
 
 use super::Preprocessor;
 use super::macros::Macro;
-use super::token::{Kind, Names, Symbol, Token, sym};
 use crate::front::c::extensions::{knows_attribute, knows_builtin};
-use crate::front::c::parse::ast::BinaryOp;
-use crate::front::c::parse::literal::{self, Number};
+use crate::front::c::literal::{self, Number};
+use crate::front::c::operator::BinaryOp;
+use crate::front::c::token::{Kind, Names, Symbol, Token, sym};
 use crate::front::source::Span;
 use crate::limits;
 

@@ -4,8 +4,8 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::lexer::lex;
-use super::token::{Kind, Token, sym};
 use super::{OpenFile, Preprocessor};
+use crate::front::c::token::{Kind, Token, sym};
 use crate::front::source::Span;
 use crate::limits;
 
@@ -31,10 +31,10 @@ impl Preprocessor<'_> {
     /// the `-I` folders. A file is read once.
     pub(super) fn find_header(&mut self, header: &HeaderName, at: Span) -> Option<(Rc<str>, Rc<[Token]>)> {
         // A search of the file system takes time, however short the file.
-        self.spend(limits::MAX_EXPANSION_WORK / limits::MAX_INCLUDES, at);
+        self.count_work(limits::MAX_EXPANSION_WORK / limits::MAX_INCLUDES, at);
         let current = self.files.last().and_then(|file| file.path.clone()).filter(|_| header.quoted);
         let beside = current.as_deref().and_then(|path| Path::new(path).parent());
-        let within = |folder: &Path| tidy(&folder.join(&header.name));
+        let within = |folder: &Path| normalize_path(&folder.join(&header.name));
         let folders = self.options.include_folders.iter().map(|folder| within(folder.as_ref()));
         beside.map(within).into_iter().chain([header.name.as_str().into()]).chain(folders).find_map(|path| {
             if !self.lexed.contains_key(&path) {
@@ -58,7 +58,7 @@ impl Preprocessor<'_> {
             return self.stop(span, format!("'{}' file not found", header.name));
         };
         if self.included_once.is_empty() || !self.included_once.contains(&identity(&path)) {
-            self.spend(tokens.len(), span);
+            self.count_work(tokens.len(), span);
             self.files.push(OpenFile { path: Some(path), tokens, at: 0, conditionals: Vec::new() });
         }
     }
@@ -85,7 +85,7 @@ impl Preprocessor<'_> {
 }
 
 /// Drops the `.` parts of a path, and joins the rest as `#include` does on every system.
-fn tidy(path: &Path) -> Rc<str> {
+fn normalize_path(path: &Path) -> Rc<str> {
     let parts: PathBuf = path.components().filter(|&part| part != Component::CurDir).collect();
     parts.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").into()
 }
@@ -98,5 +98,5 @@ fn identity(path: &str) -> Rc<str> {
             resolved.push(part);
         }
     }
-    tidy(&resolved)
+    normalize_path(&resolved)
 }

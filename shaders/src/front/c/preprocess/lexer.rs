@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::token::{Kind, Names, Symbol, Token, sym};
+use crate::front::c::token::{Kind, Names, Symbol, Token, sym};
 use crate::front::source::Span;
 
 /// The tokens of one text.
@@ -53,7 +53,7 @@ pub fn lex(text: &str, base: u32, names: &mut Names) -> Lexed {
         }
         let (kind, length, symbol) = scan(rest, names);
         let span = Span { start: position(at), end: position(at + length - 1) + 1 };
-        tokens.push(Token { kind, starts_line, spaced, frozen: false, symbol, span });
+        tokens.push(Token { kind, starts_line, spaced, no_expand: false, symbol, span });
         (at, starts_line, spaced) = (at + length, false, false);
     }
     Lexed { tokens, open_comment: None }

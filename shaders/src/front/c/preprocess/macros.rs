@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::lexer::{lex, scan};
-use super::token::{Kind, Symbol, Token, sym};
 use super::{Preprocessor, predefined};
+use crate::front::c::token::{Kind, Symbol, Token, sym};
 use crate::front::source::Span;
 use crate::limits;
 
@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
     pub(super) fn next_raw(&mut self) -> Token {
         while let Some(pending) = self.pending.last_mut() {
             if let Some(mut token) = pending.tokens.next() {
-                token.frozen |= self.macros.get(token.symbol.index()).is_some_and(|slot| slot.expanding);
+                token.no_expand |= self.macros.get(token.symbol.index()).is_some_and(|slot| slot.expanding);
                 return token;
             }
             if pending.isolated {
@@ -145,10 +145,10 @@ impl Preprocessor<'_> {
         loop {
             let token = self.next_raw();
             // Later stages work on every byte of a long token, each time that a macro repeats it.
-            if !self.spend(self.names.text(token.symbol).len() / 8, token.span) {
+            if !self.count_work(self.names.text(token.symbol).len() / 8, token.span) {
                 return Token::new(Kind::End, sym::EMPTY, token.span);
             }
-            if token.kind != Kind::Word || token.frozen {
+            if token.kind != Kind::Word || token.no_expand {
                 return token;
             }
             let Some(meaning) = self.meaning(token.symbol).clone() else { return token };
@@ -169,7 +169,7 @@ impl Preprocessor<'_> {
                     (Kind::Number, (self.counter - 1).to_string())
                 }
             };
-            self.spend(text.len(), token.span);
+            self.count_work(text.len(), token.span);
             return Token { kind, symbol: self.names.intern(&text), ..token };
         }
     }
@@ -255,7 +255,7 @@ impl Preprocessor<'_> {
             }
             current.push(token);
         }
-        self.spend(length, name.span);
+        self.count_work(length, name.span);
         if count > 0 || !current.is_empty() || !arguments.is_empty() {
             arguments.push(current);
         }
@@ -311,7 +311,7 @@ impl Preprocessor<'_> {
             if let Some(first) = result.get_mut(start) {
                 first.spaced = token.spaced;
             }
-            self.spend(result.len().saturating_sub(start) + 1, span);
+            self.count_work(result.len().saturating_sub(start) + 1, span);
             if !pasting {
                 left_start = start;
             } else if left_start < start && start < result.len() {
@@ -325,10 +325,10 @@ impl Preprocessor<'_> {
     /// Joins `tokens[right]` to the token before it.
     fn paste(&mut self, tokens: &mut Vec<Token>, right: usize, span: Span) {
         let text = [self.names.text(tokens[right - 1].symbol), self.names.text(tokens[right].symbol)].concat();
-        self.spend(text.len(), span);
+        self.count_work(text.len(), span);
         let (kind, length, symbol) = scan(&text, &mut self.names);
         if length == text.len() {
-            tokens[right - 1] = Token { kind, symbol, span, frozen: false, ..tokens[right - 1] };
+            tokens[right - 1] = Token { kind, symbol, span, no_expand: false, ..tokens[right - 1] };
             tokens.remove(right);
         } else {
             self.log.warning(span, format!("pasting gives '{text}', which is not one token"));
@@ -346,7 +346,7 @@ impl Preprocessor<'_> {
                 Kind::String | Kind::Char => text.push_str(&escape(self.names.text(token.symbol))),
                 _ => text.push_str(self.names.text(token.symbol)),
             }
-            if !self.spend(text.len() - before, span) {
+            if !self.count_work(text.len() - before, span) {
                 break;
             }
         }

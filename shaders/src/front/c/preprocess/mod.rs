@@ -8,14 +8,13 @@ mod pragma;
 mod predefined;
 #[cfg(test)]
 mod tests;
-pub mod token;
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::macros::{Macro, Pending, Slot};
-use self::token::{Kind, Names, Symbol, Token, sym};
+use crate::front::c::token::{Kind, Names, Symbol, Token, sym};
 use crate::front::diagnostic::BuildLog;
 use crate::front::options::Options;
 use crate::front::source::Includes;
@@ -120,7 +119,7 @@ impl Preprocessor<'_> {
             let token = self.next_expanded();
             match token.kind {
                 Kind::End => break,
-                Kind::Stray => self.stray(token),
+                Kind::Stray => self.report_stray(token),
                 _ if self.output.tokens.len() >= limits::MAX_TOKENS => {
                     self.stop(token.span, format!("the program has more than {} tokens", limits::MAX_TOKENS));
                 }
@@ -132,7 +131,7 @@ impl Preprocessor<'_> {
         (!self.stopped).then_some(Preprocessed { names: self.names, ..self.output })
     }
 
-    fn stray(&mut self, token: Token) {
+    fn report_stray(&mut self, token: Token) {
         let message = match self.names.text(token.symbol).trim_start_matches('L').chars().next() {
             Some(quote @ ('"' | '\'')) => format!("missing closing {quote}"),
             Some('\u{fffd}') => "unexpected bytes: the source must be UTF-8 or ASCII".to_owned(),
@@ -148,8 +147,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Counts work against the limit that keeps a macro bomb from running on. Returns whether to go on.
-    fn spend(&mut self, amount: usize, span: Span) -> bool {
+    /// Counts work against the limit that bounds macro expansion. Returns whether to go on.
+    fn count_work(&mut self, amount: usize, span: Span) -> bool {
         self.work += amount;
         if self.work > limits::MAX_EXPANSION_WORK {
             self.stop(span, format!("macros and includes expand to more than {} tokens", limits::MAX_EXPANSION_WORK));
@@ -261,7 +260,7 @@ impl Preprocessor<'_> {
             return self.log.error(at, "#line takes a line number");
         };
         let name = line.get(1).filter(|token| token.kind == Kind::String);
-        let name = name.and_then(|token| crate::front::c::parse::literal::string(self.names.text(token.symbol)).ok());
+        let name = name.and_then(|token| crate::front::c::literal::string(self.names.text(token.symbol)).ok());
         self.sources.renumber(at, number, name.as_deref().map(String::from_utf8_lossy).as_deref());
     }
 }

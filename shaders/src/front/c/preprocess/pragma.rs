@@ -2,8 +2,8 @@
 
 use super::Preprocessor;
 use super::lexer::lex;
-use super::token::{Kind, Token, sym};
-use crate::front::c::parse::literal;
+use crate::front::c::literal;
+use crate::front::c::token::{Kind, Token, sym};
 use crate::front::source::Span;
 
 /// Pragmas that only guide other compilers' optimisers or hardware synthesis.
@@ -32,7 +32,7 @@ impl Preprocessor<'_> {
             return self.log.error(at, "_Pragma takes a string in parentheses");
         }
         let bytes = literal::string(self.names.text(string.symbol)).unwrap_or_default();
-        self.spend(bytes.len(), at);
+        self.count_work(bytes.len(), at);
         let tokens = self.tokens_of(&String::from_utf8_lossy(&bytes), at);
         self.pragma(&tokens, at);
     }

@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::abi::{Access, ImageKind, Scalar};
-use crate::front::c::preprocess::token::Symbol;
-use crate::ir::Space;
+use crate::front::builtins::{Pointee, Shape};
+use crate::front::c::token::Symbol;
+use crate::ir::{Space, Ty};
 
 /// A type without its qualifiers. Equal types compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,6 +113,14 @@ impl Type {
         }
     }
 
+    /// The IR's type for each lane. An aggregate or an image is a pointer to it.
+    pub fn lane_type(self) -> Ty {
+        match self {
+            Type::Value(..) | Type::Int128 { .. } | Type::Sampler | Type::Event => self.element().into(),
+            _ => Ty::Ptr,
+        }
+    }
+
     pub fn lanes(self) -> u8 {
         match self {
             Type::Void => 0,
@@ -162,7 +171,7 @@ impl Qualified {
     }
 }
 
-/// A member of a struct or union. One without a name lends its own members to the record.
+/// A member of a struct or union. The members of an anonymous one count as the record's own.
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
     pub name: Option<Symbol>,
@@ -183,7 +192,7 @@ pub struct Record {
     pub name: String,
     pub is_union: bool,
     pub members: Vec<Member>,
-    /// For each name, the member that has or lends it.
+    /// For each name, the member that has it, or the anonymous member that holds it.
     pub by_name: FxHashMap<Symbol, usize>,
     /// `None` until the closing brace.
     pub layout: Option<Layout>,
@@ -297,6 +306,27 @@ impl Types {
         match (self.array(a), self.array(b)) {
             (Some((a, m)), Some((b, n))) => (m == n || m.is_none() || n.is_none()) && self.compatible(a, b),
             _ => a == b,
+        }
+    }
+
+    /// A type as the built-in functions see it.
+    pub fn shape(&self, ty: Type) -> Shape {
+        if let Some(Qualified { ty, qualifiers }) = self.pointee(ty) {
+            let pointee = match ty {
+                Type::Void => Pointee::Void,
+                Type::Value(scalar, lanes) => Pointee::Value(scalar, lanes),
+                Type::Event => Pointee::Event,
+                _ => Pointee::Other,
+            };
+            return Shape::Pointer(qualifiers.space(), pointee);
+        }
+        match ty {
+            Type::Void => Shape::Void,
+            Type::Value(scalar, lanes) => Shape::Value(scalar, lanes),
+            Type::Image(kind, access) => Shape::Image(kind, access),
+            Type::Sampler => Shape::Sampler,
+            Type::Event => Shape::Event,
+            _ => Shape::Other,
         }
     }
 

@@ -164,7 +164,7 @@ pub struct Token {
     /// Whether white space precedes it.
     pub spaced: bool,
     /// Whether it named a macro during that macro's own expansion, and so is never replaced.
-    pub frozen: bool,
+    pub no_expand: bool,
     /// Its spelling.
     pub symbol: Symbol,
     /// Where it was written; for a token of a macro's body, where the macro was used.
@@ -174,6 +174,6 @@ pub struct Token {
 impl Token {
     /// A token that the preprocessor makes up.
     pub fn new(kind: Kind, symbol: Symbol, span: Span) -> Self {
-        Self { kind, starts_line: false, spaced: false, frozen: false, symbol, span }
+        Self { kind, starts_line: false, spaced: false, no_expand: false, symbol, span }
     }
 }
