@@ -6,7 +6,7 @@ OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 ROUNDING_TESTS := floats_convert double_functions random_expressions
 
 .PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
-	test-validation test-dx12 check-macos fuzz bench bench-parts \
+	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
 	bench-growth test-firefox check-public install dist test-install
 
 demo:
@@ -102,6 +102,12 @@ test-validation:
 	cargo build --workspace --locked --bin wgcl-corpus
 	scripts/test-validation $(DEBUG)/wgcl-corpus
 	WGCL_LIMITS=web scripts/test-validation $(DEBUG)/wgcl-corpus
+
+# RADV compiles for a GPU that is not there.
+test-amd:
+	@scripts/setup vulkan build-essential $(OPENCL)
+	cargo build --workspace --locked --bin wgcl-amd
+	RADV_FORCE_FAMILY=navi21 RADV_DEBUG=nocache $(DEBUG)/wgcl-amd corpus/cases/*.cl
 
 test-dx12:
 	scripts/test-dx12

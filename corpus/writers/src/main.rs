@@ -1,10 +1,11 @@
 //! `wgcl-writers CASE.cl...` translates each kernel for Vulkan, DX12 and Metal, and passes it through naga's writer for
 //! that back end, with only the capabilities that the back end has.
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use naga::back::{hlsl, msl, spv};
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use wgcl_shaders::{Features, Limits, NoIncludes, Source, Target, Variant, compile, link};
+use naga::valid::{Capabilities, ModuleInfo};
+use wgcl_shaders::{Features, Target};
+use wgcl_writers::{LIMITS, translate};
 
 struct Backend {
     name: &'static str,
@@ -13,8 +14,6 @@ struct Backend {
     write: fn(&naga::Module, &ModuleInfo) -> Result<()>,
 }
 
-/// The runtime packs buffers that exceed the bindings; here each gets its own.
-const LIMITS: Limits = Limits { immediate_bytes: 128, storage_buffers: 64, ..Limits::WEB };
 const RICH: Features = Features { int64: true, float16: true, subgroups: true, ..Features::WEB };
 
 const fn target(features: Features) -> Target {
@@ -63,25 +62,11 @@ fn write_hlsl(module: &naga::Module, info: &ModuleInfo, shader_model: hlsl::Shad
 
 /// Gives the number of kernels that were written.
 fn write_case(name: &str, text: &str, backend: &Backend) -> Result<usize> {
-    let directives =
-        |word: &'static str| text.lines().filter_map(move |line| line.strip_prefix("//! ")?.strip_prefix(word));
-    let extensions = backend.target.extensions();
-    if directives("error ").count() > 0 || directives("needs ").any(|need| !extensions.contains(&need)) {
-        return Ok(0);
+    let kernels = translate(name, text, &backend.target, (backend.capabilities)())?;
+    for kernel in &kernels {
+        (backend.write)(&kernel.module, &kernel.info).context(kernel.name.clone())?;
     }
-    let source = Source { name, text: text.as_bytes(), options: directives("options ").next().unwrap_or_default() };
-    let program = link(&[compile(source, &mut NoIncludes, &backend.target)?], "")?;
-    for (index, kernel) in program.kernels().iter().enumerate() {
-        let variant = Variant::typical(kernel, kernel.required_local_size.unwrap_or([64, 1, 1]), 1024);
-        let write = || {
-            let wgsl = program.specialize(index, &variant, &backend.target)?.wgsl;
-            let module = naga::front::wgsl::parse_str(&wgsl).map_err(|error| anyhow!(error.emit_to_string(&wgsl)))?;
-            let info = Validator::new(ValidationFlags::all(), (backend.capabilities)()).validate(&module);
-            (backend.write)(&module, &info.map_err(|error| anyhow!(error.emit_to_string(&wgsl)))?)
-        };
-        write().context(kernel.name.clone())?;
-    }
-    Ok(program.kernels().len())
+    Ok(kernels.len())
 }
 
 fn main() -> Result<()> {
