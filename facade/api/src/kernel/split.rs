@@ -11,8 +11,11 @@ use super::{Prepared, Variants};
 /// The shader to split a launch with, if the launch should be split. Unlike `whole`, it takes its first work-group
 /// as a parameter.
 pub(super) fn shader_for(variants: &Variants, launch: &Launch, whole: &Prepared) -> Option<Arc<Prepared>> {
-    let largest = whole.shader.dispatches(&launch.grid).next()?;
-    if !variants.device.opened().gpu.should_split(&whole.pipeline, largest.workgroups) {
+    let should_split = |groups| variants.device.opened().gpu.should_split(&whole.pipeline, groups);
+    // The whole grid is asked about first, since that costs an ordinary launch less.
+    if !should_split(launch.grid.groups.map(|groups| groups.try_into().unwrap_or(u32::MAX)))
+        || !should_split(whole.shader.dispatches(&launch.grid).next()?.workgroups)
+    {
         return None;
     }
     // A grid that is too large for one dispatch needs just such a shader, which suits any smaller grid too.

@@ -75,6 +75,7 @@ fn every_launch_takes_time_where_empty_passes_have_no_timestamps() {
     let queue = Queue::new(&context, &context.devices()[0], QueueOptions::new().profiling(true)).unwrap();
     let (x, add_one) = (Buffer::<u32>::new(&context, 1 << 20).unwrap(), kernel(&context, ADD_ONE));
     add_one.set_args((&x,)).unwrap();
+    let mut ended_by_its_own_stamp = false;
     for _ in 0..4 {
         let commands = [Command::fill(&x, 0u32), Command::launch(&add_one, x.len()), Command::fill(&x, 0u32)];
         let events = commands.map(|command| queue.submit(command).unwrap());
@@ -82,7 +83,9 @@ fn every_launch_takes_time_where_empty_passes_have_no_timestamps() {
         let profiles = events.map(|event| event.profile().unwrap());
         assert!(profiles.iter().flat_map(|it| [it.started, it.ended]).is_sorted(), "{profiles:?}");
         assert!(profiles[1].started < profiles[1].ended, "{profiles:?}");
+        ended_by_its_own_stamp |= profiles[1].ended < profiles[2].ended;
     }
+    assert!(ended_by_its_own_stamp);
 }
 
 #[test]
