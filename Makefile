@@ -3,7 +3,6 @@
 TOOLS := target/tools
 DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
-ROUNDING_TESTS := floats_convert double_functions random_expressions
 
 .PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
@@ -19,7 +18,7 @@ test-rust:
 	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd
 	cargo test --workspace --locked
 	@# Without AVX-512, lavapipe rounds doubles wrongly. This makes it imitate such a CPU.
-	GALLIUM_OVERRIDE_CPU_CAPS=avx cargo test --workspace --locked --test builtins -- $(ROUNDING_TESTS)
+	GALLIUM_OVERRIDE_CPU_CAPS=avx cargo test --workspace --locked --test builtins
 
 lint: $(TOOLS)/bin/ruff
 	@cargo clippy --version >/dev/null 2>&1 && cargo fmt --version >/dev/null 2>&1 || rustup component add clippy rustfmt

@@ -22,8 +22,12 @@ bitflags::bitflags! {
         const RINT = 1 << 7;
         /// Comparisons.
         const COMPARE = 1 << 8;
-        /// Conversions from integers.
-        const FROM_INTEGER = 1 << 9;
+        /// Conversions from `i32`.
+        const FROM_INT = 1 << 9;
+        /// Conversions from `u32`.
+        const FROM_UINT = 1 << 10;
+        /// Conversions from `i64` and `u64`.
+        const FROM_LONG = 1 << 11;
     }
 }
 

@@ -221,8 +221,9 @@ fn checks(target: &Target) -> Vec<Check> {
         add("f32(a == b)", ty, F32, 0, replace(FloatOps::COMPARE), |a, b, _| (a == b).into());
         add("f32(a < b)", ty, F32, 0, replace(FloatOps::COMPARE), |a, b, _| (a < b).into());
         add("f32(a <= b)", ty, F32, 0, replace(FloatOps::COMPARE), |a, b, _| (a <= b).into());
-        for from in [I32, U32, I64, U64] {
-            add(if ty == F32 { "f32(a)" } else { "f64(a)" }, from, ty, 0, replace(FloatOps::FROM_INTEGER), |a, _, _| a);
+        let long = FloatOps::FROM_LONG;
+        for (from, ops) in [(I32, FloatOps::FROM_INT), (U32, FloatOps::FROM_UINT), (I64, long), (U64, long)] {
+            add(if ty == F32 { "f32(a)" } else { "f64(a)" }, from, ty, 0, replace(ops), |a, _, _| a);
         }
     }
     checks.retain(|check| check.from.is_native(target) && check.to.is_native(target));

@@ -30,9 +30,12 @@ pub(crate) fn run<'a>(
     let mut pass =
         Soft { target, is_routine, relaxed_math: function.relaxed_math, routines: Routines { importer, error: None } };
     let needs_help = |value: Value| match function.def(value) {
-        Def::Op(op, [first, ..]) if pass.is_wrong(op, function.ty(value)) || pass.is_wrong(op, function.ty(first)) => {
+        Def::Op(op @ (Op::SToF | Op::UToF), [from, ..])
+            if pass.converts_wrongly(function.ty(from), op == Op::SToF, function.ty(value)) =>
+        {
             true
         }
+        Def::Op(op, [first, ..]) if pass.is_wrong(op, function.ty(first)) => true,
         Def::Op(Op::Fma, _) => !(target.features.fused_fma && target.features.fused_fma64),
         Def::Op(Op::SToF | Op::UToF, [from, ..]) => function.ty(from) == Ty::I64 && !target.features.int64,
         Def::Op(Op::FToS | Op::FToU, _) => function.ty(value) == Ty::I64 && !target.features.int64,
@@ -76,15 +79,28 @@ impl Soft<'_, '_> {
         (ty == Ty::F64 && !self.target.native_double()) || (ty == Ty::F16 && !self.target.features.float16)
     }
 
-    /// Whether the adapter has the instruction, but the probe has found it short of what OpenCL asks.
-    fn is_wrong(&self, op: Op, ty: Ty) -> bool {
-        use Op::*;
-        let wrong = match ty {
+    /// The instructions that the adapter has, but that the probe has found short of what OpenCL asks.
+    fn wrong_ops(&self, ty: Ty) -> FloatOps {
+        match ty {
             Ty::F32 if !self.is_routine => self.target.quirks.wrong_float,
             Ty::F64 if !self.emulates(ty) => self.target.quirks.wrong_double,
-            _ => return false,
-        };
-        wrong.intersects(match op {
+            _ => FloatOps::empty(),
+        }
+    }
+
+    fn converts_wrongly(&self, from: Ty, signed: bool, to: Ty) -> bool {
+        self.wrong_ops(to).intersects(match from {
+            Ty::I64 if self.target.features.int64 => FloatOps::FROM_LONG,
+            Ty::I32 if signed => FloatOps::FROM_INT,
+            // The routine for an emulated long converts its top word.
+            Ty::I32 | Ty::I64 => FloatOps::FROM_UINT,
+            _ => FloatOps::empty(),
+        })
+    }
+
+    fn is_wrong(&self, op: Op, ty: Ty) -> bool {
+        use Op::*;
+        self.wrong_ops(ty).intersects(match op {
             FAdd | FSub => FloatOps::ADD,
             FMul => FloatOps::MULTIPLY,
             Mad => FloatOps::ADD | FloatOps::MULTIPLY,
@@ -95,7 +111,7 @@ impl Soft<'_, '_> {
             FTrunc => FloatOps::TRUNC,
             Rint => FloatOps::RINT,
             FEq | FNe | FLt | FLe => FloatOps::COMPARE,
-            SToF | UToF => FloatOps::FROM_INTEGER,
+
             _ => FloatOps::empty(),
         })
     }
@@ -139,7 +155,7 @@ impl Soft<'_, '_> {
             let single = self.float_of_integer(b, value, signed, Ty::F32);
             return self.convert(b, single, Ty::F32, to);
         }
-        let is_wrong = self.is_wrong(Op::UToF, to);
+        let is_wrong = self.converts_wrongly(b.ty(value), signed, to);
         if !self.emulates(to) && !is_wrong && (b.ty(value) != Ty::I64 || self.target.features.int64) {
             return b.cast(if signed { Op::SToF } else { Op::UToF }, to, value);
         }

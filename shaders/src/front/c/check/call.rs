@@ -130,6 +130,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn call_builtin(&mut self, name: &str, mut arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        if let Some(wide) = arguments.iter().find(|argument| argument.ty.is_int128()) {
+            return self.wrong_type(wide.span, &format!("'{name}' takes no argument of type"), wide.ty);
+        }
         match &arguments[..] {
             [value] if name.starts_with("as_") && value.ty.is_pointer() => {
                 arguments = vec![arguments.remove(0).converted(Type::SIZE)];

@@ -55,7 +55,7 @@ fn each_wrong_statement_gives_one_error() {
         ("switch ((__int128)n) {}", "at most 64 bits"),
         ("enum { E = (__int128)1 << 64 };", "must fit in 64 bits"),
         ("char a[(__int128)1 << 64];", "larger than"),
-        ("clz((__int128)n);", "no matching function"),
+        ("clz((__int128)n);", "takes no argument of type '__int128'"),
         ("__auto_type x;", "'__auto_type' declares a plain name"),
         ("__auto_type x = {1};", "'__auto_type' declares a plain name"),
         ("__auto_type x = (void)0;", "incomplete type"),
