@@ -93,7 +93,8 @@ test-chrome-compiler: web
 	node facade/web/tests/chrome-compiler.js /usr/lib/*/piglit/tests/cl/program /usr/lib/*/piglit/generated_tests/cl
 
 test-writers:
-	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo run --locked --target-dir target/writers -p wgcl-writers --features writers -- corpus/cases/*.cl
+	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo run --locked --target-dir target/writers -p wgcl-writers --features writers \
+		--bin wgcl-writers -- corpus/cases/*.cl
 
 # A workspace build, so that it shares what `make test` has compiled.
 test-validation:
