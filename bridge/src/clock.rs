@@ -38,6 +38,8 @@ impl Timeline {
             self.offset = self.offset.min(retired as i64 - nanos(last)).max(earliest as i64 - nanos(first));
             for tick in ticks.iter_mut().filter(|tick| **tick != 0) {
                 *tick = nanos(*tick).saturating_add(self.offset).clamp(earliest as i64, latest as i64) as u64;
+                // Only measured times bind the next batch, whose durations a late guess would squeeze.
+                self.latest = self.latest.max(*tick);
             }
         }
         // A driver may skip a stamp and leave zero. The job then starts at the stamp before, or ends at the next.
@@ -49,9 +51,10 @@ impl Timeline {
                 *tick = next;
             }
         }
+        let mut floor = earliest;
         for tick in ticks {
-            *tick = earliest.max(self.latest).max(*tick);
-            self.latest = *tick;
+            floor = floor.max(*tick);
+            *tick = floor;
         }
     }
 }
@@ -77,5 +80,8 @@ mod tests {
         let mut ticks = [5000, 5010, 0, 0, 5050, 5060, 0, 0];
         timeline.place(&mut ticks, |index| index % 2 == 1, 100, 200);
         assert_eq!(ticks, [100, 110, 110, 150, 150, 160, 160, 200]);
+        let mut next = [5070, 5100];
+        timeline.place(&mut next, |index| index == 1, 110, 201);
+        assert_eq!(next, [170, 200]);
     }
 }

@@ -81,7 +81,6 @@ fn every_launch_takes_time_where_empty_passes_have_no_timestamps() {
         let events = commands.map(|command| queue.submit(command).unwrap());
         queue.finish().unwrap();
         let profiles = events.map(|event| event.profile().unwrap());
-        assert!(profiles.iter().flat_map(|it| [it.started, it.ended]).is_sorted(), "{profiles:?}");
         assert!(profiles[1].started < profiles[1].ended, "{profiles:?}");
         ended_by_its_own_stamp |= profiles[1].ended < profiles[2].ended;
     }
