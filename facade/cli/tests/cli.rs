@@ -82,7 +82,7 @@ fn a_header_that_is_too_long_or_too_deep_is_refused() {
         folder.run("run k.cl -DSTEP=2 -k count x.npy", &[]).unwrap_err()
     };
     assert!(refusal(u32::MAX, "{}").contains("its header has 4294967295 bytes"));
-    let deep = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {}1{}}}\n", "(".repeat(60), ")".repeat(60));
+    let deep = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': {}1{}}}\n", "[".repeat(60), "]".repeat(60));
     assert!(refusal(deep.len() as u32, &deep).contains("61 brackets"));
 }
 
