@@ -47,6 +47,15 @@ pub enum Arg {
     Local(usize),
     /// The buffer of the earlier argument with this index.
     Same(usize),
+    /// A sub-buffer of an earlier argument.
+    Slice {
+        /// The index of that argument.
+        parent: usize,
+        /// Where it starts, in bytes.
+        offset: usize,
+        /// Its size in bytes.
+        size: usize,
+    },
     /// A sampler, as the sum of its `CLK_` constants.
     Sampler(u32),
 }
@@ -100,6 +109,23 @@ fn constant((first, names): (u32, &str), name: &str) -> Result<u32> {
 
 fn sizes(text: &str) -> Result<Vec<usize>> {
     text.split('x').map(|size| size.parse().context(format!("'{text}' is not a size such as 8 or 8x4"))).collect()
+}
+
+/// The text of a case, with each `-> ?` replaced by the next list of values.
+pub fn fill_in(text: &str, results: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut pieces = text.split("-> ?");
+    let mut filled = pieces.next().unwrap_or_default().to_owned();
+    for (words, after) in results.into_iter().zip(pieces) {
+        filled += "->";
+        for word in words {
+            if filled.len() - filled.rfind('\n').unwrap_or(0) + word.len() > 120 {
+                filled += "\n//!     |";
+            }
+            filled.extend([" ", &word]);
+        }
+        filled += after;
+    }
+    filled
 }
 
 impl Case {
@@ -158,6 +184,9 @@ impl Arg {
         Ok(match *words {
             ["local", bytes] => Arg::Local(bytes.parse()?),
             ["same", index] => Arg::Same(index.parse()?),
+            ["slice", parent, offset, size] => {
+                Arg::Slice { parent: parent.parse()?, offset: offset.parse()?, size: size.parse()? }
+            }
             ["sampler", bits] => Arg::Sampler(u32::from_str_radix(bits.trim_start_matches("0x"), 16)?),
             [kind, size, order, channel_type, ref contents @ ..] if kind.starts_with("image") => {
                 let size = sizes(size)?;

@@ -5,10 +5,12 @@
 
 mod case;
 mod data;
+#[cfg(feature = "runner")]
 mod runner;
 
-pub use case::{Arg, Case, ImageShape, Memory, Run};
+pub use case::{Arg, Case, ImageShape, Memory, Run, fill_in};
 pub use data::{Element, Expected};
+#[cfg(feature = "runner")]
 pub use runner::{Runner, Summary};
 
 /// The name and text of every case.

@@ -114,15 +114,21 @@ impl Runner {
     async fn launch(&self, program: &Program, run: &Run) -> Result<()> {
         let kernel = program.kernel(&run.kernel)?;
         let mut objects: Vec<(usize, &Memory, Object)> = Vec::new();
+        let mut slices = Vec::new();
         for (index, arg) in run.args.iter().enumerate() {
             if let Arg::Memory(memory) = arg {
                 objects.push((index, memory, self.create(memory)?));
             }
-            let owner = if let &Arg::Same(owner) = arg { owner } else { index };
+            let owner = if let Arg::Same(owner) | Arg::Slice { parent: owner, .. } = *arg { owner } else { index };
             match (arg, objects.iter().find(|object| object.0 == owner)) {
                 (Arg::Value(bytes), _) => kernel.set_value(index, Value::Bytes(bytes))?,
                 (&Arg::Local(bytes), _) => kernel.set_arg(index, Local::<u8>::new(bytes))?,
                 (&Arg::Sampler(bits), _) => kernel.set_arg(index, sampler(bits)?)?,
+                (&Arg::Slice { offset, size, .. }, Some((.., Object::Buffer(buffer)))) => {
+                    let slice = buffer.slice(offset..offset + size)?;
+                    kernel.set_arg(index, &slice)?;
+                    slices.push(slice);
+                }
                 (_, Some((.., Object::Buffer(buffer)))) => kernel.set_arg(index, buffer)?,
                 (_, Some((.., Object::Image(image)))) => kernel.set_arg(index, image)?,
                 (_, None) => bail!("argument {owner} is not an earlier buffer"),

@@ -10,6 +10,7 @@
 
 mod abi;
 mod analysis;
+mod compare;
 mod front;
 pub mod ir;
 mod limits;
@@ -24,7 +25,9 @@ pub use abi::{
     Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Grid, ImageKind, ImageLayout, KernelInfo, Launch, Memory,
     Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError, Stepper, Variant,
 };
+pub use compare::{Difference, Experiment, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
 pub use ir::Param;
+pub use pipeline::{Observer, Step, pass_names};
 pub use program::{Program, link};
 pub use target::{Features, FloatOps, Limits, Quirks, Target};

@@ -1,11 +1,13 @@
 //! The passes, in order. `docs/architecture.md` says what each is for.
 //!
-//! Dead code is removed after each pass that runs.
+//! After each pass that runs, the manager removes dead code and, in debug builds, verifies the function.
 
 mod manager;
+mod step;
 
-pub(crate) use manager::specialize;
+pub(crate) use manager::translate;
 use manager::{Compiler, Outcome};
+pub use step::{Observer, Step};
 
 use crate::ir::Stage::{self, *};
 use crate::ir::{Function, Identity, Ty, rewrite};
@@ -47,6 +49,11 @@ impl Pass {
 
 fn done(function: Function) -> Outcome {
     Ok(Some(function))
+}
+
+/// The names of the passes, in order. Some occur twice.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    [IMPORT, OPTIMIZE, EXECUTION, LOWER, FINISH].into_iter().flatten().map(|pass| pass.name)
 }
 
 /// For each function that the kernel reaches, callees first.

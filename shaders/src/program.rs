@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use crate::abi::{KernelInfo, Shader, SpecializeError, Variant};
+use crate::compare::{Experiment, Verdict, compare};
 use crate::front::options::Options;
 use crate::front::{BuildError, Unit};
 use crate::ir;
 use crate::limits::with_deep_stack;
 use crate::passes::exec::channels::ChannelMap;
-use crate::pipeline;
+use crate::pipeline::{self, Observer};
 use crate::target::Target;
 
 /// Linked units, whose kernels can be specialised.
@@ -25,7 +26,7 @@ pub fn link(units: &[Unit], options: &str) -> Result<Program, BuildError> {
     let modules: Vec<_> = units.iter().map(|unit| unit.module.clone()).collect();
     let translate = |kernel: &KernelInfo, target: &Target| {
         let typical = Variant::typical(kernel, kernel.required_local_size.unwrap_or([64, 1, 1]), 1024);
-        pipeline::specialize(&modules, kernel, &typical, &target.with_unlimited_buffers()).map(drop)
+        pipeline::translate(&modules, kernel, &typical, &target.with_unlimited_buffers(), None).map(drop)
     };
     let kernels = with_deep_stack(|| crate::link::check(units, &modules, options.creates_library, &translate));
     Ok(Program { kernels: kernels.map_err(BuildError::Source)?, modules })
@@ -45,6 +46,28 @@ impl Program {
 
     /// Makes the shader for launches of `kernels()[kernel]` that have this variant.
     pub fn specialize(&self, kernel: usize, variant: &Variant, target: &Target) -> Result<Shader, SpecializeError> {
-        with_deep_stack(|| pipeline::specialize(&self.modules, &self.kernels[kernel], variant, target))
+        self.specialize_observed(kernel, variant, target, None)
+    }
+
+    /// The same, showing each step to an observer.
+    pub fn specialize_observed(
+        &self,
+        kernel: usize,
+        variant: &Variant,
+        target: &Target,
+        observer: Option<Observer>,
+    ) -> Result<Shader, SpecializeError> {
+        let kernel = &self.kernels[kernel];
+        with_deep_stack(|| Ok(pipeline::translate(&self.modules, kernel, variant, target, observer)?.shader))
+    }
+
+    /// Interprets a launch of `kernels()[kernel]` before and after each pass.
+    pub fn compare_passes(
+        &self,
+        kernel: usize,
+        experiment: &Experiment,
+        target: &Target,
+    ) -> Result<Verdict, SpecializeError> {
+        with_deep_stack(|| compare(&self.modules, &self.kernels[kernel], experiment, target))
     }
 }

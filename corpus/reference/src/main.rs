@@ -19,7 +19,7 @@ const POCL: &str = "Portable Computing Language";
 /// Building costs the native driver the same for one small kernel as for several.
 const PROGRAMS_PER_FILE: u64 = 10;
 /// For each program. It takes PoCL half a second, unless it has miscompiled a loop.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Compares wgcl with a native OpenCL driver.
 #[derive(Parser)]
@@ -65,7 +65,7 @@ fn main() -> Result<()> {
         }
         Command::Show { seed, programs } => {
             std::thread::spawn(move || {
-                std::thread::sleep(PATIENCE * (programs as u32).saturating_add(3));
+                std::thread::sleep(TIMEOUT * (programs as u32).saturating_add(3));
                 eprintln!("the native driver does not finish");
                 std::process::abort();
             });

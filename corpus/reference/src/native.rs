@@ -10,7 +10,7 @@ use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, ClMem};
 use opencl3::program::Program;
 use opencl3::types::CL_BLOCKING;
-use wgcl_corpus::{Arg, Case, Run};
+use wgcl_corpus::{Arg, Case, Run, fill_in};
 
 /// The first device of a native platform.
 pub struct Native {
@@ -36,22 +36,12 @@ impl Native {
         let options = format!("-w {}", case.options);
         let program =
             Program::create_and_build_from_source(&self.context, text, &options).map_err(|log| anyhow!(log))?;
-        let mut pieces = text.split("-> ?");
-        let mut recorded = pieces.next().unwrap_or_default().to_owned();
         let is_open = |arg: &Arg| matches!(arg, Arg::Memory(memory) if memory.expected.is_none());
+        let mut results = Vec::new();
         for run in case.runs.iter().filter(|run| run.args.iter().any(is_open)) {
-            for (words, after) in self.launch(&program, run).context(run.kernel.clone())?.iter().zip(&mut pieces) {
-                recorded += "->";
-                for word in words {
-                    if recorded.len() - recorded.rfind('\n').unwrap_or(0) + word.len() > 120 {
-                        recorded += "\n//!     |";
-                    }
-                    recorded.extend([" ", word]);
-                }
-                recorded += after;
-            }
+            results.extend(self.launch(&program, run).context(run.kernel.clone())?);
         }
-        Ok(recorded)
+        Ok(fill_in(text, results))
     }
 
     /// Gives the values of each buffer that is marked `?`.

@@ -12,6 +12,7 @@ mod variant;
 pub use launch::{Arg, Grid, ImageLayout, Launch, Memory};
 pub use report::{Fault, REPORT_HEADER_BYTES, Report};
 pub use scalar::Scalar;
+pub(crate) use shader::dispatches;
 pub use shader::{Binding, Dispatch, Shader, SpecializeError};
 pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};

@@ -16,6 +16,16 @@ pub enum SpecializeError {
     /// The kernel is beyond a limit of the compiler or the target.
     #[error("{0}")]
     Unsupported(String),
+    /// The verifier found a fault of the compiler. It runs in debug builds, and whenever the passes are observed.
+    #[error("wgcl's pass `{pass}` left `{function}` malformed: {cause}")]
+    Malformed {
+        /// The pass.
+        pass: &'static str,
+        /// The function that it ran on.
+        function: String,
+        /// The rule that is broken.
+        cause: String,
+    },
 }
 
 /// One binding of group 0. Its number is its index in [`Shader::bindings`].
@@ -77,28 +87,41 @@ pub struct Shader {
 impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
-        let factor = u64::from(self.groups_per_workgroup);
-        let total = if self.stepper.is_some() {
-            [1; 3]
-        } else {
-            [grid.groups[0].div_ceil(factor), grid.groups[1], grid.groups[2]]
-        };
-        let step = u64::from(self.dispatch_size);
-        let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
-        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
-            Dispatch {
-                workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
-                first_group: [first[0] * factor, first[1], first[2]],
-            }
-        })
+        let groups = if self.stepper.is_some() { [1; 3] } else { grid.groups };
+        dispatches(groups, self.groups_per_workgroup, self.dispatch_size)
     }
 
     /// The words of the parameter block for one dispatch of a launch.
     pub fn param_words(&self, launch: &Launch, dispatch: &Dispatch) -> impl ExactSizeIterator<Item = u32> {
+        self.params.iter().map(|&param| launch.param(param, dispatch))
+    }
+
+    /// Decodes the report buffer, or as much of its start as the first word says was written.
+    pub fn read_report(&self, bytes: &[u8]) -> Report {
+        self.report_format.read(bytes)
+    }
+}
+
+/// Covers a grid with dispatches of at most `max_groups` workgroups a side. Each workgroup runs `factor` groups along x.
+pub(crate) fn dispatches(groups: [u64; 3], factor: u32, max_groups: u32) -> impl Iterator<Item = Dispatch> + use<> {
+    let (factor, step) = (u64::from(factor), u64::from(max_groups));
+    let total = [groups[0].div_ceil(factor), groups[1], groups[2]];
+    let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
+    starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
+        Dispatch {
+            workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
+            first_group: [first[0] * factor, first[1], first[2]],
+        }
+    })
+}
+
+impl Launch<'_> {
+    /// One word of the parameter block.
+    pub(crate) fn param(&self, param: Param, dispatch: &Dispatch) -> u32 {
         let half = |value: u64, high: bool| (if high { value >> 32 } else { value }) as u32;
-        let memory = |index: u16| launch.args[usize::from(index)].memory();
-        self.params.iter().map(move |param| match *param {
-            Param::Arg { index, word } => match launch.args[usize::from(index)] {
+        let memory = |index: u16| self.args[usize::from(index)].memory();
+        match param {
+            Param::Arg { index, word } => match self.args[usize::from(index)] {
                 Arg::Bytes(bytes) => {
                     let part = bytes.chunks(4).nth(word.into()).unwrap_or_default();
                     part.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
@@ -107,20 +130,15 @@ impl Shader {
             },
             Param::Offset(index) => memory(index).map_or(0, |memory| memory.offset),
             Param::Size(index) => memory(index).map_or(0, |memory| memory.size),
-            Param::ImageExtent { index, dimension } => match launch.args[usize::from(index)] {
+            Param::ImageExtent { index, dimension } => match self.args[usize::from(index)] {
                 Arg::Image(_, layout) => layout.extent[usize::from(dimension)],
                 _ => 0,
             },
-            Param::Dimensions => launch.grid.dimensions,
-            Param::GlobalOffset { dimension, high } => half(launch.grid.offset[usize::from(dimension)], high),
-            Param::Groups { dimension, high } => half(launch.grid.groups[usize::from(dimension)], high),
+            Param::Dimensions => self.grid.dimensions,
+            Param::GlobalOffset { dimension, high } => half(self.grid.offset[usize::from(dimension)], high),
+            Param::Groups { dimension, high } => half(self.grid.groups[usize::from(dimension)], high),
             Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
             Param::Zero => 0,
-        })
-    }
-
-    /// Decodes the report buffer, or as much of its start as the first word says was written.
-    pub fn read_report(&self, bytes: &[u8]) -> Report {
-        self.report_format.read(bytes)
+        }
     }
 }

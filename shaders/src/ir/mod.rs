@@ -10,12 +10,16 @@ mod channel;
 mod control;
 mod evaluate;
 mod input;
+pub(crate) mod interpret;
 mod op;
+mod print;
 mod range;
 mod rewrite;
 mod simplify;
 mod stage;
+mod verify;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use array::{Array, ArraySpace};
@@ -24,11 +28,13 @@ pub use channel::{Channel, Transfer};
 pub(crate) use evaluate::{evaluate, float_of};
 pub use input::{Input, Param};
 pub use op::{Action, Atomic, Feature, Fences, MemoryAccess, Op, Query, Step, Subgroup};
+pub(crate) use print::Listing;
 pub(crate) use range::Range;
 pub(crate) use rewrite::{Identity, Rewrite, Rewriter, Route, Types, inline, one, rewrite};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub(crate) use stage::Stage;
+pub(crate) use verify::verify;
 
 /// The name of a function, variable or file.
 pub type Symbol = Arc<str>;
@@ -491,6 +497,17 @@ impl Function {
         let mut found = false;
         self.body.walk(&mut |node| found |= matches!(node, Node::Control(control) if control.is_loop()));
         found
+    }
+
+    /// The indices of the arrays whose cells it accesses.
+    pub(crate) fn used_arrays(&self) -> BTreeSet<u32> {
+        let mut arrays = BTreeSet::new();
+        self.body.effects(&mut |effect| {
+            if let Action::Cell(access) = effect.action {
+                arrays.insert(access.array);
+            }
+        });
+        arrays
     }
 
     /// The objects whose address is used.

@@ -232,6 +232,24 @@ pub enum Atomic {
     CompareExchange,
 }
 
+impl Atomic {
+    /// The operation that it applies to the old value and its operand, unless it is an exchange.
+    pub(crate) fn arithmetic(self) -> Option<Op> {
+        Some(match self {
+            Atomic::Exchange | Atomic::CompareExchange => return None,
+            Atomic::Add => Op::Add,
+            Atomic::Sub => Op::Sub,
+            Atomic::UMin => Op::UMin,
+            Atomic::UMax => Op::UMax,
+            Atomic::SMin => Op::SMin,
+            Atomic::SMax => Op::SMax,
+            Atomic::And => Op::And,
+            Atomic::Or => Op::Or,
+            Atomic::Xor => Op::Xor,
+        })
+    }
+}
+
 /// An operation across a subgroup, on `I32` or `F32`; the library builds the rest from these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subgroup {

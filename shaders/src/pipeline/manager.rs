@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Pass};
+use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Observer, Pass, Step};
 use crate::abi::stepper::TransferSite;
 use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Variant};
-use crate::ir::{Action, Function, Module, Stage, Symbol};
+use crate::ir::{Action, Array, Function, Module, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::memory::layout::Layout;
 use crate::passes::opt::dce;
@@ -20,15 +20,15 @@ const MAX_ROUNDS: usize = 8;
 pub(super) type Outcome = Result<Option<Function>, SpecializeError>;
 
 /// The state of one kernel's translation.
-pub(super) struct Compiler<'a> {
+pub(super) struct Compiler<'a, 'v, 'o> {
     pub modules: &'a [Arc<Module>],
     pub kernel: &'a KernelInfo,
-    pub variant: &'a Variant,
-    pub target: &'a Target,
+    pub variant: &'v Variant,
+    pub target: &'v Target,
     pub linker: Linker<'a>,
     /// The module of the function being imported.
     pub scope: Scope<'a>,
-    pub layout: Layout<'a>,
+    pub layout: Layout<'v>,
     pub workgroup_size: [u32; 3],
     pub groups_per_workgroup: u32,
     pub transfers: Vec<TransferSite>,
@@ -37,15 +37,24 @@ pub(super) struct Compiler<'a> {
     pub functions: Vec<Function>,
     /// The callees whose lowering has begun.
     seen: FxHashSet<Symbol>,
+    observer: Option<Observer<'o>>,
+}
+
+/// A shader, with what the interpreter needs to run the steps that led to it.
+pub(crate) struct Translation<'a> {
+    pub shader: Shader,
+    pub linker: Linker<'a>,
+    pub arrays: Vec<Array>,
 }
 
 /// Makes the shader for one variant of a kernel.
-pub(crate) fn specialize(
-    modules: &[Arc<Module>],
-    kernel: &KernelInfo,
+pub(crate) fn translate<'a>(
+    modules: &'a [Arc<Module>],
+    kernel: &'a KernelInfo,
     variant: &Variant,
     target: &Target,
-) -> Result<Shader, SpecializeError> {
+    observer: Option<Observer>,
+) -> Result<Translation<'a>, SpecializeError> {
     let stepped = kernel.is_stepped.then(|| as_stepped(kernel, variant, target));
     let (variant, target) = stepped.as_ref().map_or((variant, target), |(variant, target)| (variant, target));
     let linker = Linker::new(modules);
@@ -64,6 +73,7 @@ pub(crate) fn specialize(
         stepper: None,
         functions: Vec::new(),
         seen: FxHashSet::default(),
+        observer,
     };
     let body = compiler.import(source)?;
     let entry = compiler.run_all(EXECUTION, Function::clone(&body))?;
@@ -81,7 +91,7 @@ fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Varia
     (Variant { local_size, one_dispatch: true, ..variant.clone() }, target)
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a, '_, '_> {
     fn run_all(&mut self, passes: &[Pass], mut function: Function) -> Result<Function, SpecializeError> {
         let mut stage: Stage = passes[0].stages[0];
         for pass in passes {
@@ -96,9 +106,39 @@ impl Compiler<'_> {
 
     fn run(&mut self, pass: &Pass, function: &Function) -> Outcome {
         let outcome = if (pass.when)(self, function) { (pass.run)(self, function)? } else { None };
-        let Some(mut changed) = outcome else { return Ok(None) };
+        let [takes, gives] = pass.stages;
+        let Some(mut changed) = outcome else {
+            // A pass that is skipped must have had nothing to lower.
+            return if takes == gives { Ok(None) } else { self.verify(pass.name, function, gives).map(|()| None) };
+        };
+        let before_dce = self.observer.is_some().then(|| changed.clone());
         dce::run(&mut changed);
+        self.observe(pass.name, &changed, before_dce.as_ref(), gives);
+        self.verify(pass.name, &changed, gives)?;
         Ok(Some(changed))
+    }
+
+    fn observe(&mut self, pass: &'static str, function: &Function, before_dce: Option<&Function>, stage: Stage) {
+        let Compiler { workgroup_size, groups_per_workgroup, .. } = *self;
+        if let Some(observer) = &mut self.observer {
+            let arrays = &self.layout.arrays;
+            observer(&Step { pass, function, before_dce, stage, arrays, workgroup_size, groups_per_workgroup });
+        }
+    }
+
+    fn verify(&self, pass: &'static str, function: &Function, stage: Stage) -> Result<(), SpecializeError> {
+        if !cfg!(debug_assertions) && self.observer.is_none() {
+            return Ok(());
+        }
+        let features = &self.target.features;
+        let native = [(Ty::I64, features.int64), (Ty::F16, features.float16), (Ty::F64, self.target.native_double())];
+        let missing = native.into_iter().filter(|&(_, is_native)| stage == Stage::Wgsl && !is_native);
+        let missing: Vec<Ty> = missing.map(|(ty, _)| ty).collect();
+        verify(function, stage, &self.layout.arrays, &missing).map_err(|cause| SpecializeError::Malformed {
+            pass,
+            function: function.name.to_string(),
+            cause,
+        })
     }
 
     fn optimize(&mut self, mut function: Function) -> Result<Function, SpecializeError> {
@@ -126,11 +166,11 @@ impl Compiler<'_> {
         Ok(function)
     }
 
-    fn emit(self) -> Result<Shader, SpecializeError> {
+    fn emit(self) -> Result<Translation<'a>, SpecializeError> {
         let Compiler { kernel, target, layout, functions, workgroup_size, .. } = self;
         let lowered = wgsl::Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
         let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
-        Ok(Shader {
+        let shader = Shader {
             wgsl,
             entry_point,
             bindings,
@@ -142,17 +182,21 @@ impl Compiler<'_> {
             dispatch_size: target.limits.dispatch_size,
             report_format: layout.report_format(&self.linker.constants),
             constants: layout.constant_bytes,
-        })
+        };
+        Ok(Translation { shader, linker: self.linker, arrays: layout.arrays })
     }
 }
 
-impl<'a> Importer<'a> for Compiler<'a> {
+impl<'a> Importer<'a> for Compiler<'a, '_, '_> {
     fn linker(&mut self) -> &mut Linker<'a> {
         &mut self.linker
     }
 
     fn prepare(&mut self, source: Definition<'a, Function>, name: Symbol) -> Result<Function, SpecializeError> {
         self.scope = source.scope;
-        self.run_all(IMPORT, Function { name, ..source.item.clone() })
+        let function = Function { name, ..source.item.clone() };
+        self.observe("front", &function, None, Stage::Source);
+        self.verify("front", &function, Stage::Source)?;
+        self.run_all(IMPORT, function)
     }
 }

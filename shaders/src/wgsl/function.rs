@@ -79,12 +79,8 @@ impl<'a> Printer<'a> {
     }
 
     fn body(&mut self) -> Vec<Statement> {
-        let arrays = self.flow.effects.iter().filter_map(|(effect, _)| match effect.action {
-            Action::Cell(access) => Some(access.array),
-            _ => None,
-        });
         let mut out = Vec::new();
-        for index in arrays.collect::<BTreeSet<u32>>() {
+        for index in self.function.used_arrays() {
             let array = &self.globals.arrays[index as usize];
             if array.space == ArraySpace::Function {
                 out.push(line(format!("var {}: {};", self.globals.array_names[&index], array_type(array))));

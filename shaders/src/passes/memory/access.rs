@@ -319,21 +319,12 @@ fn with_field(b: &mut Builder, whole: Value, shift: Value, value: Value) -> Valu
 
 /// What an atomic leaves in memory.
 fn apply(b: &mut Builder, op: Atomic, old: Value, operands: &[Value]) -> Value {
-    let op = match op {
-        Atomic::Exchange => return operands[0],
-        Atomic::CompareExchange => {
+    match op.arithmetic() {
+        Some(op) => b.binary(op, old, operands[0]),
+        None if op == Atomic::Exchange => operands[0],
+        None => {
             let expected = b.binary(Op::Eq, old, operands[0]);
-            return b.select(expected, operands[1], old);
+            b.select(expected, operands[1], old)
         }
-        Atomic::Add => Op::Add,
-        Atomic::Sub => Op::Sub,
-        Atomic::UMin => Op::UMin,
-        Atomic::UMax => Op::UMax,
-        Atomic::SMin => Op::SMin,
-        Atomic::SMax => Op::SMax,
-        Atomic::And => Op::And,
-        Atomic::Or => Op::Or,
-        Atomic::Xor => Op::Xor,
-    };
-    b.binary(op, old, operands[0])
+    }
 }

@@ -1,0 +1,131 @@
+//! Integer expressions, and values that the compiler cannot see.
+
+use super::{ARGUMENTS, Generator, Int};
+
+/// The variables that statements assign to come first in scope.
+const ASSIGNABLE: usize = 3;
+
+/// `scramble` is too long to be inlined, and `twice` is not.
+pub(super) const FUNCTIONS: &str = "\
+uint twice(uint x) { return x + x; }
+ulong scramble(ulong x, short y) {
+  for (int i = 0; i < (y & 3); i++) x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9ul + y;
+  return x < 1000 ? x * y - (x & 7) : rotate(x, 23ul) + table[x & 63];
+}
+";
+
+impl Generator {
+    pub(super) fn any_type(&mut self) -> Int {
+        Int { bytes: self.pick(&[1, 2, 4, 4, 4, 8, 8]), signed: self.rng.bool() }
+    }
+
+    /// A number that is small, or near a power of two, or anything.
+    pub(super) fn number(&mut self) -> i128 {
+        let edge = 1i128 << self.pick(&[7, 8, 15, 16, 28, 29, 30, 31, 31, 32, 32, 63]);
+        match self.rng.u8(..8) {
+            0..3 => self.rng.i128(0..20),
+            3 => self.rng.i128(-20..0),
+            4 | 5 => edge + self.rng.i128(-4..4),
+            6 => self.rng.i128(-4..4) - edge,
+            _ => self.rng.u64(..).into(),
+        }
+    }
+
+    /// A number that only the launch supplies, the same to all work-items.
+    pub(super) fn hide(&mut self, ty: Int, number: i128) -> String {
+        let number = ty.wrap(number);
+        let argument = ARGUMENTS.iter().position(|&own| own == ty);
+        if let Some(position) = argument.filter(|&position| *self.arguments[position].get_or_insert(number) == number) {
+            return format!("arg{position}");
+        }
+        self.hidden.push(number as u64);
+        let loaded = format!("(({})hidden[{}])", ty.name(), self.hidden.len() - 1);
+        // A bound that holds lets the compiler reason about the value.
+        let bound = ty.wrap(number + self.rng.i128(-40..40));
+        let limit = if bound < number { "max" } else { "min" };
+        if self.percent(25) { format!("{limit}({loaded}, {})", ty.literal(bound)) } else { loaded }
+    }
+
+    /// A number, hidden or not.
+    pub(super) fn known(&mut self, ty: Int, number: i128) -> String {
+        if self.rng.bool() { self.hide(ty, number) } else { ty.literal(number) }
+    }
+
+    pub(super) fn declare_variables(&mut self) {
+        self.line("ulong sum = 0;");
+        for _ in 0..ASSIGNABLE {
+            let (ty, number, factor) = (self.any_type(), self.number(), self.pick(&[0, 1, 3, 0x9e37_79b9u32]));
+            let start = self.known(ty, number);
+            let name = self.declare(&ty.name(), "v", &format!("{start} + item * {factor}u"));
+            self.variables.push((name, ty));
+        }
+    }
+
+    pub(super) fn assignment(&mut self) {
+        let (variable, op) = (self.rng.usize(..ASSIGNABLE), self.pick(&["=", "+=", "^=", "-="]));
+        let (name, ty) = self.variables[variable].clone();
+        let value = self.value(ty, 4);
+        self.line(format!("{name} {op} {value};"));
+    }
+
+    /// Makes a value a part of the result.
+    pub(super) fn observe(&mut self, value: &str) {
+        let factor = if self.rng.bool() { "3" } else { "0x10001" };
+        self.line(format!("sum = sum * {factor} + {value};"));
+    }
+
+    pub(super) fn condition(&mut self, depth: u32) -> String {
+        if depth > 1 && self.percent(30) {
+            let (left, right) = (self.condition(depth - 1), self.condition(depth - 1));
+            return format!("({left} {} {right})", self.pick(&["&&", "||", "&", "!="]));
+        }
+        let ty = self.any_type();
+        let (left, right) = (self.value(ty, depth), self.value(ty, depth / 2));
+        format!("({left} {} {right})", self.pick(&["<", "<=", ">", ">=", "<", ">=", "==", "!="]))
+    }
+
+    fn leaf(&mut self, ty: Int) -> String {
+        let number = self.number();
+        match self.rng.u8(..8) {
+            0 | 1 => ty.literal(number),
+            2 => self.hide(ty, number),
+            3 => self.pick(&["item", "lane", "get_group_id(0)", "get_global_id(0)", "get_num_groups(0)"]).into(),
+            // The latest are the counters of the loops around.
+            4 | 5 => self.variables[self.variables.len() - 1].0.clone(),
+            _ => self.variables[self.rng.usize(..self.variables.len())].0.clone(),
+        }
+    }
+
+    /// An expression of a type. Signed arithmetic may overflow, which wraps in wgcl.
+    pub(super) fn value(&mut self, ty: Int, depth: u32) -> String {
+        let name = ty.name();
+        if depth == 0 || self.percent(15) {
+            return format!("(({name}){})", self.leaf(ty));
+        }
+        let (x, y, other) = (self.value(ty, depth - 1), self.value(ty, depth / 2), self.any_type());
+        let (count, number) = (self.rng.u64(..8 * ty.bytes), self.number());
+        let constant = ty.literal(number);
+        let text = match self.rng.u8(..20) {
+            0..4 => format!("{x} {} {y}", self.pick(&["+", "-", "*", "+", "&", "|", "^", "<<", ">>"])),
+            4..7 => format!("{x} {} {constant}", self.pick(&["+", "-", "*", "&", "&", "|", "^"])),
+            7 | 8 => format!("{x} {} {count}", self.pick(&["<<", ">>", ">>"])),
+            9 => format!("{x} {} ({y} | 1)", self.pick(&["/", "%"])),
+            10 => {
+                format!("{x} {} {}", self.pick(&["/", "%"]), ty.literal(if ty.wrap(number) == 0 { 3 } else { number }))
+            }
+            11 | 12 => format!("{}({x}, {y})", self.pick(&["min", "max"])),
+            13 => format!("{}({x}, {y})", self.pick(&["mul_hi", "rotate", "add_sat", "sub_sat", "hadd", "abs_diff"])),
+            14 => format!("{}({x})", self.pick(&["clz", "popcount", "abs", "-", "~", "!", "twice"])),
+            15 => format!("{} ? {x} : {y}", self.condition(depth - 1)),
+            // Lanes of a vector are not promoted to `int`.
+            16 => format!("(({name}2)({x}, {y}) {} ({name}2)({constant})).x", self.pick(&["+", "*", "-", ">>", "<"])),
+            17 if self.percent(20) => format!("scramble({x}, {y})"),
+            17 if self.percent(20) => {
+                let float = self.pick(&["float", "double", "half"]);
+                format!("(int)(({float})({x} & 31) * 3 - ({float})({y} & 15))")
+            }
+            _ => self.value(other, depth - 1),
+        };
+        format!("(({name})({text}))")
+    }
+}

@@ -1,0 +1,62 @@
+//! The adapters and modes for which cases are compiled.
+
+use wgcl_shaders::{Features, Limits, Quirks, Target};
+
+/// An imagined adapter, and how kernels are launched on it.
+#[derive(Clone, Debug)]
+pub struct Setup {
+    /// Its name on the command line.
+    pub name: &'static str,
+    pub(crate) target: Target,
+    pub(crate) subgroup_size: u32,
+    pub(crate) check: bool,
+}
+
+/// The runtime packs buffers that exceed the bindings; here each has its own.
+const LIMITS: Limits = Limits { storage_buffers: 64, ..Limits::WEB };
+const RICH: Features =
+    Features { int64: true, float16: true, float64: true, atomics64: true, subgroups: true, ..Features::WEB };
+const NVIDIA: Features = Features {
+    fused_fma: true,
+    fused_fma64: true,
+    firm_fma: true,
+    accurate_exp2: true,
+    min_skips_nan: true,
+    lenient_barriers: true,
+    ..RICH
+};
+const OLD_LAVAPIPE: Quirks = Quirks {
+    wrong_bit_select: true,
+    caps_loops: true,
+    loses_loop_results: true,
+    wrong_sign_extension: true,
+    ..Quirks::NONE
+};
+
+const fn setup(name: &'static str, features: Features, quirks: Quirks, subgroup_size: u32) -> Setup {
+    Setup { name, target: Target { features, limits: LIMITS, quirks }, subgroup_size, check: false }
+}
+
+impl Setup {
+    /// A browser.
+    pub const WEB: Setup = setup("web", Features::WEB, Quirks::NONE, 32);
+
+    /// Native adapters.
+    pub const NATIVE: [Setup; 6] = [
+        setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
+        setup("lavapipe", RICH, OLD_LAVAPIPE, 8),
+        setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
+        setup("vulkan", RICH, Quirks::NONE, 64),
+        Setup { check: true, ..setup("checked", RICH, Quirks::NONE, 16) },
+        // Any grid of several groups then takes several dispatches.
+        Setup {
+            target: Target { features: RICH, limits: Limits { dispatch_size: 1, ..LIMITS }, quirks: Quirks::NONE },
+            ..setup("split", RICH, Quirks::NONE, 16)
+        },
+    ];
+
+    /// Every setup.
+    pub fn all() -> impl Iterator<Item = Setup> {
+        std::iter::once(Setup::WEB).chain(Setup::NATIVE)
+    }
+}
