@@ -133,6 +133,8 @@ const LOWER: &[Pass] = &[
         |_, f| f.uses(|ty| ty == Ty::Ptr),
         |cx, f| done(pointers::run(f, &mut cx.layout, &cx.linker.constants)),
     ),
+    // Offsets have kept their high words until now, since those show which indices are exact.
+    pass("narrow", [Cells, Cells], |_, f| f.uses(|ty| ty == Ty::I64), |_, f| done(narrow::run(f))),
     pass("runtime-unroll", [Cells, Cells], ALWAYS, |cx, f| Ok(runtime_unroll::run(f, &cx.layout.arrays))),
     pass(
         "speculate-loads",

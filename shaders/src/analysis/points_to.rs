@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Flow, Origin};
-use crate::ir::{Action, Def, ObjectId, Op, Ty, Value};
+use crate::ir::{Action, Def, Effect, ObjectId, Op, Ty, Value};
 
 /// What a pointer may point into.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -31,25 +31,43 @@ impl Pointees {
     }
 }
 
+/// The values that an effect puts into memory.
+fn stored_by(effect: &Effect) -> &[Value] {
+    match effect.action {
+        Action::Store(_) | Action::Atomic(..) => &effect.args[1..],
+        _ => &[],
+    }
+}
+
 impl PointsTo {
     pub fn of(flow: &Flow) -> PointsTo {
         let function = flow.function;
         let mut pointees = vec![Pointees::default(); function.values.len()];
-        // An integer that was made from a pointer remembers where that pointed.
-        let casts = function.all_values().any(|value| matches!(function.def(value), Def::Op(Op::IntToPtr, _)));
-        let carries = |value: &Value| function.ty(*value) == Ty::Ptr || (casts && function.ty(*value) == Ty::I64);
+        // An address may travel in numbers of any type, whole or in pieces, so they all remember where it pointed.
+        let casts = function.has_op(|op| op == Op::IntToPtr);
+        let carries = |value: &Value| function.ty(*value) == Ty::Ptr || (casts && function.ty(*value) != Ty::Bool);
         let carriers: Vec<Value> = function.all_values().filter(carries).collect();
+        let stored = || flow.effects.iter().flat_map(|(effect, _)| stored_by(effect));
         let mut changed = true;
         while std::mem::take(&mut changed) {
+            let memory_holds_pieces = stored().any(|value| pointees[value.index()] != Pointees::default());
             for &value in &carriers {
                 let mut found = pointees[value.index()].clone();
                 match (function.def(value), flow.origin(value)) {
                     (Def::Address(object), _) => found.objects = [object].into_iter().collect(),
                     (Def::Op(Op::PtrAdd, [base, ..]), _) => found.add(&pointees[base.index()]),
-                    (Def::Bound, Origin::Effect(..) | Origin::Outside) => found.unknown = true,
+                    (Def::Bound, Origin::Effect(..) | Origin::Outside) if function.ty(value).bits() == 64 => {
+                        found.unknown = true;
+                    }
+                    (_, Origin::Effect(Effect { action: Action::Load(_) | Action::Atomic(..), .. }, _)) => {
+                        found.unknown = memory_holds_pieces;
+                    }
+                    (_, Origin::Effect(effect, _)) => {
+                        effect.args.iter().for_each(|arg| found.add(&pointees[arg.index()]))
+                    }
                     _ => flow.sources(value).iter().for_each(|source| found.add(&pointees[source.index()])),
                 }
-                // An address that was put together from narrower integers.
+                // An address that came from the host, or from an earlier launch in pieces.
                 if let Def::Op(Op::IntToPtr, _) = function.def(value) {
                     found.unknown |= found.objects.is_empty();
                 }
@@ -63,9 +81,7 @@ impl PointsTo {
                 escaped.add(&pointees[pointer.index()]);
             }
         }
-        for (effect, _) in flow.effects.iter().filter(|(effect, _)| matches!(effect.action, Action::Store(_))) {
-            effect.args[1..].iter().for_each(|stored| escaped.add(&pointees[stored.index()]));
-        }
+        stored().for_each(|value| escaped.add(&pointees[value.index()]));
         PointsTo { pointees, escaped: escaped.objects.into_vec() }
     }
 

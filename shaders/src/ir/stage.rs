@@ -11,7 +11,7 @@ pub(crate) enum Stage {
     Linked,
     /// It has no pointers. Memory is the cells of WGSL arrays.
     Cells,
-    /// Its integers are words and longs, and each operation is one of WGSL's or `Opaque`.
+    /// Its integers are words and longs, and each operation is one of WGSL's or hides a value.
     Legal,
     /// It holds only what WGSL, on this target, can say.
     Wgsl,
@@ -32,7 +32,7 @@ impl Stage {
             Op::Input(_) => self > Stage::Source,
             Op::WorkItem(_) => self < Stage::Cells,
             Op::UMulHi | Op::SMulHi | Op::SRem => self < Stage::Legal,
-            Op::Opaque => self < Stage::Wgsl,
+            Op::Opaque | Op::Isolate(_) => self < Stage::Wgsl,
             _ => true,
         }
     }

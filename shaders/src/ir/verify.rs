@@ -199,7 +199,7 @@ fn op_fits(op: Op, operands: &[Ty], ty: Ty) -> bool {
         IntToPtr => (from, ty) == (Ty::I64, Ty::Ptr),
         Select => operands == [Ty::Bool, ty, ty],
         PtrAdd => operands == [Ty::Ptr, Ty::I64] && ty == Ty::Ptr,
-        Opaque => uniform,
+        Opaque | Isolate(_) => uniform,
         WorkItem(_) => (from, ty) == (Ty::I32, Ty::I64),
         Has(_) => ty == Ty::Bool,
         Input(_) => ty == Ty::I32,

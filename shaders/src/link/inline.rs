@@ -46,9 +46,12 @@ impl Inliner<'_, '_> {
         let signature = function.params.iter().map(|&param| function.ty(param)).chain(function.results.iter().copied());
         let mut callable = function.params.len() <= MAX_PARAMS && signature.into_iter().all(|ty| ty != Ty::Ptr);
         callable &= function.live_objects().all(|object| function.objects[object.index()].storage != Storage::Local);
+        // An address that is made a number may be followed anywhere, and its tag means something in one function only.
         function.body.walk(&mut |node| {
             callable &= match node {
-                Node::Let(value) => !matches!(function.def(*value), Def::Op(Op::WorkItem(_) | Op::IntToPtr, _)),
+                Node::Let(value) => {
+                    !matches!(function.def(*value), Def::Op(Op::WorkItem(_) | Op::IntToPtr | Op::PtrToInt, _))
+                }
                 Node::Effect(effect) => match effect.action {
                     Action::Call(_) => true,
                     Action::Load(_) | Action::Store(_) | Action::Copy { .. } | Action::Zero { .. } => {

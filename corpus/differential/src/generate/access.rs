@@ -160,6 +160,21 @@ impl Generator {
         self.run(100);
     }
 
+    /// Stores to each element of a work-item's slice, in any order, with now and then one left out or done twice.
+    pub(super) fn pixel(&mut self) {
+        let Some(memory) = self.memory(true) else { return };
+        let lane = Int { bytes: self.widths[0].min(memory.align()), signed: false };
+        let mut elements: Vec<u64> = (0..(memory.bytes / lane.bytes).min(4)).collect();
+        self.rng.shuffle(&mut elements);
+        let base = self.base(&memory);
+        for element in elements {
+            for _ in 0..self.pick(&[0, 1, 1, 1, 1, 1, 1, 1, 1, 2]) {
+                let pointer = format!("({base} + {})", element * lane.bytes);
+                self.emit_access(Access { form: Form::Plain, lane, lanes: 1 }, &memory, &pointer, true);
+            }
+        }
+    }
+
     /// Loads that are aligned only because of the arm in which they stand.
     pub(super) fn loads_by_parity(&mut self) {
         let (memory, bytes) = (self.memories[0].clone(), self.pick(&[2, 2, 2, 4]));

@@ -99,6 +99,15 @@ impl Generator {
         kinds.into_iter().map(memory).collect()
     }
 
+    /// Makes the kernel one that writes a few bytes a work-item and shares nothing, which may be coarsened.
+    pub(super) fn keep_to_pixels(&mut self) {
+        (self.widths, self.write_only, self.detours) = (vec![self.pick(&[1, 1, 2])], true, self.detours / 4);
+        self.memories.retain(|memory| !matches!(memory.kind, Kind::Local { .. }));
+        for memory in self.memories.iter_mut().filter(|memory| memory.is_shared()) {
+            memory.bytes = self.widths[0] * self.rng.u64(1..=3);
+        }
+    }
+
     /// A statement for each element of a work-item's part of a variable, in the kernel's favourite width.
     fn for_each_element(&mut self, memory: &Memory, statement: impl Fn(&str) -> String) {
         let bytes = self.widths[0].min(memory.align());
@@ -136,8 +145,12 @@ impl Generator {
     pub(super) fn memory(&mut self, writes: bool) -> Option<Memory> {
         let is_writable =
             |memory: &Memory| memory.kind == Kind::Private || (memory.is_shared() && !self.reading_neighbours);
-        let choices: Vec<Memory> =
-            self.memories.iter().filter(|memory| !writes || is_writable(memory)).cloned().collect();
+        let choices: Vec<Memory> = self
+            .memories
+            .iter()
+            .filter(|memory| if writes { is_writable(memory) } else { !self.write_only || !memory.is_shared() })
+            .cloned()
+            .collect();
         self.rng.choice(choices)
     }
 
@@ -170,6 +183,7 @@ impl Generator {
         let (zero, name, any) = (self.hide(Int::UINT, 0), self.name("p"), self.number());
         let number = self.known(Int::ULONG, any);
         let address = match self.rng.u8(..14) {
+            0..4 if memory.kind == Kind::Table => format!("table_address({zero})"),
             0 => format!("{address} + {number} - {}", Int::ULONG.literal(any)),
             1 => format!("upsample((uint)({address} >> 32), (uint){address} + {zero})"),
             2 => format!("as_ulong(as_uint2({address}) + {zero})"),

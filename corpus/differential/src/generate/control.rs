@@ -124,7 +124,11 @@ impl Generator {
         let (lanes, counter) = if in_vector { ("2", format!("{name}.y")) } else { ("", name.clone()) };
         let pragma = self.pick(&["", "", "", "_Pragma(\"unroll\") ", "_Pragma(\"nounroll\") "]);
         let start = format!("{}{lanes} {name} = {first}", ty.name());
-        let head = format!("{pragma}for ({start}; {counter} {comparison} {bound}; {name} {op}= {step})");
+        let test = match in_vector && self.percent(70) {
+            true => format!("({name} {comparison} {bound}).y"),
+            false => format!("{counter} {comparison} {bound}"),
+        };
+        let head = format!("{pragma}for ({start}; {test}; {name} {op}= {step})");
         self.block(&head, !leaves, |generator| {
             generator.variables.push((counter.clone(), ty));
             if leaves {

@@ -73,6 +73,8 @@ struct Generator {
     uniform: bool,
     /// Shared memory is only read, and from any slice of the group.
     reading_neighbours: bool,
+    /// Outputs are not read.
+    write_only: bool,
     group_size: u64,
 }
 
@@ -109,6 +111,7 @@ impl Generator {
             arguments: [None; 4],
             uniform: true,
             reading_neighbours: false,
+            write_only: false,
             group_size,
         };
         let topics: [Topic; 14] = [
@@ -131,6 +134,11 @@ impl Generator {
         generator.widths = (0..generator.rng.usize(1..=3)).map(|_| generator.pick(&[1, 1, 2, 2, 4, 4, 8])).collect();
         (generator.wrapping, generator.detours) = (generator.pick(&[0, 20, 70]), generator.pick(&[0, 0, 15, 60]));
         generator.memories = generator.choose_memories();
+        if generator.percent(12) {
+            generator.topics.truncate(1);
+            generator.topics.extend([Generator::pixel, Generator::branch] as [Topic; 2]);
+            generator.keep_to_pixels();
+        }
         generator
     }
 

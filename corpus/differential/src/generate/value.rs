@@ -5,8 +5,12 @@ use super::{ARGUMENTS, Generator, Int};
 /// The variables that statements assign to come first in scope.
 const ASSIGNABLE: usize = 3;
 
-/// `scramble` is too long to be inlined, and `twice` is not.
+/// Only `twice` is short enough to be inlined for its size.
 pub(super) const FUNCTIONS: &str = "\
+ulong table_address(ulong x) {
+  for (int i = 0; i < (x & 3); i++) x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9ul + (x << 7) / 3 + clz(x) * (x >> 9 | x << 3) % 11;
+  return (ulong)table + x;
+}
 uint twice(uint x) { return x + x; }
 ulong scramble(ulong x, short y) {
   for (int i = 0; i < (y & 3); i++) x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9ul + y;

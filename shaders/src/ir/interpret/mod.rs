@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
         for &lane in active {
             let args = operands.map(|operand| frame.get(operand, lane));
             let bits = match op {
-                Op::Opaque => args[0],
+                Op::Opaque | Op::Isolate(_) => args[0],
                 Op::WorkItem(query) => frame.group.query(query, args[0] as u32, lane),
                 Op::Input(input) => frame.group.input(input, lane).into(),
                 Op::Has(feature) => frame.group.has(feature).into(),

@@ -2,6 +2,7 @@
 //!
 //! A unit is one lane of a cell, as an integer.
 
+use super::index::{Offset, divide_word, masked_index};
 use super::layout::{Allocation, Extent};
 use crate::analysis::granule;
 use crate::ir::*;
@@ -14,35 +15,9 @@ pub(super) struct Accessor<'a> {
     pub packs_stores: bool,
 }
 
-/// An offset divided by `2^shift`, rounded down. It undoes the multiplication that made the offset where it can, so
-/// that `a[i]` stays `a[i]`.
-fn scale(b: &mut Builder, offset: Value, shift: u32, depth: u32) -> Value {
-    if shift == 0 {
-        return offset;
-    }
-    let factor =
-        b.with_constant(offset, Op::Mul).or(b.with_constant(offset, Op::Shl).map(|(x, count)| (x, 1 << count)));
-    match (b.def(offset), factor) {
-        (_, Some((x, factor))) if factor % 2 == 0 => {
-            let taken = factor.trailing_zeros().min(shift);
-            let product = b.binary_with(Op::Mul, x, Ty::I32.signed(factor) >> taken);
-            scale(b, product, shift - taken, depth)
-        }
-        (Def::Op(op @ (Op::Add | Op::Sub), [x, y, _]), _)
-            if depth < 8 && (b.zeros(y) >= shift || (op == Op::Add && b.zeros(x) >= shift)) =>
-        {
-            let [x, y] = [x, y].map(|term| scale(b, term, shift, depth + 1));
-            b.binary(op, x, y)
-        }
-        _ => b.binary_with(Op::AShr, offset, shift.into()),
-    }
-}
-
-/// The index of the unit or cell, of `size` bytes, that holds the byte at `offset`.
-pub(super) fn unit_index(b: &mut Builder, offset: Value, size: u32, lane: Ty) -> Value {
-    let index = scale(b, offset, size.ilog2(), 0);
-    // The offset of a byte is the user's own arithmetic, which may wrap on purpose.
-    if lane == Ty::I8 { b.binary_with(Op::And, index, (u32::MAX / size).into()) } else { index }
+/// The index of the unit or cell, of `size` bytes, at which an access to lanes of a type starts.
+fn index_of(b: &mut Builder, offset: Offset, size: u32, lane: Ty) -> Value {
+    if lane == Ty::I8 { masked_index(b, offset.word, size) } else { offset.index(b, size) }
 }
 
 impl Accessor<'_> {
@@ -108,9 +83,16 @@ impl Accessor<'_> {
         b.close()
     }
 
-    fn read_unit(&self, b: &mut Builder, unit: Value) -> Value {
-        let lanes = i64::from(self.array.lanes);
-        let (cell, lane) = (scale(b, unit, lanes.ilog2(), 0), b.binary_with(Op::URem, unit, lanes));
+    /// Reads the unit that lies `step` units after the one at `offset`, for lanes of a type.
+    fn read_unit(&self, b: &mut Builder, offset: Offset, step: u32, ty: Ty) -> Value {
+        let (lanes, unit_bytes) = (self.array.lanes, self.unit().bytes());
+        let first = index_of(b, offset, unit_bytes, ty);
+        let unit = b.binary_with(Op::Add, first, step.into());
+        let (mut cell, lane) = (unit, b.binary_with(Op::URem, unit, lanes.into()));
+        if lanes > 1 {
+            let quotient = divide_word(b, unit, lanes);
+            cell = offset.plus(b, step * unit_bytes).index_from(b, quotient, self.array.cell_bytes());
+        }
         let value = match b.as_constant(lane) {
             Some(lane) => self.read(b, CellOp::Load, cell, &[])[lane as usize],
             None => self.read(b, CellOp::LoadLane, cell, &[lane])[0],
@@ -119,25 +101,25 @@ impl Accessor<'_> {
     }
 
     /// The position of the byte at `offset` within its unit, in bits.
-    fn shift(&self, b: &mut Builder, offset: Value, align: u32) -> Value {
-        let byte = b.binary_with(Op::And, offset, ((self.unit().bytes() - 1) & !(align - 1)).into());
+    fn shift(&self, b: &mut Builder, offset: Offset, align: u32) -> Value {
+        let byte = b.binary_with(Op::And, offset.word, ((self.unit().bytes() - 1) & !(align - 1)).into());
         let bit = b.binary_with(Op::Mul, byte, 8);
         b.resize(bit, self.unit(), false)
     }
 
-    pub fn load(&self, b: &mut Builder, offset: Value, align: u32, ty: Ty, lanes: usize) -> Values {
+    pub fn load(&self, b: &mut Builder, offset: Offset, align: u32, ty: Ty, lanes: usize) -> Values {
         let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
         if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.allows_any_read(b) {
             return b.act(
                 Action::Cell(CellAccess { array: self.allocation.array, op: CellOp::LoadPart }),
-                &[offset],
+                &[offset.word],
                 &[ty],
             );
         }
         let count = bytes.div_ceil(unit_bytes);
         let mut units = Values::new();
         if align >= cell_bytes {
-            let first = unit_index(b, offset, cell_bytes, ty);
+            let first = index_of(b, offset, cell_bytes, ty);
             for step in 0..bytes.div_ceil(cell_bytes) {
                 let cell = b.binary_with(Op::Add, first, step.into());
                 units.extend(self.read(b, CellOp::Load, cell, &[]));
@@ -146,18 +128,13 @@ impl Accessor<'_> {
                 units[0] = after(b, units[0], units[units.len() / 2]);
             }
         } else {
-            let first = unit_index(b, offset, unit_bytes, ty);
-            for step in 0..count {
-                let unit = b.binary_with(Op::Add, first, step.into());
-                units.push(self.read_unit(b, unit));
-            }
+            units.extend((0..count).map(|step| self.read_unit(b, offset, step, ty)));
         }
         if align < unit_bytes {
             if bytes + unit_bytes - align > count * unit_bytes {
                 // The bytes may reach into one more unit. Where they do not, this reads the one before again.
-                let end = b.binary_with(Op::Add, offset, (bytes - 1).into());
-                let unit = unit_index(b, end, unit_bytes, ty);
-                units.push(self.read_unit(b, unit));
+                let end = offset.plus(b, bytes - 1);
+                units.push(self.read_unit(b, end, 0, ty));
             }
             let shift = self.shift(b, offset, align);
             for position in 0..count as usize {
@@ -170,12 +147,12 @@ impl Accessor<'_> {
         b.repack(&units[..count as usize], ty)[..lanes].into()
     }
 
-    pub fn store(&self, b: &mut Builder, offset: Value, align: u32, lanes: &[Value]) {
+    pub fn store(&self, b: &mut Builder, offset: Offset, align: u32, lanes: &[Value]) {
         let ty = b.ty(lanes[0]);
         let (bytes, cell_bytes) = (ty.bytes() * lanes.len() as u32, self.array.cell_bytes());
         let piece = granule(align, bytes);
         if piece >= cell_bytes {
-            let first = unit_index(b, offset, cell_bytes, ty);
+            let first = index_of(b, offset, cell_bytes, ty);
             for (step, values) in (0..).zip(b.repack(lanes, self.array.ty).chunks(self.array.lanes as usize)) {
                 let cell = b.binary_with(Op::Add, first, step);
                 self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, values));
@@ -188,25 +165,25 @@ impl Accessor<'_> {
             self.packs_stores && matches!(self.array.space, ArraySpace::Slot(_)) && piece == bytes && cell_bytes == 4;
         if packs_stores {
             let value = b.repack(lanes, Ty::int(piece))[0];
-            let (complete, word) = super::subgroup_stores::pack_word(b, offset, value);
+            let (complete, word) = super::subgroup_stores::pack_word(b, offset.word, value);
             b.open_if(complete, &[]);
-            let byte = b.binary_with(Op::And, offset, 3);
+            let byte = b.binary_with(Op::And, offset.word, 3);
             let leads = b.binary_with(Op::Eq, byte, 0);
             b.open_if(leads, &[]);
-            let cell = unit_index(b, offset, cell_bytes, ty);
+            let cell = index_of(b, offset, cell_bytes, ty);
             self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &[word]));
             b.close();
             b.next_arm();
         } else if may_be_aligned {
-            let misalignment = b.binary_with(Op::URem, offset, cell_bytes.into());
+            let misalignment = b.binary_with(Op::URem, offset.word, cell_bytes.into());
             let aligned = b.binary_with(Op::Eq, misalignment, 0);
             b.open_if(aligned, &[]);
             self.store(b, offset, cell_bytes, lanes);
             b.next_arm();
         }
         for (skip, value) in (0..).step_by(piece as usize).zip(b.repack(lanes, Ty::int(piece))) {
-            let offset = b.binary_with(Op::Add, offset, skip);
-            let (cell, shift) = (unit_index(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
+            let offset = offset.plus(b, skip);
+            let (cell, shift) = (index_of(b, offset, cell_bytes, ty), self.shift(b, offset, piece));
             self.change(b, cell, &[], |b, cell| self.store_part(b, cell, shift, value));
         }
         if packs_stores || may_be_aligned {
@@ -249,7 +226,7 @@ impl Accessor<'_> {
         b.close()
     }
 
-    pub fn atomic(&self, b: &mut Builder, offset: Value, op: Atomic, operands: &[Value]) -> Value {
+    pub fn atomic(&self, b: &mut Builder, offset: Offset, op: Atomic, operands: &[Value]) -> Value {
         let ty = b.ty(operands[0]);
         if !self.array.atomic {
             let old = self.load(b, offset, ty.bytes(), ty, 1)[0];
@@ -258,7 +235,7 @@ impl Accessor<'_> {
             return old;
         }
         let native = ty == self.array.ty && (self.array.signed || !matches!(op, Atomic::SMin | Atomic::SMax));
-        let (cell, shift) = (unit_index(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
+        let (cell, shift) = (index_of(b, offset, self.array.cell_bytes(), ty), self.shift(b, offset, ty.bytes()));
         self.change(b, cell, &[ty], |b, cell| match native {
             true if op == Atomic::CompareExchange => self.compare_exchange(b, cell, operands),
             true => self.act(b, CellOp::Atomic(op), cell, operands),

@@ -1,6 +1,7 @@
 //! Turns pointers into accesses to WGSL arrays.
 
 mod access;
+mod index;
 pub(crate) mod layout;
 pub(crate) mod pointers;
 pub(crate) mod report;

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::access::Accessor;
+use super::index::Offset;
 use super::layout::{Allocation, Allocations, Layout, memory_access};
 use super::report;
 use crate::analysis::{Flow, alignment};
@@ -53,6 +54,14 @@ fn split_address(b: &mut Builder, address: Value) -> Values {
     [tag, address].into_iter().map(|wide| b.cast(Op::Trunc, Ty::I32, wide)).collect()
 }
 
+fn offset_of(cx: &Rewriter, pointer: Value) -> Offset {
+    let exact = match cx.from.def(pointer) {
+        Def::Op(Op::PtrAdd, [base, bytes, _]) if matches!(cx.from.def(base), Def::Address(_)) => Some(cx.get(bytes)),
+        _ => None,
+    };
+    Offset { word: cx.parts(pointer)[1], exact }
+}
+
 impl Pointers<'_, '_, '_> {
     fn compare(&self, cx: &mut Rewriter, op: Op, left: Value, right: Value) -> Value {
         let [one, other] = [left, right].map(|pointer| self.objects.reached_by(pointer, Space::Generic));
@@ -80,7 +89,7 @@ impl Pointers<'_, '_, '_> {
         let Request { action, offset, align, operands, ty, lanes } = *request;
         let checked = self.layout.variant.check.then(|| {
             let bytes = ty.bytes() * lanes as u32;
-            report::open_bounds_check(b, self.layout, allocation, offset, bytes, request)
+            report::open_bounds_check(b, self.layout, allocation, offset.word, bytes, request)
         });
         let array = &self.layout.arrays[allocation.array as usize];
         let accessor = Accessor {
@@ -107,7 +116,7 @@ impl Pointers<'_, '_, '_> {
 #[derive(Clone, Copy)]
 pub(super) struct Request<'r> {
     action: &'r Action,
-    offset: Value,
+    offset: Offset,
     align: u32,
     operands: &'r [Value],
     ty: Ty,
@@ -151,7 +160,15 @@ impl Rewrite for Pointers<'_, '_, '_> {
             Op::Select if on_pointers => (1..3).map(|part| cx.b.select(args[0], args[part], args[2 + part])).collect(),
             Op::Opaque if on_pointers => args,
             _ if op.is_comparison() && on_pointers => one(self.compare(cx, op, operands[0], operands[1])),
-            _ => one(cx.copy_op(value, op)),
+            _ => {
+                let copy = cx.copy_op(value, op);
+                // A `size_t` index keeps its name and its place when it becomes a word.
+                if let Some(name) = cx.from.name_of(value).filter(|_| cx.b.ty(copy) == Ty::I64) {
+                    let word = cx.b.cast(Op::Trunc, Ty::I32, copy);
+                    cx.b.name(word, name);
+                }
+                one(copy)
+            }
         }
     }
 
@@ -173,7 +190,7 @@ impl Rewrite for Pointers<'_, '_, '_> {
         let operands: Values = effect.args[1..].iter().map(|&arg| as_scalar(cx, arg)).collect();
         let lanes = if effect.results.is_empty() { &effect.args[1..] } else { &effect.results[..] };
         let holds_pointers = cx.from.ty(lanes[0]) == Ty::Ptr;
-        let (tag, offset) = (cx.parts(effect.args[0])[0], cx.parts(effect.args[0])[1]);
+        let (tag, offset) = (cx.parts(effect.args[0])[0], offset_of(cx, effect.args[0]));
         let request = Request {
             action: &effect.action,
             offset,
@@ -193,7 +210,13 @@ impl Rewrite for Pointers<'_, '_, '_> {
                     cx.b.next_arm();
                 }
                 if self.layout.variant.check {
-                    report::stray_pointer(cx.b, self.layout, offset, request.ty.bytes() * lanes.len() as u32, &request);
+                    report::stray_pointer(
+                        cx.b,
+                        self.layout,
+                        offset.word,
+                        request.ty.bytes() * lanes.len() as u32,
+                        &request,
+                    );
                 }
                 cx.b.close()
             }

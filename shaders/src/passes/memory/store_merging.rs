@@ -67,6 +67,11 @@ impl<'f> StoreMerging<'f> {
                     if (&shape.0, shape.1) != (&terms, ty) {
                         (*shape, *stores) = ((terms, ty), BTreeMap::new());
                     }
+                    // A store may not move past one that overlaps it.
+                    for distance in 1..ty.bytes() as i32 {
+                        stores.remove(&constant.wrapping_sub(distance));
+                        stores.remove(&constant.wrapping_add(distance));
+                    }
                     stores.insert(constant, effect);
                     self.complete(stores, constant & !3, ty, effect);
                 }

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::access::unit_index;
+use super::index::masked_index;
 use crate::analysis::Linear;
 use crate::ir::*;
 
@@ -54,7 +54,9 @@ impl SubwordLoads {
             let Node::Effect(effect) = node else { continue };
             let Some(array) = subword_array(effect) else { continue };
             let Linear { terms, constant } = Linear::of(function, effect.args[0]);
-            groups.entry((array, function.ty(effect.results[0]), terms)).or_default().push((constant, order, effect));
+            // A speculated load is aligned only if its arm is taken, so it says nothing of one an odd distance away.
+            let ty = function.ty(effect.results[0]);
+            groups.entry((array, ty, terms, constant as u32 % ty.bytes())).or_default().push((constant, order, effect));
         }
         for mut loads in groups.into_values() {
             loads.sort_unstable_by_key(|&(constant, order, _)| (constant, order));
@@ -75,7 +77,7 @@ impl Rewrite for SubwordLoads {
         let Some(array) = subword_array(effect) else { return cx.copy_effect(self, effect) };
         let ty = cx.from.ty(effect.results[0]);
         let word_at = |b: &mut Builder, offset: Value| {
-            let index = unit_index(b, offset, 4, Ty::I8);
+            let index = masked_index(b, offset, 4);
             b.act(Action::Cell(CellAccess { array, op: CellOp::Load }), &[index], &[Ty::I32])[0]
         };
         let shift_at = |b: &mut Builder, offset: Value| {

@@ -29,7 +29,7 @@ fn high_words_needed(flow: &Flow) -> Vec<bool> {
     let mut pending: Vec<Value> = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied()).collect();
     pending.extend(flow.place(Function::RETURN).exits.iter().flat_map(|(exit, _)| exit.values()));
     for value in function.all_values() {
-        let low_only = matches!(function.def(value), Def::Op(Op::Trunc | Op::PtrAdd, _));
+        let low_only = matches!(function.def(value), Def::Op(Op::Trunc, _));
         if !low_only && !keeps_words_apart(function, value) {
             pending.extend(function.operands(value));
         }

@@ -83,7 +83,9 @@ impl RuntimeUnroller<'_> {
             Def::Op(Op::Add, [one, other, _]) if other == counter => one,
             _ => return None,
         };
-        let steps = if ascends { Range::new(0, 1 << 28) } else { Range::new(-(1 << 28), 0) };
+        // The steps of a batch must add up without wrapping, in a counter of any width.
+        let max_step = 1 << (function.ty(step).bits().min(32) - 4);
+        let steps = if ascends { Range::new(0, max_step) } else { Range::new(-max_step, 0) };
         // Drivers unroll a loop of known length themselves.
         let is_known = [inits[position], bound, step].iter().all(|&value| function.constant(value).is_some());
         let fits = matches!(leaving.exit, Exit::Break(target, _) if target == label)
