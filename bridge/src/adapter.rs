@@ -82,6 +82,8 @@ pub struct Capabilities {
     pub timestamps: bool,
     /// Whether the driver promises to discard a store outside a binding. Elsewhere it may land inside the buffer.
     pub drops_outside_stores: bool,
+    /// Whether naga writes a true fence for this back end, and buffers can be `@coherent`.
+    pub memory_fences: bool,
     pub max_immediate_bytes: u32,
     pub max_storage_bytes: u64,
     pub max_storage_bindings: u32,
@@ -177,8 +179,12 @@ impl Adapter {
         if cfg!(target_family = "wasm") {
             features.remove(Features::IMMEDIATES);
         }
-        let capabilities =
-            Capabilities::new(raw.get_info(), features, &limits, vulkan::has_robust_buffer_access2(&raw));
+        let capabilities = Capabilities::new(
+            raw.get_info(),
+            features,
+            &limits,
+            !settings.web_limits && vulkan::has_robust_buffer_access2(&raw),
+        );
         Self { instance, raw, features, limits, capabilities, settings: settings.clone() }
     }
 
@@ -252,6 +258,8 @@ impl Capabilities {
             subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
             drops_outside_stores: info.backend == wgpu::Backend::Dx12 || robust_access2,
+            memory_fences: matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12)
+                && features.contains(Features::MEMORY_DECORATION_COHERENT),
             max_immediate_bytes: if features.contains(Features::IMMEDIATES) { limits.max_immediate_size } else { 0 },
             max_storage_bytes: max_storage_bytes(limits),
             // Metal counts all buffers together, with slots of its own for immediates and lengths.

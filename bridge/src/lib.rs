@@ -10,6 +10,7 @@ mod adapter;
 mod clock;
 mod engine;
 mod error;
+mod fences;
 mod gpu;
 mod host;
 mod job;
@@ -22,11 +23,11 @@ mod signals;
 mod storage;
 #[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
 mod vulkan;
-mod workgroup;
 
 pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, Settings};
 pub use clock::now;
 pub use error::Error;
+pub use fences::Fences;
 pub use gpu::{Gpu, Ticket, contain_panic};
 pub use host::HostSpan;
 pub use job::{Dispatch, Job, Observer, Op, Split, Stage, Transfer};

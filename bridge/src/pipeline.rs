@@ -12,7 +12,7 @@ use wgpu::ErrorFilter;
 
 use crate::pacing::Speed;
 use crate::signals::{Signals, Validation, catch, now_or_never, validate_later};
-use crate::{Error, vulkan, workgroup};
+use crate::{Error, Fences, vulkan};
 
 const ALL_ERRORS: [ErrorFilter; 3] = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
 
@@ -45,6 +45,8 @@ pub struct PipelineSource<'a> {
     pub label: &'a str,
     /// The shader.
     pub wgsl: &'a str,
+    /// Its fences, if it has any. Only an adapter with [`memory_fences`](crate::Capabilities::memory_fences) takes them.
+    pub fences: Option<Fences<'a>>,
     /// Its bindings.
     pub slots: &'a [Slot],
     /// The size of its parameter block.
@@ -127,9 +129,12 @@ impl Compiler {
         checked: bool,
         create_module: impl FnOnce(wgpu::ShaderModuleDescriptor) -> wgpu::ShaderModule,
     ) -> Result<Arc<Pipeline>, Error> {
-        let fitted = workgroup::fit(source.wgsl, self.device.limits().max_compute_workgroup_storage_size);
-        let (source, label) = (&PipelineSource { wgsl: &fitted, ..*source }, Some(source.label));
+        let label = Some(source.label);
         let cache = self.cache_dir.as_deref().map(|dir| DiskCache::open(&self.device, dir, (source.wgsl, checked)));
+        let shader = match source.fences {
+            Some(fences) => fences.fill_in(source.wgsl).map_err(Error::Pipeline)?,
+            None => wgpu::ShaderSource::Wgsl(source.wgsl.into()),
+        };
         let mut details = String::new();
         let scopes = validate_later(&self.device, &self.signals, &ALL_ERRORS);
         let created = catch(&self.device, &ALL_ERRORS, || {
@@ -139,8 +144,7 @@ impl Compiler {
                 bind_group_layouts: &[Some(&interface.layout)],
                 immediate_size: if interface.uniform_bytes == 0 { source.parameter_bytes } else { 0 },
             });
-            let wgsl = wgpu::ShaderSource::Wgsl(source.wgsl.into());
-            let module = create_module(wgpu::ShaderModuleDescriptor { label, source: wgsl });
+            let module = create_module(wgpu::ShaderModuleDescriptor { label, source: shader });
             let messages = now_or_never(module.get_compilation_info()).into_iter().flat_map(|info| info.messages);
             details.extend(messages.map(|message| message.message));
             let descriptor = wgpu::ComputePipelineDescriptor {

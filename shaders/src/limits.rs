@@ -18,6 +18,8 @@ pub const MAX_PARAMETERS: usize = 1024;
 pub const MAX_OVERLOADS: usize = 1024;
 /// The size of one type.
 pub const MAX_OBJECT_BYTES: usize = 1 << 30;
+/// The size of the private variables of a kernel and all that it calls.
+pub const MAX_PRIVATE_BYTES: usize = 64 << 20;
 /// The size of all the constants in one unit.
 pub const MAX_CONSTANT_BYTES: usize = 128 << 20;
 /// The size of all the channels in one unit.

@@ -15,7 +15,7 @@ use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, entry, features, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
-use crate::passes::memory::{pointers, speculate_loads, store_merging, subword_loads};
+use crate::passes::memory::{pointers, scratch, speculate_loads, store_merging, subword_loads};
 use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
@@ -58,7 +58,7 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 
 /// For each function that the kernel reaches, callees first.
 const IMPORT: &[Pass] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
-    let (scope, target, check) = (cx.scope, cx.target, cx.variant.check);
+    let (scope, target, check) = (cx.scope, cx.target, cx.variant().check);
     inline::run(f, scope, cx, target, check).map(Some)
 })
 .then_optimize()];
@@ -71,7 +71,19 @@ const OPTIMIZE: &[Pass] = &[
 
 /// For the kernel, which becomes the entry point.
 const EXECUTION: &[Pass] = &[
-    pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant, cx.target)))
+    pass(
+        "scratch",
+        [Linked, Linked],
+        |cx, _| !cx.kernel.is_stepped,
+        |cx, f| {
+            let Some((moved, scratch)) = scratch::run(f, cx.workgroup_size, &cx.target.limits)? else {
+                return Ok(None);
+            };
+            (cx.layout.scratch, cx.layout.variant.one_dispatch) = (Some(scratch), false);
+            done(moved)
+        },
+    ),
+    pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant(), cx.target)))
         .then_optimize(),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
     pass("check-features", [Linked, Linked], ALWAYS, |cx, f| features::check(f, cx.target).map(|()| None)),
@@ -92,7 +104,7 @@ const EXECUTION: &[Pass] = &[
         |cx, _| cx.kernel.is_stepped,
         |cx, f| {
             let transfers = std::mem::take(&mut cx.transfers);
-            let (function, stepper) = stepper::run(f, cx.kernel, transfers, cx.variant, &ChannelMap::of(cx.modules))?;
+            let (function, stepper) = stepper::run(f, cx.kernel, transfers, cx.variant(), &ChannelMap::of(cx.modules))?;
             cx.stepper = Some(stepper);
             done(function)
         },
@@ -101,9 +113,12 @@ const EXECUTION: &[Pass] = &[
     pass(
         "coarsen",
         [Linked, Linked],
-        |cx, _| !cx.kernel.is_stepped && !cx.variant.check,
         |cx, f| {
-            let coarsened = coarsen::run(f, cx.variant);
+            let has_room = f.private_bytes() <= (cx.target.limits.private_bytes / coarsen::ITEMS).into();
+            has_room && !cx.kernel.is_stepped && !cx.variant().check
+        },
+        |cx, f| {
+            let coarsened = coarsen::run(f, cx.variant());
             if coarsened.is_some() {
                 (cx.groups_per_workgroup, cx.layout.packs_stores) = (coarsen::ITEMS, false);
             }
@@ -115,7 +130,7 @@ const EXECUTION: &[Pass] = &[
         "uniform-barriers",
         [Linked, Linked],
         |cx, _| !cx.target.features.lenient_barriers,
-        |cx, f| Ok(barriers::run(f, cx.variant)),
+        |cx, f| Ok(barriers::run(f, cx.variant())),
     )
     .then_optimize(),
 ];
@@ -126,7 +141,12 @@ const LOWER: &[Pass] = &[
     // Each rewrite bounds the counters of one more level of loops, which removes guards.
     pass("simplify", [Linked, Linked], ALWAYS, |_, f| done(rewrite(f, &mut Identity))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
-    pass("store-merging", [Linked, Linked], |cx, _| !cx.variant.check, |cx, f| Ok(store_merging::run(f, cx.variant))),
+    pass(
+        "store-merging",
+        [Linked, Linked],
+        |cx, _| !cx.variant().check,
+        |cx, f| Ok(store_merging::run(f, cx.variant())),
+    ),
     pass(
         "pointers",
         [Linked, Cells],
@@ -173,7 +193,7 @@ const LOWER: &[Pass] = &[
         "loop-exits",
         [Legal, Legal],
         |cx, _| cx.target.quirks.loses_loop_results,
-        |_, f| done(lavapipe::add_loop_exits(f)),
+        |cx, f| done(lavapipe::add_loop_exits(f, (*f.name == cx.kernel.name).then_some(cx.workgroup_size[0]))),
     ),
     pass(
         "float-barriers",

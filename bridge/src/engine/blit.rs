@@ -147,8 +147,14 @@ impl Blitter {
             slots.push(Slot { binding: 0, kind: SlotKind::Parameters });
             wgsl += "@group(0) @binding(0) var<uniform> params: Params;\n";
         }
-        let source =
-            PipelineSource { label: "blit", wgsl: &wgsl, slots: &slots, parameter_bytes: 64, invocations: GROUP_SIZE };
+        let source = PipelineSource {
+            label: "blit",
+            wgsl: &wgsl,
+            fences: None,
+            slots: &slots,
+            parameter_bytes: 64,
+            invocations: GROUP_SIZE,
+        };
         Ok(vacant.insert(self.compiler.checked(&source)?))
     }
 }

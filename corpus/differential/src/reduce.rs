@@ -84,6 +84,6 @@ fn expression_edits(text: &str, start: usize) -> Vec<String> {
 #[test]
 fn shrinking_keeps_only_what_the_failure_needs() {
     let text = "//! run k\nf {\n  a;\n  if (c) {\n    b;\n    x = (y + (needed * (z - 1)));\n  }\n}\n";
-    let fails = |text: &str| text.contains("f {") && text.contains("needed");
+    let fails = |text: &str| text.contains("f {") && text.contains("\n}") && text.contains("needed");
     assert_eq!(shrink(text, fails), "//! run k\nf {\n    x = (needed * (0));\n}\n");
 }

@@ -23,6 +23,9 @@ const NVIDIA: Features = Features {
     accurate_exp2: true,
     min_skips_nan: true,
     lenient_barriers: true,
+    drops_outside_stores: true,
+    memory_fences: true,
+    lenient_subgroup_barriers: true,
     ..RICH
 };
 const OLD_LAVAPIPE: Quirks = Quirks {
@@ -48,9 +51,13 @@ impl Setup {
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
         setup("vulkan", RICH, Quirks::NONE, 64),
         Setup { check: true, ..setup("checked", RICH, Quirks::NONE, 16) },
-        // Any grid of several groups then takes several dispatches.
+        // A grid of three groups then takes several dispatches, and most private arrays lie in a buffer.
         Setup {
-            target: Target { features: RICH, limits: Limits { dispatch_size: 1, ..LIMITS }, quirks: Quirks::NONE },
+            target: Target {
+                features: RICH,
+                limits: Limits { dispatch_size: 2, private_bytes: 8, scratch_bytes: 1 << 24, ..LIMITS },
+                quirks: Quirks::NONE,
+            },
             ..setup("split", RICH, Quirks::NONE, 16)
         },
     ];

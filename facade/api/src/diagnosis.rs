@@ -28,14 +28,28 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
                 "kernel {kernel} ran into this driver's loop cap: old versions of lavapipe end a work-item's loops \
                  after 65,535 turns in all, so its results are wrong. Use a GPU or a newer Mesa"
             )),
-            Fault::OutOfBounds { object, argument, write, offset, length, size, item: [x, y, z], line } => {
+            Fault::BadAccess {
+                object,
+                argument,
+                write,
+                offset,
+                length,
+                size,
+                unmet_alignment,
+                item: [x, y, z],
+                line,
+            } => {
                 let place = line.map_or(String::new(), |line| format!(" at {}:{}", line.file, line.number));
                 let verb = if write { "write" } else { "read" };
                 let object = argument.map_or(format!("`{object}`"), |index| format!("argument {index} (`{object}`)"));
-                context.diagnose(format!("{kernel}{place}{verb}{object}"), || {
+                let (what, why) = match unmet_alignment {
+                    Some(align) => ("misaligned", format!("but their type needs a multiple of {align}")),
+                    None => ("out of bounds", format!("whose size is {size} bytes")),
+                };
+                context.diagnose(format!("{what}{kernel}{place}{verb}{object}"), || {
                     format!(
-                        "out of bounds {verb} in kernel {kernel}{place}: work-item ({x}, {y}, {z}) reaches {length} \
-                         bytes at offset {offset} of {object}, whose size is {size} bytes"
+                        "{what} {verb} in kernel {kernel}{place}: work-item ({x}, {y}, {z}) reaches {length} bytes at \
+                         offset {offset} of {object}, {why}"
                     )
                 });
             }

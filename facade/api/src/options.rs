@@ -127,7 +127,7 @@ impl Options {
         Self { trace: Some(file.into()), ..self }
     }
 
-    /// Saves the WGSL of every shader in this folder. `WGCL_DUMP`
+    /// Saves the WGSL of every shader in this folder, and its IR after each pass. `WGCL_DUMP`
     pub fn dump(self, folder: impl Into<PathBuf>) -> Self {
         Self { dump: Some(folder.into()), ..self }
     }

@@ -1,6 +1,6 @@
 //! Tells the compiler what an adapter offers, and what its driver gets wrong.
 
-use wgcl_bridge::Capabilities;
+use wgcl_bridge::{AdapterKind, Capabilities};
 use wgcl_shaders::{Features, Limits, Quirks, Target};
 
 use crate::probe::Findings;
@@ -10,6 +10,8 @@ pub(crate) const NVIDIA: u32 = 0x10DE;
 /// The one place that fills in a [`Target`]. Before a device is opened, `findings` are the defaults.
 pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Target {
     let nvidia_vulkan = capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan";
+    let is_software = capabilities.kind == AdapterKind::Software;
+    let scratch_bytes = if capabilities.kind == AdapterKind::Discrete { 256 << 20 } else { Limits::WEB.scratch_bytes };
     Target {
         features: Features {
             int64: capabilities.int64,
@@ -23,12 +25,24 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             accurate_exp2: nvidia_vulkan,
             min_skips_nan: nvidia_vulkan,
             robust_buffers: capabilities.backend != "metal",
+            drops_outside_stores: capabilities.drops_outside_stores,
+            memory_fences: capabilities.memory_fences,
             lenient_barriers: nvidia_vulkan,
+            // A software driver runs a subgroup as one vector, and stops the whole group at any barrier.
+            lenient_subgroup_barriers: capabilities.subgroups && !is_software,
         },
         limits: Limits {
             immediate_bytes: capabilities.max_immediate_bytes,
             storage_buffers: capabilities.max_storage_bindings,
             dispatch_size: capabilities.max_groups,
+            workgroup_bytes: capabilities.max_workgroup_bytes,
+            private_bytes: match (is_software, nvidia_vulkan) {
+                // Its compile time grows with the square of an array's size.
+                (true, _) => 512,
+                (_, true) => 16 << 10,
+                _ => Limits::WEB.private_bytes,
+            },
+            scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
         },
         quirks: Quirks {
             nvidia_integers: capabilities.vendor_id == NVIDIA,

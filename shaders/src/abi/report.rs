@@ -23,8 +23,8 @@ pub(crate) const HEADER_WORDS: u32 = REPORT_HEADER_BYTES as u32 / 4;
 pub enum Fault {
     /// The driver ended a loop early, so the results are wrong and the launch must fail.
     LoopCap,
-    /// A checked launch met an access outside its object, and skipped it.
-    OutOfBounds {
+    /// A checked launch met an access outside its object, which it skipped, or one that is misaligned.
+    BadAccess {
         /// The variable's or argument's name.
         object: String,
         /// The argument's index, if it is one.
@@ -37,6 +37,8 @@ pub enum Fault {
         length: u32,
         /// The object's size in bytes.
         size: u32,
+        /// What its offset should have been a multiple of. `None` if it lies outside.
+        unmet_alignment: Option<u32>,
         /// The work-item's global id.
         item: [u32; 3],
         /// Where the access stands in the source.
@@ -60,11 +62,12 @@ pub(crate) enum RecordKind {
     /// The type and lanes of the format and each argument.
     Printf(Vec<(Ty, u8)>),
     /// The words are the offset, the object's size and the work-item.
-    OutOfBounds {
+    BadAccess {
         object: Symbol,
         argument: Option<u32>,
         write: bool,
         length: u32,
+        unmet_alignment: Option<u32>,
         line: Option<Line>,
     },
     LoopCap,
@@ -103,14 +106,15 @@ impl ReportFormat {
     fn read_record(&self, words: &mut impl Iterator<Item = u32>, report: &mut Report) -> Option<()> {
         match self.kinds.get(words.next()? as usize)? {
             RecordKind::LoopCap => {}
-            RecordKind::OutOfBounds { object, argument, write, length, line } => {
-                report.faults.push(Fault::OutOfBounds {
+            RecordKind::BadAccess { object, argument, write, length, unmet_alignment, line } => {
+                report.faults.push(Fault::BadAccess {
                     object: object.to_string(),
                     argument: *argument,
                     write: *write,
                     offset: (words.next()? as i32).into(),
                     length: *length,
                     size: words.next()?,
+                    unmet_alignment: *unmet_alignment,
                     item: [words.next()?, words.next()?, words.next()?],
                     line: line.clone(),
                 })

@@ -47,8 +47,33 @@ pub enum Binding {
     Channels,
     /// A writable storage buffer of [`Stepper::frame_bytes`].
     Frames,
+    /// A writable storage buffer of [`Shader::scratch_bytes`], with any contents.
+    Scratch,
     /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
     Params,
+}
+
+/// The name of the empty function whose calls stand for a fence on workgroup memory: see [`Shader::has_fences`].
+pub const LOCAL_FENCE: &str = "local_fence";
+/// The same for storage buffers.
+pub const GLOBAL_FENCE: &str = "global_fence";
+
+/// The buffer that holds a shader's large private variables.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scratch {
+    pub group_bytes: u32,
+    /// The most workgroups that it can serve in one dispatch.
+    pub groups: u32,
+}
+
+/// How a grid is cut into dispatches.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tiling {
+    /// The work-groups along x that one workgroup runs.
+    pub groups_per_workgroup: u32,
+    /// The most workgroups along each side of a dispatch.
+    pub max_side: u32,
+    pub scratch: Option<Scratch>,
 }
 
 /// One of the dispatches that make up a launch.
@@ -78,9 +103,9 @@ pub struct Shader {
     pub prints: bool,
     /// For a stepped kernel, whose one dispatch runs a slice and is repeated until the kernel has finished.
     pub stepper: Option<Stepper>,
-    /// The work-groups along x that one workgroup runs.
-    pub(crate) groups_per_workgroup: u32,
-    pub(crate) dispatch_size: u32,
+    /// The host must put fences into the functions [`LOCAL_FENCE`] and [`GLOBAL_FENCE`].
+    pub has_fences: bool,
+    pub(crate) tiling: Tiling,
     pub(crate) report_format: ReportFormat,
 }
 
@@ -88,7 +113,14 @@ impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
         let groups = if self.stepper.is_some() { [1; 3] } else { grid.groups };
-        dispatches(groups, self.groups_per_workgroup, self.dispatch_size)
+        self.tiling.dispatches(groups)
+    }
+
+    /// The size of [`Binding::Scratch`] for a launch.
+    pub fn scratch_bytes(&self, grid: &Grid) -> u64 {
+        let groups =
+            self.dispatches(grid).next().map_or(0, |largest| largest.workgroups.into_iter().map(u64::from).product());
+        self.tiling.scratch.map_or(0, |scratch| groups * u64::from(scratch.group_bytes))
     }
 
     /// The words of the parameter block for one dispatch of a launch.
@@ -102,17 +134,24 @@ impl Shader {
     }
 }
 
-/// Covers a grid with dispatches of at most `max_groups` workgroups a side. Each workgroup runs `factor` groups along x.
-pub(crate) fn dispatches(groups: [u64; 3], factor: u32, max_groups: u32) -> impl Iterator<Item = Dispatch> + use<> {
-    let (factor, step) = (u64::from(factor), u64::from(max_groups));
-    let total = [groups[0].div_ceil(factor), groups[1], groups[2]];
-    let starts = move |d: usize| (0..total[d].div_ceil(step)).map(move |n| n * step);
-    starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
-        Dispatch {
-            workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(step) as u32),
-            first_group: [first[0] * factor, first[1], first[2]],
-        }
-    })
+impl Tiling {
+    pub fn dispatches(self, groups: [u64; 3]) -> impl Iterator<Item = Dispatch> + use<> {
+        let factor = u64::from(self.groups_per_workgroup);
+        let total = [groups[0].div_ceil(factor), groups[1], groups[2]];
+        let mut room = self.scratch.map_or(u64::MAX, |scratch| scratch.groups.into());
+        let steps = total.map(|count| {
+            let step = count.min(self.max_side.into()).min(room).max(1);
+            room /= step;
+            step
+        });
+        let starts = move |d: usize| (0..total[d].div_ceil(steps[d])).map(move |n| n * steps[d]);
+        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
+            Dispatch {
+                workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(steps[d]) as u32),
+                first_group: [first[0] * factor, first[1], first[2]],
+            }
+        })
+    }
 }
 
 impl Launch<'_> {
@@ -138,6 +177,7 @@ impl Launch<'_> {
             Param::GlobalOffset { dimension, high } => half(self.grid.offset[usize::from(dimension)], high),
             Param::Groups { dimension, high } => half(self.grid.groups[usize::from(dimension)], high),
             Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
+            Param::DispatchSize { dimension } => dispatch.workgroups[usize::from(dimension)],
             Param::Zero => 0,
         }
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Experiment;
-use crate::abi::{Arg, ArgKind, Dispatch, KernelInfo, dispatches};
+use crate::abi::{Arg, ArgKind, Dispatch, KernelInfo, Tiling};
 use crate::ir::interpret::{Choices, Executable, Group, Machine, Memory, Trap, Window};
 use crate::ir::{Feature, Input, Query, Stage, Symbol, Ty};
 use crate::target::Target;
@@ -12,7 +12,7 @@ use crate::target::Target;
 #[derive(Clone, Copy)]
 pub(super) struct Entry {
     pub workgroup_size: [u32; 3],
-    pub groups_per_workgroup: u32,
+    pub tiling: Tiling,
 }
 
 /// A launch of a kernel at some point of the pipeline.
@@ -53,7 +53,7 @@ impl Run<'_> {
     }
 
     pub fn interpret(&self, code: &Executable, choices: Choices) -> Result<Interpreted, Trap> {
-        let robust = [self.target.features.robust_buffers; 2];
+        let robust = [self.target.features.robust_buffers, self.target.features.drops_outside_stores];
         let memory = Memory::new(self.experiment.bindings, &self.windows(), self.constants, robust, choices);
         let mut machine = Machine::new(code, memory, choices, self.fuel);
         let mut positions = self.positions();
@@ -71,12 +71,11 @@ impl Run<'_> {
 
     fn positions(&self) -> Vec<Position<'_>> {
         let grid = &self.experiment.launch.grid;
-        let (size, factor, max_groups) = match self.entry {
-            Some(entry) => (entry.workgroup_size, entry.groups_per_workgroup, self.target.limits.dispatch_size),
-            None => (grid.local_size, 1, u32::MAX),
-        };
+        let whole = Tiling { groups_per_workgroup: 1, max_side: u32::MAX, scratch: None };
+        let Entry { workgroup_size: size, tiling } =
+            self.entry.unwrap_or(Entry { workgroup_size: grid.local_size, tiling: whole });
         let mut positions = Vec::new();
-        for dispatch in dispatches(grid.groups, factor, max_groups) {
+        for dispatch in tiling.dispatches(grid.groups) {
             let [x, y, z] = dispatch.workgroups;
             let ids = (0..x * y * z).map(|number| [number % x, number / x % y, number / x / y]);
             positions.extend(ids.map(|id| Position { run: self, dispatch, id, size }));

@@ -100,7 +100,7 @@ pub(crate) fn compare(
     let mut versions = Vec::new();
     let mut record = |step: &Step| {
         let (Some(before_dce), function) = (step.before_dce.cloned(), step.function.clone()) else { return };
-        let entry = Entry { workgroup_size: step.workgroup_size, groups_per_workgroup: step.groups_per_workgroup };
+        let entry = Entry { workgroup_size: step.workgroup_size, tiling: step.tiling };
         versions.push(Version { pass: step.pass, stage: step.stage, function, before_dce, entry });
     };
     let variant = Variant::of(kernel, &experiment.launch, target);

@@ -10,6 +10,7 @@ pub(crate) enum ArraySpace {
     Report,
     Channels,
     Frames,
+    Scratch,
     Workgroup,
     Function,
 }
@@ -30,6 +31,8 @@ pub(crate) struct Array {
     pub written: bool,
     /// Each store must be complete before the work-item goes on.
     pub waits_for_stores: bool,
+    /// Its accesses pass by the caches that other workgroups cannot see.
+    pub coherent: bool,
 }
 
 impl Array {
@@ -42,7 +45,8 @@ impl Array {
             atomic: space == ArraySpace::Report,
             signed: false,
             bytes,
-            written: false,
+            written: space == ArraySpace::Scratch,
+            coherent: false,
             waits_for_stores: false,
         }
     }

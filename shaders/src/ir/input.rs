@@ -51,6 +51,10 @@ pub enum Param {
         dimension: u8,
         high: bool,
     },
+    /// The number of workgroups in this dispatch.
+    DispatchSize {
+        dimension: u8,
+    },
     /// A zero that the driver cannot see through.
     Zero,
 }

@@ -188,6 +188,8 @@ pub(crate) struct ValueData {
 pub enum Storage {
     /// One for each call in each work-item.
     Private,
+    /// The same, but too large for the target, so that it lies in a buffer.
+    Scratch,
     /// One for each work-group.
     Local,
     /// It is the [`Global`] that its name resolves to, like the symbol of a call.
@@ -516,6 +518,12 @@ impl Function {
             Def::Address(object) => Some(object),
             _ => None,
         })
+    }
+
+    /// The size of the private variables in use.
+    pub(crate) fn private_bytes(&self) -> u64 {
+        let objects = self.live_objects().map(|id| &self.objects[id.index()]);
+        objects.filter(|object| object.storage == Storage::Private).map(|object| u64::from(object.size)).sum()
     }
 
     /// Every value, dead ones included.

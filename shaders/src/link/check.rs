@@ -210,6 +210,7 @@ impl<'a> Checker<'a> {
             self.error(kernel.0, name, format!("'{name}' has more than {limit} operations once its calls are inlined"));
         }
         let (mut seen, mut queue, mut local_bytes) = (FxHashSet::from_iter([kernel]), vec![kernel], 0u32);
+        let mut private_bytes = 0;
         while let Some(id @ (unit, _)) = queue.pop() {
             let (function, mut undefined) = (self.function(id), Vec::new());
             function.body.effects(&mut |effect| {
@@ -225,7 +226,16 @@ impl<'a> Checker<'a> {
                 with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_constant(unit, name)),
             );
             local_bytes = with(Storage::Local).fold(local_bytes, |sum, object| sum.saturating_add(object.size));
+            private_bytes += function.private_bytes();
             undefined.into_iter().for_each(|symbol| self.undefined(unit, symbol));
+        }
+        if private_bytes > limits::MAX_PRIVATE_BYTES as u64 {
+            let limit = limits::MAX_PRIVATE_BYTES;
+            self.error(
+                kernel.0,
+                name,
+                format!("'{name}' has {private_bytes} bytes of private variables; the limit is {limit}"),
+            );
         }
         local_bytes
     }

@@ -46,6 +46,7 @@ impl Inliner<'_, '_> {
         let signature = function.params.iter().map(|&param| function.ty(param)).chain(function.results.iter().copied());
         let mut callable = function.params.len() <= MAX_PARAMS && signature.into_iter().all(|ty| ty != Ty::Ptr);
         callable &= function.live_objects().all(|object| function.objects[object.index()].storage != Storage::Local);
+        callable &= function.private_bytes() <= self.target.limits.private_bytes.into();
         // An address that is made a number may be followed anywhere, and its tag means something in one function only.
         function.body.walk(&mut |node| {
             callable &= match node {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Observer, Pass, Step};
 use crate::abi::stepper::TransferSite;
-use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Variant};
+use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Tiling, Variant};
 use crate::ir::{Action, Array, Function, Module, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::memory::layout::Layout;
@@ -23,7 +23,6 @@ pub(super) type Outcome = Result<Option<Function>, SpecializeError>;
 pub(super) struct Compiler<'a, 'v, 'o> {
     pub modules: &'a [Arc<Module>],
     pub kernel: &'a KernelInfo,
-    pub variant: &'v Variant,
     pub target: &'v Target,
     pub linker: Linker<'a>,
     /// The module of the function being imported.
@@ -55,18 +54,17 @@ pub(crate) fn translate<'a>(
     target: &Target,
     observer: Option<Observer>,
 ) -> Result<Translation<'a>, SpecializeError> {
-    let stepped = kernel.is_stepped.then(|| as_stepped(kernel, variant, target));
-    let (variant, target) = stepped.as_ref().map_or((variant, target), |(variant, target)| (variant, target));
+    let (variant, target) =
+        &if kernel.is_stepped { as_stepped(kernel, variant, target) } else { (variant.clone(), target.clone()) };
     let linker = Linker::new(modules);
     let source = linker.resolver.kernel(&kernel.name.as_str().into()).expect("linking found every kernel");
     let mut compiler = Compiler {
         modules,
         kernel,
-        variant,
         target,
         linker,
         scope: source.scope,
-        layout: Layout::new(variant, target),
+        layout: Layout::new(variant.clone(), target),
         workgroup_size: if kernel.is_stepped { [1; 3] } else { variant.local_size },
         groups_per_workgroup: 1,
         transfers: Vec::new(),
@@ -92,6 +90,15 @@ fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Varia
 }
 
 impl<'a> Compiler<'a, '_, '_> {
+    pub fn variant(&self) -> &Variant {
+        &self.layout.variant
+    }
+
+    fn tiling(&self) -> Tiling {
+        let (max_side, scratch) = (self.target.limits.dispatch_size, self.layout.scratch);
+        Tiling { groups_per_workgroup: self.groups_per_workgroup, max_side, scratch }
+    }
+
     fn run_all(&mut self, passes: &[Pass], mut function: Function) -> Result<Function, SpecializeError> {
         let mut stage: Stage = passes[0].stages[0];
         for pass in passes {
@@ -119,10 +126,10 @@ impl<'a> Compiler<'a, '_, '_> {
     }
 
     fn observe(&mut self, pass: &'static str, function: &Function, before_dce: Option<&Function>, stage: Stage) {
-        let Compiler { workgroup_size, groups_per_workgroup, .. } = *self;
+        let (workgroup_size, tiling) = (self.workgroup_size, self.tiling());
         if let Some(observer) = &mut self.observer {
             let arrays = &self.layout.arrays;
-            observer(&Step { pass, function, before_dce, stage, arrays, workgroup_size, groups_per_workgroup });
+            observer(&Step { pass, function, before_dce, stage, arrays, workgroup_size, tiling });
         }
     }
 
@@ -167,9 +174,10 @@ impl<'a> Compiler<'a, '_, '_> {
     }
 
     fn emit(self) -> Result<Translation<'a>, SpecializeError> {
+        let tiling = self.tiling();
         let Compiler { kernel, target, layout, functions, workgroup_size, .. } = self;
         let lowered = wgsl::Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
-        let wgsl::Printed { wgsl, entry_point, bindings, params } = wgsl::print(lowered, target)?;
+        let wgsl::Printed { wgsl, entry_point, bindings, params, has_fences } = wgsl::print(lowered, target)?;
         let shader = Shader {
             wgsl,
             entry_point,
@@ -178,8 +186,8 @@ impl<'a> Compiler<'a, '_, '_> {
             written_args: layout.written_args.iter().copied().collect(),
             prints: layout.report_format.prints(),
             stepper: self.stepper,
-            groups_per_workgroup: self.groups_per_workgroup,
-            dispatch_size: target.limits.dispatch_size,
+            has_fences,
+            tiling,
             report_format: layout.report_format(&self.linker.constants),
             constants: layout.constant_bytes,
         };

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use crate::abi::Tiling;
 use crate::ir::{Array, Function, Listing, Stage};
 
 /// Is shown each function as it arrives from the front end, and again after each pass that runs on it.
@@ -18,7 +19,7 @@ pub struct Step<'a> {
     pub(crate) stage: Stage,
     pub(crate) arrays: &'a [Array],
     pub(crate) workgroup_size: [u32; 3],
-    pub(crate) groups_per_workgroup: u32,
+    pub(crate) tiling: Tiling,
 }
 
 impl Step<'_> {

@@ -25,6 +25,12 @@ pub struct Features {
     pub min_skips_nan: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
+    /// The back end drops a store outside its binding. Otherwise the store may land inside it.
+    pub drops_outside_stores: bool,
+    /// The host can put true fences into a shader, and buffers can be `@coherent`.
+    pub memory_fences: bool,
+    /// A subgroup barrier may stand in any control flow, and waits only for the lanes that are active there.
+    pub lenient_subgroup_barriers: bool,
     /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
     pub lenient_barriers: bool,
 }
@@ -43,6 +49,9 @@ impl Features {
         accurate_exp2: false,
         min_skips_nan: false,
         robust_buffers: true,
+        drops_outside_stores: false,
+        memory_fences: false,
+        lenient_subgroup_barriers: false,
         lenient_barriers: false,
     };
 }

@@ -9,9 +9,23 @@ pub struct Limits {
     pub storage_buffers: u32,
     /// The most workgroups in each dimension of one dispatch.
     pub dispatch_size: u32,
+    /// The memory that a workgroup may share.
+    pub workgroup_bytes: u32,
+    /// The private variables that one function may hold. The largest of any more move to a scratch buffer.
+    pub private_bytes: u32,
+    /// The largest scratch buffer.
+    pub scratch_bytes: u32,
 }
 
 impl Limits {
     /// What every browser has.
-    pub const WEB: Limits = Limits { immediate_bytes: 0, storage_buffers: 8, dispatch_size: 65_535 };
+    pub const WEB: Limits = Limits {
+        immediate_bytes: 0,
+        storage_buffers: 8,
+        dispatch_size: 65_535,
+        workgroup_bytes: 16_384,
+        // WGSL promises 8,192 bytes for all of a function's variables, scalars included.
+        private_bytes: 6144,
+        scratch_bytes: 128 << 20,
+    };
 }

@@ -9,6 +9,7 @@ use super::names::Names;
 use super::structure::{JumpTarget, jump_target, simplify_jumps, tail_of_arms};
 use super::text::{Statement, braced, line};
 use super::{AXES, Globals, array_type, inlining, type_name};
+use crate::abi::{GLOBAL_FENCE, LOCAL_FENCE};
 use crate::analysis::Flow;
 use crate::ir::*;
 
@@ -193,7 +194,11 @@ impl<'a> Printer<'a> {
                 out.extend(fences.global.then(|| line("storageBarrier();")));
                 return out.push(line("workgroupBarrier();"));
             }
-            // WGSL has no fence. The arrays that one orders were made atomic instead.
+            Action::Fence(Fences { local, global }) if self.globals.target.features.memory_fences => {
+                let wanted = [(local, LOCAL_FENCE), (global, GLOBAL_FENCE)].into_iter().filter(|fence| fence.0);
+                return out.extend(wanted.map(|(_, name)| line(format!("{name}();"))));
+            }
+            // The arrays that it orders were made atomic instead.
             Action::Fence(_) => return,
             Action::Subgroup(Subgroup::Barrier) => return out.push(line("subgroupBarrier();")),
             Action::Subgroup(Subgroup::Reduce(op @ (Op::SMin | Op::SMax))) => {

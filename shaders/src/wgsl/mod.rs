@@ -6,6 +6,7 @@ mod inlining;
 mod names;
 mod structure;
 mod text;
+mod workgroup;
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ use names::Names;
 use rustc_hash::FxHashMap;
 use text::{Statement, braced, line};
 
-use crate::abi::{Binding, KernelInfo, SpecializeError};
+use crate::abi::{Binding, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, SpecializeError};
 use crate::ir::Param;
 use crate::ir::{Action, Array, ArraySpace, Def, Function, Input, Op, Symbol, Ty};
 use crate::target::Target;
@@ -33,6 +34,7 @@ pub(crate) struct Printed {
     pub entry_point: String,
     pub bindings: Vec<Binding>,
     pub params: Vec<Param>,
+    pub has_fences: bool,
 }
 
 /// What the functions of a module share.
@@ -92,6 +94,7 @@ fn param_name(param: Param, kernel: &KernelInfo) -> String {
         Param::GlobalOffset { dimension, high } => axis("global_offset", dimension, high),
         Param::Groups { dimension, high } => axis("groups", dimension, high),
         Param::FirstGroup { dimension, high } => axis("first_group", dimension, high),
+        Param::DispatchSize { dimension } => axis("dispatch_size", dimension, false),
         Param::Zero => "zero".into(),
     }
 }
@@ -110,29 +113,17 @@ fn builtin(input: Input) -> Option<(&'static str, Option<u8>)> {
     })
 }
 
-/// Gives all work-items the or of their votes. `workgroupUniformLoad` is what a browser trusts to be uniform.
-const GROUP_OR: &str = "var<workgroup> group_vote: u32;
-
-fn group_or(vote: u32) -> u32 {
-    group_vote = 0u;
-    workgroupBarrier();
-    if vote != 0u {
-        group_vote = 1u;
-    }
-    return workgroupUniformLoad(&group_vote);
-}
-";
-
 pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, SpecializeError> {
     let (array_names, inputs, functions) = Default::default();
     let mut globals =
         Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, functions, target };
     let entry_point = globals.names.claim(&lowered.kernel.name);
-    let mut votes = false;
+    let (mut votes, mut has_fences) = (false, false);
     for function in &lowered.functions {
         function.body.effects(&mut |effect| match effect.action {
             Action::Cell(access) => drop(globals.array_names.insert(access.array, String::new())),
             Action::GroupOr => votes = true,
+            Action::Fence(_) => has_fences = target.features.memory_fences,
             _ => {}
         });
         for value in function.all_values() {
@@ -149,7 +140,8 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
         }
     }
     let mut bindings = Vec::new();
-    let variables = globals.declare_arrays(&mut bindings, target)?;
+    let mut variables = globals.declare_arrays(&mut bindings, target)?;
+    let group_or = globals.declare_workgroup(votes, &mut variables);
     let words = globals.inputs.keys().filter(|input| matches!(input, Input::Param(_))).count() as u32;
     let is_uniform = words * 4 > target.limits.immediate_bytes;
     // Such a driver gives up tracing at an index that it does not know.
@@ -169,9 +161,13 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
         let ty = if is_indexed { "array<Params, 1>" } else { "Params" };
         items.last_mut().into_iter().for_each(|item| item.push(line(format!("{declaration} params: {ty};"))));
     }
-    if votes {
-        items.push(GROUP_OR.lines().map(line).collect());
+    if has_fences {
+        let functions = [LOCAL_FENCE, GLOBAL_FENCE].map(|name| line(format!("fn {name}() {{}}")));
+        items.push(
+            [line("// WGSL has no fences. The runtime puts naga's into these.")].into_iter().chain(functions).collect(),
+        );
     }
+    items.push(group_or);
 
     let mut entry = lowered.functions.pop().expect("there is an entry point");
     for function in &lowered.functions {
@@ -184,11 +180,11 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
         line(format!("@compute @workgroup_size({x}, {y}, {z})")),
         braced(format!("fn {entry_point}({})", entry_params.join(", ")), function::entry(&mut entry, &globals)),
     ]);
-    Ok(Printed { wgsl: text::render(&items)?, entry_point, bindings, params })
+    Ok(Printed { wgsl: text::render(&items)?, entry_point, bindings, params, has_fences })
 }
 
 impl Globals<'_> {
-    /// Declares the arrays that live outside functions.
+    /// Names the arrays, and declares those that are bindings.
     fn declare_arrays(
         &mut self,
         bindings: &mut Vec<Binding>,
@@ -199,19 +195,17 @@ impl Globals<'_> {
             let array = &self.arrays[index as usize];
             *name = self.names.claim(&array.name);
             let (binding, writable) = match array.space {
-                ArraySpace::Function => continue,
-                ArraySpace::Workgroup => {
-                    declarations.push(line(format!("var<workgroup> {name}: {};", array_type(array))));
-                    continue;
-                }
+                ArraySpace::Function | ArraySpace::Workgroup => continue,
                 ArraySpace::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
                 ArraySpace::Constants => (Binding::Constants, false),
                 ArraySpace::Report => (Binding::Report, true),
                 ArraySpace::Channels => (Binding::Channels, true),
                 ArraySpace::Frames => (Binding::Frames, true),
+                ArraySpace::Scratch => (Binding::Scratch, true),
             };
             let (number, access) = (bindings.len(), if writable { "read_write" } else { "read" });
-            let space = format!("@group(0) @binding({number}) var<storage, {access}>");
+            let coherent = if array.coherent { "@coherent " } else { "" };
+            let space = format!("@group(0) @binding({number}) {coherent}var<storage, {access}>");
             declarations.push(line(format!("{space} {name}: {};", array_type(array))));
             bindings.push(binding);
         }

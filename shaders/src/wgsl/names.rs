@@ -3,8 +3,10 @@
 use naga::keywords::wgsl::{BUILTIN_IDENTIFIER_SET, RESERVED_SET};
 use rustc_hash::FxHashMap;
 
+use crate::abi::{GLOBAL_FENCE, LOCAL_FENCE};
+
 /// What the printer itself declares.
-const OURS: [&str; 4] = ["params", "Params", "group_or", "group_vote"];
+const OURS: [&str; 6] = ["params", "Params", "group_or", "group_vote", LOCAL_FENCE, GLOBAL_FENCE];
 
 const MAX_LENGTH: usize = 64;
 

@@ -157,6 +157,7 @@ fn dispatch(
         Binding::Constants => prepared.constants.clone(),
         Binding::Channels => channels.cloned(),
         Binding::Frames => shader.stepper.as_ref().map(|stepper| Storage::new(stepper.frame_bytes, None, None)),
+        Binding::Scratch => Some(prepared.scratch(shader.scratch_bytes(&launch.grid))),
         Binding::Report | Binding::Params => None,
     };
     for part in shader.dispatches(&launch.grid) {

@@ -1,6 +1,7 @@
 //! Kernels and their arguments.
 
 mod argument;
+mod dump;
 mod launch;
 mod range;
 mod split;

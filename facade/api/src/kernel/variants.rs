@@ -1,15 +1,16 @@
 //! The pipelines of one kernel on one device: one for each variant of launch.
 
 use std::fmt::Display;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use wgcl_bridge::{HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
-use wgcl_shaders::{Binding, KernelInfo, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Variant};
+use wgcl_bridge::{Fences, HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
+use wgcl_shaders::{
+    Binding, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Step, Variant,
+};
 
+use super::dump::Dump;
 use crate::device::{MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use crate::{Device, Result};
 
@@ -52,6 +53,18 @@ pub(crate) struct Prepared {
     pub constants: Option<Arc<Storage>>,
     /// Whether its launches leave a report to be read.
     pub reports: bool,
+    scratch: Mutex<Weak<Storage>>,
+}
+
+impl Prepared {
+    /// Room for private arrays. The launches that are under way share it, since a device runs them one after another.
+    pub fn scratch(&self, bytes: u64) -> Arc<Storage> {
+        let mut shared = self.scratch.lock();
+        let storage = shared.upgrade().filter(|storage| storage.size() >= bytes);
+        let storage = storage.unwrap_or_else(|| Storage::new(bytes, None, None));
+        *shared = Arc::downgrade(&storage);
+        storage
+    }
 }
 
 impl Variants {
@@ -88,7 +101,7 @@ impl Variants {
     fn specialize(&self, variant: &Variant, invocations: u32, known: &Entries) -> Result<Specialized> {
         let (name, start) = (&self.kernel.name, now());
         let refusal = |cause: &dyn Display| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {cause}");
-        let shader = match self.program.specialize(self.index, variant, &self.device.opened().target) {
+        let shader = match self.translate(variant) {
             Ok(shader) => shader,
             Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::TooManyBuffers(room as usize)),
             Err(error) => return Err(refusal(&error)),
@@ -111,18 +124,36 @@ impl Variants {
             trace.call(&format!("compile {name}"), start);
         }
         let reports = shader.bindings.contains(&Binding::Report);
-        Ok(Specialized::Ready(Arc::new(Prepared { kernel: self.kernel.clone(), shader, pipeline, constants, reports })))
+        Ok(Specialized::Ready(Arc::new(Prepared {
+            kernel: self.kernel.clone(),
+            shader,
+            pipeline,
+            constants,
+            reports,
+            scratch: Mutex::default(),
+        })))
+    }
+
+    fn translate(&self, variant: &Variant) -> Result<Shader, SpecializeError> {
+        let (target, config, name) = (&self.device.opened().target, self.device.config(), &self.kernel.name);
+        let Some(folder) = &config.options.dump else { return self.program.specialize(self.index, variant, target) };
+        let mut dump = Dump::default();
+        let shader =
+            self.program.specialize_observed(self.index, variant, target, Some(&mut |step: &Step| dump.record(step)));
+        if let Err(error) = dump.save(folder, name, shader.as_ref().ok().map(|shader| shader.wgsl.as_str())) {
+            config.log(&format!("the WGSL of kernel {name} was not saved: {error}"));
+        }
+        shader
     }
 
     fn pipeline(&self, shader: &Shader, invocations: u32) -> Result<Arc<Pipeline>, wgcl_bridge::Error> {
         let (gpu, config, name) = (&self.device.opened().gpu, self.device.config(), &self.kernel.name);
-        if let Some(Err(error)) = config.options.dump.as_deref().map(|folder| dump(folder, name, &shader.wgsl)) {
-            config.log(&format!("the WGSL of kernel {name} was not saved: {error}"));
-        }
         let report_bytes = REPORT_HEADER_BYTES as u32 + if shader.prints { PRINTF_BYTES } else { FAULT_BYTES };
         let slot = |(binding, what): (u32, &Binding)| {
             let kind = match what {
-                Binding::Slot { writable: true, .. } | Binding::Channels | Binding::Frames => SlotKind::ReadWrite,
+                Binding::Slot { writable: true, .. } | Binding::Channels | Binding::Frames | Binding::Scratch => {
+                    SlotKind::ReadWrite
+                }
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
                 Binding::Report => SlotKind::Report(report_bytes),
                 Binding::Params => SlotKind::Parameters,
@@ -131,18 +162,13 @@ impl Variants {
         };
         let slots: Vec<Slot> = (0..).zip(&shader.bindings).map(slot).collect();
         let parameter_bytes = 4 * shader.params.len() as u32;
-        let source = PipelineSource { label: name, wgsl: &shader.wgsl, slots: &slots, parameter_bytes, invocations };
+        let fences = shader.has_fences.then_some(Fences { workgroup: LOCAL_FENCE, storage: GLOBAL_FENCE });
+        let source =
+            PipelineSource { label: name, wgsl: &shader.wgsl, fences, slots: &slots, parameter_bytes, invocations };
         match config.options.untrusted_kernels {
             true => gpu.checked_pipeline(&source),
             // SAFETY: the compiler guards every access that it cannot prove to be in bounds.
             false => unsafe { gpu.trusted_pipeline(&source) },
         }
     }
-}
-
-fn dump(folder: &Path, kernel: &str, wgsl: &str) -> std::io::Result<()> {
-    let mut hasher = DefaultHasher::new();
-    wgsl.hash(&mut hasher);
-    std::fs::create_dir_all(folder)?;
-    std::fs::write(folder.join(format!("{kernel:.100}-{:08x}.wgsl", hasher.finish() as u32)), wgsl)
 }

@@ -79,8 +79,14 @@ pub(crate) async fn run(
 
 async fn launch(gpu: &Arc<Gpu>, probe: &Probe) -> Result<Vec<u8>> {
     let slots = [Slot { binding: 0, kind: SlotKind::ReadWrite }];
-    let source =
-        PipelineSource { label: "probe", wgsl: &probe.wgsl, slots: &slots, parameter_bytes: 0, invocations: 1 };
+    let source = PipelineSource {
+        label: "probe",
+        wgsl: &probe.wgsl,
+        fences: None,
+        slots: &slots,
+        parameter_bytes: 0,
+        invocations: 1,
+    };
     // SAFETY: a probe keeps in bounds, and its loops end. wgpu's checks would change the loop under test.
     let pipeline = unsafe { gpu.trusted_pipeline(&source) }?;
 

@@ -58,7 +58,11 @@ impl Source {
         let (log, program) =
             built.map_err(|error| failure(error, (Code::INVALID_BUILD_OPTIONS, Code::BUILD_PROGRAM_FAILURE)))?;
         // Without a launch there is nothing to pack, so every buffer gets a binding.
-        let target = target.with_unlimited_buffers();
+        let mut target = target.with_unlimited_buffers();
+        // Fences are put in after the WGSL has been read.
+        target.features.memory_fences = false;
+        // The caller would have to size a buffer for them, and split its dispatches.
+        target.limits.private_bytes = u32::MAX;
         let translate = |(index, kernel): (usize, &KernelInfo)| {
             let local_size = kernel.required_local_size.unwrap_or(local_size);
             let items = local_size.into_iter().fold(1, u32::saturating_mul);
@@ -86,6 +90,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: Stri
             Binding::Constants => ("constants", "read-only-storage", None),
             Binding::Channels => ("channels", "storage", None),
             Binding::Frames => ("frames", "storage", None),
+            Binding::Scratch => ("scratch", "storage", None),
             Binding::Report => ("report", "storage", None),
             Binding::Params => ("parameters", "uniform", None),
         };
@@ -102,6 +107,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: Stri
         Param::GlobalOffset { dimension, high } => format!("global_offset({dimension}){}", half(high)),
         Param::Groups { dimension, high } => format!("num_groups({dimension}){}", half(high)),
         Param::FirstGroup { dimension, high } => format!("first_group({dimension}){}", half(high)),
+        Param::DispatchSize { dimension } => format!("dispatch_size({dimension})"),
         Param::Zero => "0".into(),
     };
     Translation {

@@ -91,3 +91,40 @@ fn threads_racing_on_arguments() {
     assert!(raced.contains("threads race on its arguments"), "{raced}");
     assert_eq!(diagnoses(ADD_ONE, elsewhere), "");
 }
+
+#[test]
+fn a_misaligned_access_is_named() {
+    let source =
+        "kernel void k(global uchar *x, uint at) { *(global uint2 *)(x + at) = vload2(0, (global uint *)(x + 20)); }";
+    let storing = |at: u32| diagnoses(source, |k| (bind::<u8>(k, 32, Access::ReadWrite), k.set_arg(1, at)));
+    let said = storing(4);
+    assert!(
+        said.contains("misaligned write") && said.contains("offset 4 of") && said.contains("multiple of 8"),
+        "{said}"
+    );
+    assert!(!said.contains("misaligned read"), "{said}");
+    assert_eq!(storing(8), "");
+}
+
+#[test]
+fn a_dump_holds_the_wgsl_and_the_ir_after_each_pass() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("dump");
+    let _ = std::fs::remove_dir_all(&folder);
+    let context = context_with(|options| options.dump(&folder));
+    let (queue, kernel) = (context.queue(), kernel(&context, ADD_ONE));
+    let _buffer = bind::<u32>(&kernel, 4, Access::ReadWrite);
+    queue.launch(&kernel, 4).unwrap();
+    let files = |folder: &std::path::Path| {
+        let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        paths
+    };
+    let [steps, wgsl] = &files(&folder)[..] else { panic!("expected a folder and a shader") };
+    assert!(std::fs::read_to_string(wgsl).unwrap().contains("fn add_one("));
+    let text = |pass: &str| {
+        let path =
+            files(steps).into_iter().find(|path| path.to_str().unwrap().ends_with(&format!("-{pass}-add_one.ir")));
+        std::fs::read_to_string(path.expect(pass)).unwrap()
+    };
+    assert!(text("front").contains("workitem.globalid") && text("pointers").contains("cell.store"));
+}

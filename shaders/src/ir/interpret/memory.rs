@@ -8,7 +8,7 @@ use super::{Bits, Choices, Trap};
 use crate::ir::{Array, ArraySpace, Constants, Fences, Function, MemoryAccess, ObjectId, Storage, Symbol, Ty};
 
 /// Variables of more bytes than this, over all lanes, are not interpreted.
-const MAX_BLOCK_BYTES: usize = 1 << 26;
+const MAX_BLOCK_BYTES: usize = 1 << 20;
 
 /// The part of a binding that a kernel's argument covers.
 #[derive(Clone, Debug, PartialEq)]
@@ -206,7 +206,7 @@ impl Memory {
             Storage::Constant => return Ok(self.constants.get(&object.name).copied().unwrap_or(0)),
             Storage::Channels | Storage::Frames => return Err(Trap::Unsupported("it uses channels".into())),
             _ if self.variables.contains_key(&key) => return Ok(self.variables[&key]),
-            Storage::Private => Sharing::Private,
+            Storage::Private | Storage::Scratch => Sharing::Private,
             Storage::Local => Sharing::Group,
         };
         let block = self.add_unset(&object.name, sharing, object.size as usize)?;
@@ -288,10 +288,16 @@ impl Memory {
             (_, Some(&known)) => known,
             (space, None) => {
                 let sharing = if space == ArraySpace::Function { Sharing::Private } else { Sharing::Group };
-                let block = self.add_unset(&array.name, sharing, own_size)?;
+                // The scratch buffer is large, so it grows as it is touched.
+                let block =
+                    self.add_unset(&array.name, sharing, if space == ArraySpace::Scratch { 0 } else { own_size })?;
                 *self.arrays.entry(index).or_insert(block)
             }
         };
+        if array.space == ArraySpace::Scratch && bytes.end <= own_size as u64 {
+            let touched = &mut self.blocks[block].bytes;
+            touched.resize(touched.len().max(bytes.end as usize), self.choices.garbage as u8);
+        }
         let is_binding = block < self.slots + 2;
         let size = if is_binding { self.blocks[block].bytes.len() } else { own_size };
         match bytes.end <= size as u64 {

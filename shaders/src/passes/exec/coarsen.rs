@@ -99,7 +99,9 @@ impl Deferral {
     fn of(entry: &Function, variant: &Variant) -> Option<Deferral> {
         if entry.body.size() > MAX_NODES
             || asks_for_subgroup(entry)
-            || entry.live_objects().any(|id| entry.objects[id.index()].storage == Storage::Local)
+            || entry
+                .live_objects()
+                .any(|id| matches!(entry.objects[id.index()].storage, Storage::Local | Storage::Scratch))
         {
             return None;
         }

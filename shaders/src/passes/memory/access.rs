@@ -3,16 +3,18 @@
 //! A unit is one lane of a cell, as an integer.
 
 use super::index::{Offset, divide_word, masked_index};
-use super::layout::{Allocation, Extent};
+use super::layout::{Allocation, Extent, Layout};
+use super::scratch::Interleaving;
 use crate::analysis::granule;
 use crate::ir::*;
+use crate::target::Features;
 
 pub(super) struct Accessor<'a> {
-    pub allocation: &'a Allocation,
-    pub array: &'a Array,
-    /// The back end keeps accesses within their binding.
-    pub robust: bool,
-    pub packs_stores: bool,
+    allocation: &'a Allocation,
+    array: &'a Array,
+    features: &'a Features,
+    packs_stores: bool,
+    scratch: Option<Interleaving>,
 }
 
 /// The index of the unit or cell, of `size` bytes, at which an access to lanes of a type starts.
@@ -20,15 +22,23 @@ fn index_of(b: &mut Builder, offset: Offset, size: u32, lane: Ty) -> Value {
     if lane == Ty::I8 { masked_index(b, offset.word, size) } else { offset.index(b, size) }
 }
 
-impl Accessor<'_> {
+impl<'a> Accessor<'a> {
+    pub fn new(layout: &'a Layout, allocation: &'a Allocation) -> Accessor<'a> {
+        let (array, local_size) = (&layout.arrays[allocation.array as usize], layout.variant.local_size);
+        let scratch = layout.scratch.filter(|_| array.space == ArraySpace::Scratch);
+        let scratch = scratch.map(|scratch| Interleaving { group_bytes: scratch.group_bytes, local_size });
+        Accessor { allocation, array, features: &layout.target.features, packs_stores: layout.packs_stores, scratch }
+    }
+
     fn unit(&self) -> Ty {
         Ty::int(self.array.ty.bytes())
     }
 
     /// The object's first cell in the array and its last index, unless the back end guards it.
-    fn bounds(&self, b: &mut Builder) -> Option<(Value, Value)> {
+    fn bounds(&self, b: &mut Builder, writes: bool) -> Option<(Value, Value)> {
+        let is_guarded = if writes { self.features.drops_outside_stores } else { self.features.robust_buffers };
         let (start, size) = match self.allocation.extent {
-            Extent::Whole(_) if self.robust => return None,
+            Extent::Whole(_) if is_guarded => return None,
             Extent::Whole(index) => (b.word(0), b.param(Param::Size(index))),
             Extent::Window(index) => (b.param(Param::Offset(index)), b.param(Param::Size(index))),
             Extent::Fixed { start, size } => (b.word(start), b.word(size.max(1))),
@@ -41,7 +51,7 @@ impl Accessor<'_> {
 
     /// Whether any word may be read at any time.
     fn allows_any_read(&self, b: &mut Builder) -> bool {
-        !self.array.written && self.array.ty == Ty::I32 && self.bounds(b).is_none()
+        !self.array.written && self.array.ty == Ty::I32 && self.bounds(b, false).is_none()
     }
 
     fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
@@ -50,6 +60,7 @@ impl Accessor<'_> {
             CellOp::Store => 0,
             CellOp::LoadLane | CellOp::LoadPart | CellOp::Atomic(_) => 1,
         };
+        let cell = self.scratch.map_or(cell, |scratch| scratch.index(b, cell));
         let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
         let mut types = Types::from_elem(self.array.ty, results);
         types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
@@ -58,7 +69,7 @@ impl Accessor<'_> {
 
     /// Reads a cell, or the last one in place of one outside.
     fn read(&self, b: &mut Builder, op: CellOp, mut cell: Value, operands: &[Value]) -> Values {
-        if let Some((first, last)) = self.bounds(b) {
+        if let Some((first, last)) = self.bounds(b, false) {
             let clamped = b.binary(Op::UMin, cell, last);
             cell = b.binary(Op::Add, clamped, first);
         }
@@ -74,7 +85,7 @@ impl Accessor<'_> {
         results: &[Ty],
         body: impl Fn(&mut Builder, Value) -> Values,
     ) -> Values {
-        let Some((first, last)) = self.bounds(b) else { return body(b, cell) };
+        let Some((first, last)) = self.bounds(b, true) else { return body(b, cell) };
         let inside = b.binary(Op::ULe, cell, last);
         let label = b.open_if(inside, results);
         let cell = b.binary(Op::Add, cell, first);
@@ -195,7 +206,7 @@ impl Accessor<'_> {
         if !self.array.waits_for_stores {
             return self.act(b, CellOp::Store, cell, values);
         }
-        // WGSL has no fence. A branch on what the store replaced, though never taken, has to wait for the store.
+        // The target has no fence. A branch on what the store replaced, though never taken, has to wait for the store.
         let old = self.act(b, CellOp::Atomic(Atomic::Exchange), cell, values)[0];
         let (word, zero) = (b.cast(Op::Trunc, Ty::I32, old), b.param(Param::Zero));
         let nothing = b.binary(Op::And, word, zero);

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::abi::report::ReportFormat;
-use crate::abi::{ArgVariant, FIRST_CONSTANT_TAG, FIRST_VARIABLE_TAG, Placement, Variant};
+use crate::abi::{ArgVariant, FIRST_CONSTANT_TAG, FIRST_VARIABLE_TAG, Placement, Scratch, Variant};
 use crate::analysis::{Flow, Linear, PointsTo, alignment, granule};
 use crate::ir::*;
 use crate::target::Target;
@@ -56,10 +56,13 @@ struct Usage {
 
 /// The memory of one shader.
 pub(crate) struct Layout<'a> {
-    pub variant: &'a Variant,
+    pub variant: Variant,
     pub target: &'a Target,
     /// Neighbouring lanes of a subgroup may store neighbouring bytes.
     pub packs_stores: bool,
+    pub scratch: Option<Scratch>,
+    /// The bytes of each work-item's scratch memory that objects have taken.
+    scratch_used: u32,
     pub arrays: Vec<Array>,
     pub constant_bytes: Vec<u8>,
     pub written_args: BTreeSet<u32>,
@@ -99,13 +102,15 @@ impl Allocations {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(variant: &'a Variant, target: &'a Target) -> Layout<'a> {
+    pub fn new(variant: Variant, target: &'a Target) -> Layout<'a> {
         let (arrays, constant_bytes, written_args, report_format, tagged, constant_tags, constant_starts) =
             Default::default();
         Layout {
-            variant,
             target,
             packs_stores: target.features.subgroups && variant.local_size[0] >= 4,
+            variant,
+            scratch: None,
+            scratch_used: 0,
             arrays,
             constant_bytes,
             written_args,
@@ -181,11 +186,21 @@ impl<'a> Layout<'a> {
         Some(Allocation { name, tag: u32::from(index) + 1, space: Space::Global, array, extent })
     }
 
+    fn allocate_scratch(&mut self, function: &Function, id: ObjectId) -> Allocation {
+        let Object { name, size, .. } = function.objects[id.index()].clone();
+        let (extent, array) =
+            (Extent::Fixed { start: self.scratch_used, size }, self.binding(ArraySpace::Scratch, "scratch"));
+        self.scratch_used += size.next_multiple_of(4);
+        self.arrays[array as usize].bytes = self.scratch.map_or(0, |scratch| scratch.groups * scratch.group_bytes);
+        Allocation { name, tag: self.tag(function, id), space: Space::Private, array, extent }
+    }
+
     fn allocate(&mut self, function: &Function, id: ObjectId, constants: &Constants) -> Option<Allocation> {
         let Object { name, storage, size } = function.objects[id.index()].clone();
         let (space, array_space) = match storage {
             Storage::Constant => return Some(self.allocate_constant(&constants[&name])),
             Storage::Argument(index) => return self.allocate_argument(index, name),
+            Storage::Scratch => return Some(self.allocate_scratch(function, id)),
             Storage::Private => (Space::Private, ArraySpace::Function),
             Storage::Local => (Space::Local, ArraySpace::Workgroup),
             Storage::Channels => (Space::Global, ArraySpace::Channels),
@@ -225,6 +240,9 @@ impl<'a> Layout<'a> {
                 fenced = Fences { local: fenced.local || fences.local, global: fenced.global || fences.global };
             }
         }
+        // Without true fences, atomic accesses are the only ones that stay in order and out of private caches.
+        let has_fences = self.target.features.memory_fences;
+        let ordered = if has_fences { Fences { local: false, global: false } } else { fenced };
         // Groups can signal one another only through atomic or volatile accesses.
         let signals = accesses().any(|(effect, access)| {
             access.space != Space::Local && (access.volatile || matches!(effect.action, Action::Atomic(..)))
@@ -234,26 +252,35 @@ impl<'a> Layout<'a> {
             for allocation in objects.reached_by(effect.args[0], access.space) {
                 let usage = &mut usages[allocation.array as usize];
                 usage.record(function, effect, access);
-                // Atomic accesses are the only ones that WGSL keeps in order and out of private caches.
                 let writes = !matches!(effect.action, Action::Load(_));
-                usage.atomic |= writes && if allocation.space == Space::Local { fenced.local } else { fenced.global };
+                usage.atomic |= writes && if allocation.space == Space::Local { ordered.local } else { ordered.global };
                 if let (true, Extent::Whole(index) | Extent::Window(index)) = (writes, allocation.extent) {
                     self.written_args.insert(index.into());
                 }
             }
         }
-        let widened_local = self.arrays.iter().zip(&usages).filter(|(array, _)| array.space == ArraySpace::Workgroup);
-        let widened_local: u32 =
-            widened_local.map(|(array, usage)| array.bytes.saturating_mul(usage.widening()).next_multiple_of(16)).sum();
+        let [widened_local, widened_private] = [ArraySpace::Workgroup, ArraySpace::Function].map(|space| {
+            let used = self
+                .arrays
+                .iter()
+                .zip(&usages)
+                .filter(|(array, usage)| array.space == space && !usage.types.is_empty());
+            used.map(|(array, usage)| array.bytes.saturating_mul(usage.widening()).next_multiple_of(16)).sum::<u32>()
+        });
         for (array, usage) in self.arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
             let may_widen = match array.space {
-                ArraySpace::Constants | ArraySpace::Report => continue,
+                ArraySpace::Constants | ArraySpace::Report | ArraySpace::Scratch => continue,
                 ArraySpace::Slot(_) | ArraySpace::Channels | ArraySpace::Frames => false,
                 ArraySpace::Workgroup => widened_local <= MAX_WIDENED_LOCAL,
-                ArraySpace::Function => array.bytes.saturating_mul(usage.widening()) <= MAX_WIDENED_PRIVATE,
+                ArraySpace::Function => {
+                    widened_private <= self.target.limits.private_bytes
+                        && array.bytes.saturating_mul(usage.widening()) <= MAX_WIDENED_PRIVATE
+                }
             };
             usage.choose_cells(function, array, may_widen, self.target);
-            array.waits_for_stores = fenced.global && signals && matches!(array.space, ArraySpace::Slot(_));
+            let is_buffer = matches!(array.space, ArraySpace::Slot(_));
+            array.waits_for_stores = ordered.global && signals && is_buffer;
+            array.coherent = fenced.global && has_fences && array.written && is_buffer;
         }
         objects
     }

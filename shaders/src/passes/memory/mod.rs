@@ -5,6 +5,7 @@ mod index;
 pub(crate) mod layout;
 pub(crate) mod pointers;
 pub(crate) mod report;
+pub(crate) mod scratch;
 pub(crate) mod speculate_loads;
 pub(crate) mod store_merging;
 mod subgroup_stores;

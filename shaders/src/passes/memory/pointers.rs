@@ -8,6 +8,7 @@ use super::layout::{Allocation, Allocations, Layout, memory_access};
 use super::report;
 use crate::analysis::{Flow, alignment};
 use crate::ir::*;
+use crate::target::Features;
 
 pub(crate) fn run(function: &Function, layout: &mut Layout, constants: &Constants) -> Function {
     let objects = layout.allocate_all(function, constants);
@@ -54,6 +55,17 @@ fn split_address(b: &mut Builder, address: Value) -> Values {
     [tag, address].into_iter().map(|wide| b.cast(Op::Trunc, Ty::I32, wide)).collect()
 }
 
+/// Older GPU code passes values between the lanes of a subgroup through volatile local memory, with no barrier. So no
+/// access, of this lane or a neighbour, may pass such a store.
+fn keep_lockstep(b: &mut Builder, features: &Features) {
+    if features.memory_fences {
+        b.act(Action::Fence(Fences { local: true, global: false }), &[], &[]);
+    }
+    if features.lenient_subgroup_barriers {
+        b.act(Action::Subgroup(Subgroup::Barrier), &[], &[]);
+    }
+}
+
 fn offset_of(cx: &Rewriter, pointer: Value) -> Offset {
     let exact = match cx.from.def(pointer) {
         Def::Op(Op::PtrAdd, [base, bytes, _]) if matches!(cx.from.def(base), Def::Address(_)) => Some(cx.get(bytes)),
@@ -87,22 +99,17 @@ impl Pointers<'_, '_, '_> {
     /// Does an access on one object. Pointers among the lanes are integers by now.
     fn access(&mut self, b: &mut Builder, allocation: &Allocation, request: &Request) -> Values {
         let Request { action, offset, align, operands, ty, lanes } = *request;
-        let checked = self.layout.variant.check.then(|| {
-            let bytes = ty.bytes() * lanes as u32;
-            report::open_bounds_check(b, self.layout, allocation, offset.word, bytes, request)
-        });
-        let array = &self.layout.arrays[allocation.array as usize];
-        let accessor = Accessor {
-            allocation,
-            array,
-            robust: self.layout.target.features.robust_buffers,
-            packs_stores: self.layout.packs_stores,
-        };
+        let checked = self.layout.variant.check.then(|| report::open_bounds_check(b, self.layout, allocation, request));
+        let accessor = Accessor::new(self.layout, allocation);
         let results = match *action {
             Action::Load(_) => accessor.load(b, offset, align, ty, lanes),
             Action::Atomic(op, _) => one(accessor.atomic(b, offset, op, operands)),
             _ => {
+                let is_volatile = matches!(action, Action::Store(access) if access.volatile);
+                let in_lockstep = is_volatile && allocation.space == Space::Local;
+                in_lockstep.then(|| keep_lockstep(b, &self.layout.target.features));
                 accessor.store(b, offset, align, operands);
+                in_lockstep.then(|| keep_lockstep(b, &self.layout.target.features));
                 Values::new()
             }
         };
@@ -116,8 +123,8 @@ impl Pointers<'_, '_, '_> {
 #[derive(Clone, Copy)]
 pub(super) struct Request<'r> {
     action: &'r Action,
-    offset: Offset,
-    align: u32,
+    pub offset: Offset,
+    pub align: u32,
     operands: &'r [Value],
     ty: Ty,
     lanes: usize,
@@ -126,6 +133,10 @@ pub(super) struct Request<'r> {
 impl Request<'_> {
     pub fn writes(&self) -> bool {
         !matches!(self.action, Action::Load(_))
+    }
+
+    pub fn bytes(&self) -> u32 {
+        self.ty.bytes() * self.lanes as u32
     }
 
     pub fn result_types(&self) -> Types {
@@ -210,13 +221,7 @@ impl Rewrite for Pointers<'_, '_, '_> {
                     cx.b.next_arm();
                 }
                 if self.layout.variant.check {
-                    report::stray_pointer(
-                        cx.b,
-                        self.layout,
-                        offset.word,
-                        request.ty.bytes() * lanes.len() as u32,
-                        &request,
-                    );
+                    report::stray_pointer(cx.b, self.layout, &request);
                 }
                 cx.b.close()
             }

@@ -67,15 +67,14 @@ pub(super) fn printf(b: &mut Builder, layout: &mut Layout, lanes: &[u8], args: &
     b.cast(Op::SExt, Ty::I32, lost)
 }
 
-/// Reports an access that leaves its object, and opens the arm in which one that does not is made.
+/// Reports an access that leaves its object or is misaligned, and opens the arm in which one that stays inside is made.
 pub(super) fn open_bounds_check(
     b: &mut Builder,
     layout: &mut Layout,
     allocation: &Allocation,
-    offset: Value,
-    length: u32,
     request: &Request,
 ) -> Label {
+    let (offset, length, align) = (request.offset.word, request.bytes(), request.align);
     let (size, argument) = match allocation.extent {
         Extent::Fixed { size, .. } => (b.word(size), None),
         Extent::Whole(index) | Extent::Window(index) => (b.param(Param::Size(index)), Some(index.into())),
@@ -84,28 +83,48 @@ pub(super) fn open_bounds_check(
     let (starts_outside, ends_outside) = (b.binary(Op::ULt, size, offset), b.binary(Op::ULt, room, needed));
     let outside = b.binary(Op::Or, starts_outside, ends_outside);
     let label = b.open_if(outside, &request.result_types());
-    let (object, write, line) = (allocation.name.clone(), request.writes(), b.line().cloned());
-    out_of_bounds(b, layout, RecordKind::OutOfBounds { object, argument, write, length, line }, offset, size);
+    let (write, line) = (request.writes(), b.line().cloned());
+    let kind = |unmet_alignment| RecordKind::BadAccess {
+        object: allocation.name.clone(),
+        argument,
+        write,
+        length,
+        unmet_alignment,
+        line: line.clone(),
+    };
+    record_bad_access(b, layout, kind(None), offset, size);
     b.next_arm();
+    let excess = b.binary_with(Op::URem, offset, align.into());
+    let misaligned = b.binary_with(Op::Ne, excess, 0);
+    b.open_if(misaligned, &[]);
+    record_bad_access(b, layout, kind(Some(align)), offset, size);
+    b.close();
     label
 }
 
 /// Reports an access through a pointer that belongs to no object.
-pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, offset: Value, length: u32, request: &Request) {
+pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, request: &Request) {
+    let (offset, length) = (request.offset.word, request.bytes());
     let (write, line, size) = (request.writes(), b.line().cloned(), b.word(0));
-    let kind =
-        RecordKind::OutOfBounds { object: "a null or stray pointer".into(), argument: None, write, length, line };
-    out_of_bounds(b, layout, kind, offset, size);
+    let kind = RecordKind::BadAccess {
+        object: "a null or stray pointer".into(),
+        argument: None,
+        write,
+        length,
+        unmet_alignment: None,
+        line,
+    };
+    record_bad_access(b, layout, kind, offset, size);
 }
 
-fn out_of_bounds(b: &mut Builder, layout: &mut Layout, kind: RecordKind, offset: Value, size: Value) {
+fn record_bad_access(b: &mut Builder, layout: &mut Layout, kind: RecordKind, offset: Value, size: Value) {
     let (writer, step) = (Writer::new(layout), b.word(1));
     let earlier = writer.update(b, BAD_ACCESSES, Atomic::Add, step);
     let wanted = b.binary_with(Op::ULt, earlier, MAX_BAD_ACCESSES);
     b.open_if(wanted, &[]);
     let mut words = vec![offset, size];
     for dimension in 0..3 {
-        let id = global_id(b, layout.variant, layout.target, dimension);
+        let id = global_id(b, &layout.variant, layout.target, dimension);
         words.push(b.cast(Op::Trunc, Ty::I32, id));
     }
     writer.record(b, layout, kind, &words);

@@ -24,7 +24,9 @@ pub(crate) fn run(function: &Function, arrays: &[Array], target: &Target) -> Fun
         Action::Cell(CellAccess { array, op: CellOp::Store }) => drop(written.insert(array)),
         Action::Cell(CellAccess { array, .. }) if written.contains(&array) => drop(read_after_write.insert(array)),
         // Another work-item may have written meanwhile, so the driver must load again.
-        Action::Barrier(_) => written.retain(|&array| arrays[array as usize].space == ArraySpace::Function),
+        Action::Barrier(_) => {
+            written.retain(|&array| matches!(arrays[array as usize].space, ArraySpace::Function | ArraySpace::Scratch))
+        }
         _ => {}
     });
     rewrite(function, &mut FloatBarriers { read_after_write, sorts_sums: !target.features.firm_fma })

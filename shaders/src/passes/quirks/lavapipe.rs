@@ -25,11 +25,16 @@ impl Rewrite for BitSelects {
 
 /// In version 22, lanes that have left a loop go on computing, and so lose the values of their last iteration, unless
 /// those meet others on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
-pub(crate) fn add_loop_exits(function: &Function) -> Function {
-    rewrite(function, &mut LoopExits)
+///
+/// Its vectors have up to 16 lanes, and those past the end of a workgroup's row run loops too, on zeros for all that they
+/// load. They may use up the cap on iterations, so in an entry point, whose row has `width` items, they take that exit.
+pub(crate) fn add_loop_exits(function: &Function, width: Option<u32>) -> Function {
+    rewrite(function, &mut LoopExits { ragged_width: width.filter(|width| !width.is_multiple_of(16)) })
 }
 
-struct LoopExits;
+struct LoopExits {
+    ragged_width: Option<u32>,
+}
 
 impl Rewrite for LoopExits {
     fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
@@ -39,7 +44,12 @@ impl Rewrite for LoopExits {
         cx.open(self, control, &[], &[]);
         // Each loop tests another number, or the driver would know the outcome from the loop around it.
         let zero = cx.b.param(Param::Zero);
-        let never = cx.b.binary_with(Op::Eq, zero, control.label.index() as i64);
+        let mut never = cx.b.binary_with(Op::Eq, zero, control.label.index() as i64);
+        if let Some(width) = self.ragged_width {
+            let (lane, end) = (cx.b.input(Input::LocalId(0), u32::MAX), cx.b.binary_with(Op::Add, zero, width.into()));
+            let is_surplus = cx.b.binary(Op::ULe, end, lane);
+            never = cx.b.binary(Op::Or, never, is_surplus);
+        }
         let zeros: Values = control.results.iter().map(|&result| cx.b.constant(cx.from.ty(result), 0)).collect();
         cx.b.break_if(never, cx.end_of(control.label), &zeros);
         cx.region(self, &control.arms[0]);
