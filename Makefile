@@ -4,7 +4,7 @@ TOOLS := target/tools
 DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test precision expressions conformance lint test-rust web playground test-web test-chrome-compiler test-writers \
+.PHONY: demo test precision expressions conformance differential lint test-rust web playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
 	bench-growth test-firefox check-public install dist test-install
 
@@ -129,11 +129,15 @@ conformance:
 	conformance/suites.py $(RELEASE)/libwgcl_icd.so $(ARGS)
 	conformance/pyopencl $(RELEASE)/libwgcl_icd.so
 
+differential:
+	@scripts/setup build-essential
+	cargo run --release -p wgcl-differential -- search $(or $(ARGS),--kernels 100000)
+
 fuzz:
 	@scripts/setup build-essential
 	@command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz
 	mkdir -p shaders/fuzz/corpus/source
-	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases -- \
+	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases tests/passes -- \
 		-dict=fuzz/opencl.dict -max_len=4096 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
 
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
