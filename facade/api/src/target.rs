@@ -39,7 +39,8 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             private_bytes: match (is_software, nvidia_vulkan) {
                 // Its compile time grows with the square of an array's size.
                 (true, _) => 512,
-                (_, true) => 16 << 10,
+                // Its compiler fails on an array of 16,000 bytes.
+                (_, true) => 8 << 10,
                 _ => Limits::WEB.private_bytes,
             },
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
