@@ -135,7 +135,7 @@ differential:
 
 fuzz:
 	@scripts/setup build-essential
-	@command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz
+	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
 	mkdir -p shaders/fuzz/corpus/source
 	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases tests/passes -- \
 		-dict=fuzz/opencl.dict -max_len=4096 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
