@@ -54,3 +54,13 @@ kernel void wrapped(global uint *x) {
     uint own = x[get_global_id(0)];
     x[get_global_id(0)] = min(own + 1, own - 63);
 }
+
+// NVIDIA makes an endless loop of this one, which ends when its counter wraps.
+//! run wrapping_counter
+//!   ulong[1] -> 131074
+//!   uint[1] 0xffffffdd
+kernel void wrapping_counter(global ulong *out, global const uint *bound) {
+    ulong sum = 0;
+    _Pragma("nounroll") for (uint n = 2; n < max(*bound, 0xffffffcau); n -= 2) sum = sum * 65537 + n;
+    *out = sum;
+}

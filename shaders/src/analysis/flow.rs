@@ -130,3 +130,16 @@ impl<'a> Flow<'a> {
         }
     }
 }
+
+/// The conditions that every iteration of a loop meets, each with the outcome that ends the loop.
+pub(crate) fn exit_tests(control: &Control) -> impl Iterator<Item = (Value, bool)> {
+    control.arms[0].nodes.iter().filter_map(|node| {
+        let Node::Control(inner) = node else { return None };
+        let ControlKind::If(condition) = inner.kind else { return None };
+        let ends = |arm: &Region| {
+            matches!(arm.exit, Exit::Break(label, _) if label == control.label)
+                && !arm.nodes.iter().any(|node| matches!(node, Node::Control(_)))
+        };
+        Some((condition, inner.arms.iter().position(ends)? == 0))
+    })
+}

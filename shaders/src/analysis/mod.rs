@@ -7,7 +7,7 @@ mod points_to;
 mod uniformity;
 
 pub(crate) use alignment::{alignment, granule};
-pub(crate) use flow::{Flow, Origin};
+pub(crate) use flow::{Flow, Origin, exit_tests};
 pub(crate) use linear::Linear;
 pub(crate) use points_to::PointsTo;
 pub(crate) use uniformity::Uniformity;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Flow, Origin, PointsTo};
+use crate::analysis::{Flow, Origin, PointsTo, exit_tests};
 use crate::ir::*;
 
 const MAX_ITERATIONS: usize = 256;
@@ -53,19 +53,6 @@ fn indexing_values(flow: &Flow, points_to: &PointsTo, storage: Storage) -> Vec<b
         }
     }
     marked
-}
-
-/// The conditions that every iteration meets, each with the outcome that ends the loop.
-fn exit_tests(control: &Control) -> impl Iterator<Item = (Value, bool)> {
-    control.arms[0].nodes.iter().filter_map(|node| {
-        let Node::Control(inner) = node else { return None };
-        let ControlKind::If(condition) = inner.kind else { return None };
-        let ends = |arm: &Region| {
-            matches!(arm.exit, Exit::Break(label, _) if label == control.label)
-                && !arm.nodes.iter().any(|node| matches!(node, Node::Control(_)))
-        };
-        Some((condition, inner.arms.iter().position(ends)? == 0))
-    })
 }
 
 struct Unroller<'f> {

@@ -4,14 +4,20 @@
 //!   a cut when it finds that a factor is one bit, or that one bit meets a condition.
 //! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
 //! - It drops the `abs` from a signed `max(abs(x), y)`.
+//! - It can make an endless loop of one that ends when its counter wraps, as `for (uint i = 2; i < n; i -= 2)` does.
 
-use crate::analysis::{Flow, Origin};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::{Flow, Origin, exit_tests};
 use crate::ir::*;
 use Op::*;
 
 pub(crate) fn run(function: &Function, arrays: &[Array]) -> Function {
     let flow = Flow::of(function);
-    rewrite(function, &mut Hide { from_long: from_longs(&flow, arrays), flow: &flow })
+    rewrite(
+        function,
+        &mut Hide { from_long: from_longs(&flow, arrays), wrapping: wrapping_counters(&flow), flow: &flow },
+    )
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
@@ -37,9 +43,32 @@ fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
     from_long
 }
 
+/// The next values of the counters that step away from their loop's bound.
+fn wrapping_counters(flow: &Flow) -> FxHashSet<Value> {
+    let (function, mut found) = (flow.function, FxHashSet::default());
+    for control in &flow.controls {
+        for (param, next) in
+            control.params().iter().flat_map(|&param| flow.incoming(param).into_iter().map(move |next| (param, next)))
+        {
+            let Def::Op(Add, [counter, step, _]) = function.def(next) else { continue };
+            let Some(step) = function.constant(step).filter(|_| counter == param) else { continue };
+            let descends = function.ty(param).signed(step) < 0;
+            let recedes = |(test, ends): (Value, bool)| match function.def(test) {
+                Def::Op(ULt | ULe | SLt | SLe, [less, more, _]) => {
+                    [param, next].contains(if descends == ends { &more } else { &less })
+                }
+                _ => false,
+            };
+            found.extend(exit_tests(control).any(recedes).then_some(next));
+        }
+    }
+    found
+}
+
 struct Hide<'f> {
     flow: &'f Flow<'f>,
     from_long: Vec<bool>,
+    wrapping: FxHashSet<Value>,
 }
 
 /// Whether a value has only two states, as one that is made from a condition has.
@@ -128,6 +157,6 @@ impl Rewrite for Hide<'_> {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
             _ => cx.copy_op(value, op),
         };
-        one(if is_absolute(cx.b, copy) { cx.b.unary(Opaque, copy) } else { copy })
+        one(if is_absolute(cx.b, copy) || self.wrapping.contains(&value) { cx.b.unary(Opaque, copy) } else { copy })
     }
 }
