@@ -64,3 +64,14 @@ kernel void wrapping_counter(global ulong *out, global const uint *bound) {
     _Pragma("nounroll") for (uint n = 2; n < max(*bound, 0xffffffcau); n -= 2) sum = sum * 65537 + n;
     *out = sum;
 }
+
+// NVIDIA converts a float straight to a word when only the low word of the long is wanted.
+//! run low_word_of_float
+//!   uint[4] -> 0x27d40000 0xd82c0000 0x27d40000 0xd82c0000
+//!   float 2319950500000
+kernel void low_word_of_float(global uint *out, float x) {
+    out[0] = (ulong)x;
+    out[1] = (long)-x;
+    out[2] = (ulong)(double)x;
+    out[3] = (long)-(double)x;
+}

@@ -22,6 +22,7 @@ kernel void large(global uint *out, uint step) {
 //! run several_dispatches global 4x6x4 local 2x1x1
 //!   uint[96] -> 0..96
 //!   uint 1048575
+__attribute__((reqd_work_group_size(2, 1, 1)))
 kernel void several_dispatches(global uint *out, uint last) {
     uint item = (get_global_id(2) * 6 + get_global_id(1)) * 4 + get_global_id(0), words[1 << 20];
     words[last - item] = 3 * item;

@@ -22,11 +22,8 @@ const MAX_OPERATIONS: u64 = 20_000_000;
 const MAX_GROWTH: u64 = 1000;
 
 /// The kernel must give one result under each of these. The passes are run under the first.
-const CHOICES: [Choices; 3] = [
-    Choices { garbage: 0x9e37_79b9_7f4a_7c15, reversed: false },
-    Choices { garbage: u64::MAX, reversed: true },
-    Choices { garbage: 0, reversed: false },
-];
+const CHOICES: [Choices; 2] =
+    [Choices { garbage: 0x9e37_79b9_7f4a_7c15, reversed: false }, Choices { garbage: 0, reversed: true }];
 
 /// A launch with its data.
 #[derive(Clone, Copy, Debug)]

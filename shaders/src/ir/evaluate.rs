@@ -29,11 +29,12 @@ pub(super) fn bits_of(ty: Ty, value: f64) -> u64 {
 }
 
 /// The result of `op` on operands whose first has type `from`, if it is defined exactly.
+#[inline]
 pub(crate) fn evaluate(op: Op, ty: Ty, from: Ty, [a, b, c]: [u64; 3]) -> Option<u64> {
     use Op::*;
     let (sa, sb) = (from.signed(a), from.signed(b));
     let width = from.bits();
-    let count = b as u32 % width;
+    let count = b as u32 & (width - 1);
     let bits = match op {
         Add => a.wrapping_add(b),
         Sub => a.wrapping_sub(b),

@@ -84,6 +84,9 @@ fn arm_of(frame: &Frame, control: &Control, lane: usize) -> usize {
 }
 
 fn assign(frame: &mut Frame, receivers: &[Value], values: &[Value], active: &[usize]) -> Result<(), Trap> {
+    if receivers.is_empty() {
+        return Ok(());
+    }
     active.iter().try_for_each(|&lane| frame.set_all(receivers, lane, &frame.get_all(values, lane)))
 }
 

@@ -89,18 +89,24 @@ impl Frame<'_> {
         self.values[value.index() * self.lanes + lane]
     }
 
+    #[inline]
     fn set(&mut self, value: Value, lane: usize, bits: u64) -> Result<(), Trap> {
-        let ValueData { ty, range, zeros, def, .. } = self.function.values[value.index()];
-        let bits = bits & ty.mask();
-        let in_range = i128::from(bits.wrapping_sub(range.low as u64) & ty.mask()) <= range.high - range.low;
-        if !in_range || bits.trailing_zeros() < zeros.into() {
-            let name = self.function.name_of(value).map_or("a value", |name| name);
-            let Range { low, high } = range;
-            let claim = format!("is said to lie in {low}..={high} with {zeros} low zeros");
-            return Err(Trap::Contradiction(format!("{name} ({ty}, {def:?}) {claim}, but is {bits:#x}")));
+        let ValueData { ty, range, zeros, .. } = &self.function.values[value.index()];
+        let (bits, span) = (bits & ty.mask(), (range.high - range.low) as u64);
+        if bits.wrapping_sub(range.low as u64) & ty.mask() > span || bits.trailing_zeros() < (*zeros).into() {
+            return Err(self.contradiction(value, bits));
         }
         self.values[value.index() * self.lanes + lane] = bits;
         Ok(())
+    }
+
+    #[cold]
+    fn contradiction(&self, value: Value, bits: u64) -> Trap {
+        let ValueData { ty, range: Range { low, high }, zeros, def, name } = &self.function.values[value.index()];
+        let name = name.as_deref().unwrap_or("a value");
+        Trap::Contradiction(format!(
+            "{name} ({ty}, {def:?}) is said to lie in {low}..={high} with {zeros} low zeros, but is {bits:#x}"
+        ))
     }
 
     fn set_all(&mut self, values: &[Value], lane: usize, bits: &[u64]) -> Result<(), Trap> {
@@ -113,7 +119,7 @@ impl Frame<'_> {
 }
 
 /// The contents of several values in one lane.
-type Bits = SmallVec<[u64; 16]>;
+type Bits = SmallVec<[u64; 4]>;
 
 impl<'a> Machine<'a> {
     pub fn new(code: &'a Executable<'a>, mut memory: Memory, choices: Choices, fuel: u64) -> Machine<'a> {
@@ -166,13 +172,15 @@ impl<'a> Machine<'a> {
     fn operation(&mut self, frame: &mut Frame, value: Value, active: &[usize]) -> Result<(), Trap> {
         let Def::Op(op, operands) = frame.function.def(value) else { return Ok(()) };
         let (ty, from) = (frame.function.ty(value), frame.function.ty(operands[0]));
+        let is_integer = !ty.is_float() && !from.is_float();
         for &lane in active {
-            let args = operands.map(|operand| frame.get(operand, lane));
+            let args = [frame.get(operands[0], lane), frame.get(operands[1], lane), frame.get(operands[2], lane)];
             let bits = match op {
                 Op::Opaque | Op::Isolate(_) => args[0],
                 Op::WorkItem(query) => frame.group.query(query, args[0] as u32, lane),
                 Op::Input(input) => frame.group.input(input, lane).into(),
                 Op::Has(feature) => frame.group.has(feature).into(),
+                _ if is_integer => evaluate(op, ty, from, args).expect("every operation can be folded"),
                 _ => self.compute(op, ty, from, args),
             };
             frame.set(value, lane, bits)?;

@@ -4,6 +4,7 @@
 //!   a cut when it finds that a factor is one bit, or that one bit meets a condition.
 //! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
 //! - It drops the `abs` from a signed `max(abs(x), y)`.
+//! - It takes the low word of a float converted to a long by converting the float to a word, which saturates.
 //! - It can make an endless loop of one that ends when its counter wraps, as `for (uint i = 2; i < n; i -= 2)` does.
 
 use rustc_hash::FxHashSet;
@@ -155,6 +156,12 @@ impl Rewrite for Hide<'_> {
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let copy = match *cx.from.operands(value) {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
+            // The driver would cut an xor down to its low word too, but cannot do that to a shift.
+            [_] if matches!(op, FToS | FToU) && cx.from.ty(value) == Ty::I64 => {
+                let (long, zero) = (cx.copy_op(value, op), cx.b.param(Param::Zero));
+                let count = cx.b.cast(ZExt, Ty::I64, zero);
+                cx.b.binary(LShr, long, count)
+            }
             _ => cx.copy_op(value, op),
         };
         one(if is_absolute(cx.b, copy) || self.wrapping.contains(&value) { cx.b.unary(Opaque, copy) } else { copy })
