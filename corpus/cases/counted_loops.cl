@@ -1,4 +1,4 @@
-// Loops of unknown length, whose turns are batched.
+// Loops of unknown length, whose iterations are batched.
 
 //! run lengths global 8
 //!   int[8] 0 1 7 8 9 16 17 30

@@ -1,4 +1,4 @@
-// Values from the last turn of a loop that work-items leave at different times.
+// Values from the last iteration of a loop that work-items leave at different times.
 
 //! run found global 8 local 8
 //!   int[16] 0 0 0 5 0 7 0 0 0 0 0 0 0 0 9 3

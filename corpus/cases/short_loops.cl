@@ -1,4 +1,4 @@
-// A loop that is known to be short, over an array that is just as short. Running its turns in batches makes some that
+// A loop that is known to be short, over an array that is just as short. Running its iterations in batches makes some that
 // can never be reached, and those must not name an element past the end.
 
 //! run three_or_four global 2

@@ -25,8 +25,8 @@ enum Command {
     },
     /// Compares the passes on case files, in every setup.
     Check { files: Vec<PathBuf> },
-    /// Prints a generated kernel as a case, with its results if it has any.
-    Show { seed: u64 },
+    /// Prints a seed or a case file, with each `-> ?` replaced by the result before any pass.
+    Show { seed_or_file: String },
     /// Shrinks a failing seed or case file of one launch, and prints it as a case.
     Reduce { seed_or_file: String },
 }
@@ -39,15 +39,22 @@ fn main() -> Result<()> {
             ensure!(tally.failures.is_empty(), "`wgcl-differential reduce SEED` shrinks a failure");
         }
         Command::Check { files } => check(&files)?,
-        Command::Show { seed } => print_recorded(generate(seed), &Setup::WEB)?,
+        Command::Show { seed_or_file } => print_recorded(case_text(&seed_or_file)?, &Setup::WEB)?,
         Command::Reduce { seed_or_file } => {
-            let text = seed_or_file.parse().map(generate).or_else(|_| std::fs::read_to_string(&seed_or_file))?;
+            let text = case_text(&seed_or_file)?;
             let reduced = Setup::all().find_map(|setup| Some((reduce(&text, &setup).ok()?, setup)));
             let (text, setup) = reduced.context("no pass gets it wrong")?;
             print_recorded(text, &setup)?;
         }
     }
     Ok(())
+}
+
+fn case_text(seed_or_file: &str) -> Result<String> {
+    seed_or_file
+        .parse()
+        .map(generate)
+        .or_else(|_| std::fs::read_to_string(seed_or_file).context(seed_or_file.to_owned()))
 }
 
 fn print_recorded(text: String, setup: &Setup) -> Result<()> {

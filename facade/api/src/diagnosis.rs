@@ -26,7 +26,7 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
             Fault::LoopCap => queue.fail(error!(
                 OUT_OF_RESOURCES,
                 "kernel {kernel} ran into this driver's loop cap: old versions of lavapipe end a work-item's loops \
-                 after 65,535 turns in all, so its results are wrong. Use a GPU or a newer Mesa"
+                 after 65,535 iterations in all, so its results are wrong. Use a GPU or a newer Mesa"
             )),
             Fault::BadAccess {
                 object,

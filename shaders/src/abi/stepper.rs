@@ -44,7 +44,7 @@ pub struct Stepper {
 pub struct Progress {
     /// Every work-item has returned.
     pub finished: bool,
-    /// It is not blocked, but its last slice achieved nothing.
+    /// It is not blocked, but its last slice made no progress.
     pub polling: bool,
     waits: Vec<[u32; 2]>,
 }

@@ -26,8 +26,9 @@ impl Rewrite for BitSelects {
 /// In version 22, lanes that have left a loop go on computing, and so lose the values of their last iteration, unless
 /// those meet others on the way out. An exit at the top of the loop, which is never taken, gives them others to meet.
 ///
-/// Its vectors have up to 16 lanes, and those past the end of a workgroup's row run loops too, on zeros for all that they
-/// load. They may use up the cap on iterations, so in an entry point, whose row has `width` items, they take that exit.
+/// Its vectors have up to 16 lanes, and those past the end of a workgroup's row run loops too, on zeros for all that
+/// they load. They may use up the cap on iterations, so in an entry point, whose row has `width` items, they take that
+/// exit. With a width of one the driver knows their id too well for that.
 pub(crate) fn add_loop_exits(function: &Function, width: Option<u32>) -> Function {
     rewrite(function, &mut LoopExits { ragged_width: width.filter(|width| !width.is_multiple_of(16)) })
 }

@@ -202,7 +202,8 @@ pub(crate) fn run(
         (b.variable("frames".into(), Storage::Frames, frames.bytes as u32), channels_buffer(b, channels));
     let (counter, seen) = (Variable::at(b, channels, 0, Ty::I32), Variable::at(b, buffer, 4 * SEEN, Ty::I32));
     let [iterations, idle_polls, activity, progressed, printed] =
-        ["turns", "vain", "activity", "achieved", "printed"].map(|name| Variable::private(b, name, Ty::I32));
+        ["iterations", "idle_polls", "activity", "progressed", "printed"]
+            .map(|name| Variable::private(b, name, Ty::I32));
     let (before, last_seen) = (counter.get(b), seen.get(b));
     activity.set(b, before);
     let (all_quiet, [long, short]) =
