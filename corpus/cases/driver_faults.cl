@@ -75,3 +75,15 @@ kernel void low_word_of_float(global uint *out, float x) {
     out[2] = (ulong)(double)x;
     out[3] = (long)-(double)x;
 }
+
+// NVIDIA unrolls these loops as if several steps together could not wrap.
+//! run huge_steps
+//!   ulong[2] -> 1 1
+//!   int 17
+kernel void huge_steps(global ulong *out, int bound) {
+    ulong up = 0, down = 0;
+    for (int n = 1; n < bound; n += 0x50e68e7b) up = up * 65537 + 1;
+    for (int n = bound; n >= 1; n -= 0x39236787) down = down * 65537 + 1;
+    out[0] = up;
+    out[1] = down;
+}

@@ -68,6 +68,7 @@ fn line_edits(text: &str, start: usize) -> Vec<String> {
             let (block, body) = (start..line_end(after), &text[end..text[..after].rfind('\n').unwrap_or(end) + 1]);
             vec![replaced(text, block.clone(), ""), replaced(text, block, body)]
         }
+        None if text[start..end].trim() == "}" => Vec::new(),
         None => vec![replaced(text, start..end, "")],
     }
 }
@@ -84,6 +85,6 @@ fn expression_edits(text: &str, start: usize) -> Vec<String> {
 #[test]
 fn shrinking_keeps_only_what_the_failure_needs() {
     let text = "//! run k\nf {\n  a;\n  if (c) {\n    b;\n    x = (y + (needed * (z - 1)));\n  }\n}\n";
-    let fails = |text: &str| text.contains("f {") && text.contains("\n}") && text.contains("needed");
+    let fails = |text: &str| text.contains("f {") && text.contains("needed");
     assert_eq!(shrink(text, fails), "//! run k\nf {\n    x = (needed * (0));\n}\n");
 }

@@ -5,6 +5,7 @@
 //! - It multiplies a widened `int` by -2^31 when it is asked for 2^31.
 //! - It drops the `abs` from a signed `max(abs(x), y)`.
 //! - It takes the low word of a float converted to a long by converting the float to a word, which saturates.
+//! - It miscounts the iterations of a loop whose step is so large that a few of them would wrap.
 //! - It can make an endless loop of one that ends when its counter wraps, as `for (uint i = 2; i < n; i -= 2)` does.
 
 use rustc_hash::FxHashSet;
@@ -44,7 +45,7 @@ fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
     from_long
 }
 
-/// The next values of the counters that step away from their loop's bound.
+/// The next values of the counters that step away from their loop's bound, or that could wrap within 256 steps.
 fn wrapping_counters(flow: &Flow) -> FxHashSet<Value> {
     let (function, mut found) = (flow.function, FxHashSet::default());
     for control in &flow.controls {
@@ -53,14 +54,17 @@ fn wrapping_counters(flow: &Flow) -> FxHashSet<Value> {
         {
             let Def::Op(Add, [counter, step, _]) = function.def(next) else { continue };
             let Some(step) = function.constant(step).filter(|_| counter == param) else { continue };
-            let descends = function.ty(param).signed(step) < 0;
+            let (step, bits) = (function.ty(param).signed(step), function.ty(param).bits());
+            let (descends, is_huge) = (step < 0, step.unsigned_abs() >> (bits - 8) != 0);
             let recedes = |(test, ends): (Value, bool)| match function.def(test) {
                 Def::Op(ULt | ULe | SLt | SLe, [less, more, _]) => {
                     [param, next].contains(if descends == ends { &more } else { &less })
                 }
                 _ => false,
             };
-            found.extend(exit_tests(control).any(recedes).then_some(next));
+            let is_tested =
+                |(test, _): (Value, bool)| function.operands(test).iter().any(|side| [param, next].contains(side));
+            found.extend(exit_tests(control).any(|test| recedes(test) || (is_huge && is_tested(test))).then_some(next));
         }
     }
     found
