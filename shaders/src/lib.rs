@@ -22,9 +22,9 @@ mod target;
 mod wgsl;
 
 pub use abi::{
-    Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, GLOBAL_FENCE, Grid, ImageKind, ImageLayout, KernelInfo,
-    LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError, Stepper,
-    Variant,
+    Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Field, GLOBAL_FENCE, Grid, ImageKind, ImageLayout,
+    KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError,
+    Stepper, Variant,
 };
 pub use compare::{Difference, Experiment, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};

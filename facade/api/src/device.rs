@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use wgcl_bridge::{Adapter, AdapterKind, Gpu};
-use wgcl_shaders::Target;
+use wgcl_shaders::{Quirks, Target};
 
 use crate::platform::Config;
 use crate::probe::Findings;
@@ -159,6 +159,12 @@ impl Device {
         self.0.adapter.capabilities()
     }
 
+    /// Whether it is a software adapter, whatever kind it reports.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn is_software(&self) -> bool {
+        self.0.adapter.capabilities().kind == AdapterKind::Software
+    }
+
     /// The vendor's name and id, for the C driver.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn reported_vendor(&self) -> (&str, u32) {
@@ -184,6 +190,7 @@ impl Device {
             let findings = probe::run(&gpu, &self.target(), capabilities, options.cache.as_deref()).await?;
             let target =
                 target_of(capabilities, if options.every_fallback { findings.with_every_fallback() } else { findings });
+            let target = if options.without_workarounds { Target { quirks: Quirks::NONE, ..target } } else { target };
             let info = DeviceInfo {
                 double: support(target.native_double()),
                 half: support(target.features.float16),

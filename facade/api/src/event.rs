@@ -228,8 +228,14 @@ impl Inner {
 
     fn trace(&self, queue: &Queue) {
         if let Some(trace) = &self.context.config().trace {
-            let name = self.launched.as_ref().map_or(self.label, |launched| &launched.kernel.name);
-            trace.command(name, queue.device().index(), self.time(Stage::Started), self.time(Stage::Ended));
+            let kernel = self.launched.as_ref().map(|launched| &launched.kernel);
+            trace.command(
+                self.label,
+                kernel,
+                queue.device().index(),
+                self.time(Stage::Started),
+                self.time(Stage::Ended),
+            );
         }
     }
 }

@@ -50,6 +50,7 @@ mod target;
 mod threads;
 mod trace;
 mod vendor;
+mod watch;
 
 pub use bytemuck::{Pod, Zeroable};
 pub use context::Context;
@@ -81,6 +82,7 @@ pub mod internal {
     pub use crate::program::Binary;
     pub use crate::threads::defer;
     pub use crate::trace::Trace;
+    pub use crate::watch::{Snapshot, Span, UnitText, WatchedArg, WatchedLaunch, Watcher, watch};
 }
 
 /// Runs the manual's example.

@@ -24,6 +24,7 @@ pub struct Options {
     pub(crate) dump: Option<PathBuf>,
     pub(crate) cache: Option<PathBuf>,
     pub(crate) every_fallback: bool,
+    pub(crate) without_workarounds: bool,
     pub(crate) vendor: Vendor,
     pub(crate) build_options: String,
     pub(crate) batch_time: Option<Duration>,
@@ -63,6 +64,7 @@ impl Options {
             memory_budget: text("WGCL_MEMORY_BUDGET").map(|size| parse_budget(&size)).transpose()?,
             untrusted_kernels: switch("WGCL_UNTRUSTED"),
             every_fallback: false,
+            without_workarounds: false,
             check: switch("WGCL_CHECK"),
             log: switch("WGCL_LOG"),
             trace: path("WGCL_TRACE"),
@@ -115,6 +117,12 @@ impl Options {
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn every_fallback(self, every_fallback: bool) -> Self {
         Self { every_fallback, ..self }
+    }
+
+    /// Takes the driver to have no faults, for tests.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn without_workarounds(self, without_workarounds: bool) -> Self {
+        Self { without_workarounds, ..self }
     }
 
     /// Writes every message to standard error too. `WGCL_LOG=1`

@@ -44,7 +44,7 @@ impl Platform {
 
     /// Finds the adapters. With none, the error says why and what to install.
     pub async fn request(options: Options) -> Result<Self> {
-        let trace = options.trace.as_deref().map(Trace::create).transpose()?.map(Arc::new);
+        let trace = Trace::create(options.trace.as_deref())?.map(Arc::new);
         let settings = Settings {
             web_limits: options.web_limits,
             batch_time: options.batch_time,

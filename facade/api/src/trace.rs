@@ -4,18 +4,22 @@ use std::fmt::{self, Write as _};
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 use wgcl_bridge::BatchRecord;
+use wgcl_shaders::KernelInfo;
 
+use crate::watch::watcher;
 use crate::{Accounts, Result};
 
 const ENDING: &str = "\n]\n";
 const FLUSH_BYTES: usize = 64 << 10;
 
-/// A trace file. It is complete JSON after every flush. Names are identifiers, so they need no escaping.
-pub struct Trace(Mutex<Writer>);
+/// Passes what happens to a trace file, to the process's watcher, or to both. The file is complete JSON after every
+/// flush. Names are identifiers, so they need no escaping.
+pub struct Trace(Option<Mutex<Writer>>);
 
 struct Writer {
     file: File,
@@ -23,29 +27,34 @@ struct Writer {
 }
 
 impl Trace {
-    pub(crate) fn create(path: &Path) -> Result<Self> {
+    pub(crate) fn create(path: Option<&Path>) -> Result<Option<Self>> {
+        let Some(path) = path else { return Ok(watcher().map(|_| Self(None))) };
         let create = || {
             let mut file = File::create(path)?;
             write!(file, r#"[{{"ph":"M","name":"process_name","pid":1,"args":{{"name":"Calls"}}}}{ENDING}"#)?;
-            io::Result::Ok(Self(Mutex::new(Writer { file, pending: String::new() })))
+            io::Result::Ok(Self(Some(Mutex::new(Writer { file, pending: String::new() }))))
         };
         create()
             .map_err(|cause| error!(INVALID_VALUE, "the trace {} cannot be written: {cause}", path.display()))
             .inspect(|trace| {
                 trace.add(format_args!(r#""ph":"M","name":"process_name","pid":2,"args":{{"name":"GPU"}}"#))
             })
+            .map(Some)
     }
 
     /// A call that this thread began at `start` and has just ended.
     pub fn call(&self, name: &str, start: u64) {
         static THREADS: AtomicU32 = AtomicU32::new(1);
         thread_local!(static THREAD: u32 = THREADS.fetch_add(1, Ordering::Relaxed));
-        self.span("call", name, (1, THREAD.with(|&id| id as usize)), start, wgcl_bridge::now());
+        let end = wgcl_bridge::now();
+        self.span("call", name, (1, THREAD.with(|&id| id as usize)), start, end);
+        watcher().inspect(|watcher| watcher.call(name, start..end));
     }
 
     /// A command, from its start on the GPU to its end.
-    pub(crate) fn command(&self, name: &str, device: usize, start: u64, end: u64) {
-        self.span("command", name, (2, device + 1), start, end);
+    pub(crate) fn command(&self, label: &str, kernel: Option<&Arc<KernelInfo>>, device: usize, start: u64, end: u64) {
+        self.span("command", kernel.map_or(label, |kernel| &kernel.name), (2, device + 1), start, end);
+        watcher().inspect(|watcher| watcher.command(label, kernel, start..end));
     }
 
     fn span(&self, category: &str, name: &str, (process, track): (u32, usize), start: u64, end: u64) {
@@ -69,7 +78,7 @@ impl Trace {
     }
 
     fn add(&self, fields: fmt::Arguments) {
-        let mut writer = self.0.lock();
+        let Some(mut writer) = self.0.as_ref().map(Mutex::lock) else { return };
         write!(writer.pending, ",\n{{{fields}}}").expect("a string takes any text");
         if writer.pending.len() > FLUSH_BYTES {
             writer.flush();
@@ -78,7 +87,8 @@ impl Trace {
 
     /// Writes out all that has been recorded.
     pub fn flush(&self) {
-        self.0.lock().flush();
+        self.0.iter().for_each(|writer| writer.lock().flush());
+        watcher().inspect(|watcher| watcher.flush());
     }
 }
 

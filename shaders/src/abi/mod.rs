@@ -14,7 +14,7 @@ pub use report::{Fault, REPORT_HEADER_BYTES, Report};
 pub use scalar::Scalar;
 pub use shader::{Binding, Dispatch, GLOBAL_FENCE, LOCAL_FENCE, Shader, SpecializeError};
 pub(crate) use shader::{Scratch, Tiling};
-pub use signature::{Access, ArgInfo, ArgKind, ImageKind, KernelInfo};
+pub use signature::{Access, ArgInfo, ArgKind, Field, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};
 pub use variant::Variant;
 pub(crate) use variant::{ArgVariant, Placement};

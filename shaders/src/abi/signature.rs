@@ -63,6 +63,21 @@ pub struct ArgInfo {
     pub is_restrict: bool,
     /// It points to `volatile` data.
     pub is_volatile: bool,
+    /// The numbers in the struct or array that it points to. Empty for other types, and where they are not known.
+    pub fields: Vec<Field>,
+}
+
+/// A run of numbers in a struct or array.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// The way to it, as in `.bodies[2].position`.
+    pub path: String,
+    /// Its first byte.
+    pub offset: u32,
+    /// The type of each number.
+    pub scalar: Scalar,
+    /// How many follow one another.
+    pub count: u32,
 }
 
 /// One kernel of a program.

@@ -6,6 +6,7 @@ mod launch;
 mod range;
 mod split;
 mod variants;
+mod watched;
 
 use std::fmt;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub use self::argument::{Argument, Arguments, ByValue, Local, Null, Value};
 pub(crate) use self::launch::autorun_slice;
 pub use self::range::NdRange;
 pub(crate) use self::variants::{Prepared, Variants};
+pub use self::watched::{Span, WatchedArg, WatchedLaunch};
 use crate::diagnosis::RaceDetector;
 use crate::memory::Bound;
 use crate::{Context, Device, Program, Result};

@@ -47,6 +47,11 @@ impl NdRange {
         Self { offset: Some(Sizes::new(offset.as_ref(), 0)), ..self }
     }
 
+    /// The global size, and whether the caller chose the local one.
+    pub(super) fn as_given(&self) -> ([u64; 3], bool) {
+        (self.global.sizes, self.local.is_some())
+    }
+
     pub(super) fn grid(&self, kernel: &KernelInfo, device: &DeviceInfo) -> Result<Grid> {
         let Sizes { dimensions, sizes: global } = self.global;
         ensure!(

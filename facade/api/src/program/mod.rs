@@ -2,6 +2,7 @@
 
 mod binary;
 mod source;
+mod text;
 mod translate;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use wgcl_shaders::{BuildError, Unit};
 
 pub use self::binary::Binary;
 pub use self::source::Source;
+pub use self::text::UnitText;
 pub use self::translate::{BindingInfo, Translation};
 use crate::kernel::Variants;
 use crate::network::Network;

@@ -3,6 +3,7 @@
 mod command;
 mod reading;
 mod scheduler;
+mod snapshot;
 
 use std::fmt;
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub use self::command::Command;
 use self::command::Work;
 pub use self::reading::{Mapped, Reading};
 pub(crate) use self::scheduler::{CommandId, Scheduler};
+pub use self::snapshot::Snapshot;
 use crate::context::Output;
 use crate::network::{Network, Slice};
 use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Result, UserEvent, threads};
@@ -196,7 +198,8 @@ impl Queue {
         match work? {
             Work::Ops(ops) => job.ops = ops,
             Work::Launch(kernel, range) => {
-                (launched, network) = (kernel.lower(self, &range, &mut job.ops)?, kernel.network(self))
+                (launched, network) = (kernel.lower(self, &range, &mut job.ops)?, kernel.network(self));
+                kernel.show_watcher(self, &range, after, launched.as_deref());
             }
         }
         self.check_sizes(&job)?;

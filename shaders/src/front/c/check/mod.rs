@@ -14,6 +14,7 @@ mod convert;
 mod declaration;
 mod declarator;
 mod expression;
+mod fields;
 pub mod fold;
 mod function;
 mod initializer;
