@@ -33,9 +33,9 @@ $(TOOLS)/bin/ruff:
 	$(TOOLS)/bin/pip install -q ruff mypy mpmath hatchling mpi4py numpy pyopencl
 
 bench:
-	@scripts/setup vulkan build-essential $(OPENCL)
-	cargo build --release -p wgcl-icd -p wgcl-benches
-	scripts/with-wgcl target/release/wgcl-bench $(ARGS)
+	@scripts/setup vulkan build-essential ocl-icd-libopencl1
+	cargo build --release -p wgcl-icd -p wgcl-cli
+	$(RELEASE)/wgcl bench $(ARGS)
 
 bench-growth:
 	@scripts/setup vulkan build-essential $(OPENCL)

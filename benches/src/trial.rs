@@ -1,47 +1,41 @@
 //! Times a workload on several platforms in turns, so that drift in the machine touches them all alike.
 
-use std::time::{Duration, Instant};
+use std::fmt;
 
 use anyhow::{Context, Result};
+use web_time::Instant;
 
-use crate::rig::Rig;
+use crate::Outcome;
+use crate::rig::{Pending, Rig};
 
-/// A sample repeats its workload until it lasts about this long.
-const SAMPLE: Duration = Duration::from_millis(10);
+/// A sample repeats its workload until it lasts about this many seconds.
+const SAMPLE_SECONDS: f64 = 0.01;
+
+/// Something to measure.
+pub trait Workload {
+    fn set_up<'a>(&'a self, rig: &'a dyn Rig) -> Result<Box<dyn Trial + 'a>>;
+}
 
 /// A workload that is set up on one platform.
 pub trait Trial {
     /// Does the work so many times, and waits for it.
-    fn run(&mut self, times: u32) -> Result<()>;
+    fn run(&mut self, times: u32) -> Pending<'_>;
 
     /// Fails unless the results are right.
-    fn check(&mut self) -> Result<()>;
+    fn check(&mut self) -> Pending<'_>;
 }
 
-/// Something to measure.
-pub trait Workload {
-    fn set_up<'a>(&'a self, rig: &'a Rig) -> Result<Box<dyn Trial + 'a>>;
-}
+/// The error of a workload that a platform cannot be expected to run. It is no failure.
+#[derive(Debug)]
+pub struct Skip(pub String);
 
-/// The seconds that a workload took in each sample, in ascending order.
-pub struct Samples(pub Vec<f64>);
-
-impl Samples {
-    pub fn median(&self) -> f64 {
-        self.0[self.0.len() / 2]
-    }
-
-    /// The range of the middle half, as a share of the median.
-    pub fn spread(&self) -> f64 {
-        (self.0[self.0.len() * 3 / 4] - self.0[self.0.len() / 4]) / self.median()
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 
-fn time(trial: &mut dyn Trial, times: u32) -> Result<f64> {
-    let start = Instant::now();
-    trial.run(times)?;
-    Ok(start.elapsed().as_secs_f64() / f64::from(times))
-}
+impl std::error::Error for Skip {}
 
 struct Runner<'a> {
     trial: Box<dyn Trial + 'a>,
@@ -49,29 +43,51 @@ struct Runner<'a> {
     samples: Vec<f64>,
 }
 
-/// Gives each rig's samples, or why it has none.
-pub fn measure(workload: &dyn Workload, rigs: &[Rig], rounds: u32) -> Vec<Result<Samples>> {
-    let warm_up = |rig| {
-        let mut trial = workload.set_up(rig)?;
-        trial.run(1)?;
-        let times = (SAMPLE.as_secs_f64() / time(&mut *trial, 1)?).clamp(1.0, 5000.0) as u32;
-        Ok(Runner { trial, times, samples: Vec::new() })
-    };
-    let mut runners: Vec<Result<Runner>> = rigs.iter().map(warm_up).collect();
+impl<'a> Runner<'a> {
+    async fn warm_up(workload: &'a dyn Workload, rig: &'a dyn Rig) -> Result<Self> {
+        let mut runner = Runner { trial: workload.set_up(rig)?, times: 1, samples: Vec::new() };
+        runner.times = (SAMPLE_SECONDS / runner.time().await?).clamp(1.0, 5000.0) as u32;
+        Ok(runner)
+    }
+
+    /// The seconds that one repetition takes.
+    async fn time(&mut self) -> Result<f64> {
+        // The GPU may have been busy with another driver's context.
+        self.trial.run(1).await?;
+        let start = Instant::now();
+        self.trial.run(self.times).await?;
+        Ok(start.elapsed().as_secs_f64() / f64::from(self.times))
+    }
+}
+
+/// Gives each rig's outcome.
+pub async fn measure(workload: &dyn Workload, rigs: &[Box<dyn Rig>], rounds: u32) -> Vec<Outcome> {
+    let mut runners = Vec::new();
+    for rig in rigs {
+        runners.push(Runner::warm_up(workload, &**rig).await);
+    }
     for _ in 0..rounds {
         for slot in &mut runners {
             let Ok(runner) = slot else { continue };
-            // The GPU may have been busy with another driver's context.
-            match runner.trial.run(1).and_then(|()| time(&mut *runner.trial, runner.times)) {
+            match runner.time().await {
                 Ok(seconds) => runner.samples.push(seconds),
                 Err(error) => *slot = Err(error),
             }
         }
     }
-    let conclude = |mut runner: Runner| {
-        runner.trial.check().context("wrong result")?;
-        runner.samples.sort_by(f64::total_cmp);
-        Ok(Samples(runner.samples))
-    };
-    runners.into_iter().map(|runner| runner.and_then(conclude)).collect()
+    let mut outcomes = Vec::new();
+    for runner in runners {
+        outcomes.push(match conclude(runner).await {
+            Ok(samples) => Outcome::of_samples(samples),
+            Err(error) if error.is::<Skip>() => Outcome::Skipped { skipped: error.to_string() },
+            Err(error) => Outcome::Failed { error: format!("{error:#}") },
+        });
+    }
+    outcomes
+}
+
+async fn conclude(runner: Result<Runner<'_>>) -> Result<Vec<f64>> {
+    let mut runner = runner?;
+    runner.trial.check().await.context("wrong result")?;
+    Ok(runner.samples)
 }

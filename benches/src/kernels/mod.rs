@@ -1,50 +1,16 @@
 //! Ordinary kernels, written as people write them, each with its inputs and a check against the host.
 
-mod compute;
-mod memory;
+pub mod compute;
+pub mod memory;
 
 use anyhow::{Result, ensure};
 use bytemuck::Pod;
-use opencl3::kernel::Kernel;
-use opencl3::memory::Buffer;
 
-use crate::Scale;
-use crate::rig::{Arg, Rig};
+use crate::rig::{Arg, Launch, Pending, Rig, Session};
 use crate::trial::{Trial, Workload};
-
-/// Makes a workload's inputs.
-pub type Recipe = fn(Scale) -> Job;
-
-pub const ALL: [(&str, Recipe); 18] = [
-    ("sgemm", compute::sgemm),
-    ("naive_sgemm", compute::naive_sgemm),
-    ("reduction", memory::reduction),
-    ("scan", memory::scan),
-    ("transpose", memory::transpose),
-    ("stencil_3d", memory::stencil),
-    ("nbody", compute::nbody),
-    ("histogram", memory::histogram),
-    ("sparse_matrix_vector", memory::spmv),
-    ("fft", compute::fft),
-    ("byte_filter", memory::blur),
-    ("tiled_byte_filter", memory::edges),
-    ("convolution", compute::convolution),
-    ("hash_64", compute::hash),
-    ("hash_32", compute::permute),
-    ("transcendental", compute::transcendental),
-    ("double_arithmetic", compute::doubles),
-    ("mandelbrot", compute::mandelbrot),
-];
 
 /// How many of a job's outputs are compared with the host's.
 const CHECKED: usize = 200;
-
-struct Launch {
-    kernel: &'static str,
-    args: Vec<Arg>,
-    global: Vec<usize>,
-    local: Vec<usize>,
-}
 
 type Check = Box<dyn Fn(&[u8]) -> Result<()>>;
 
@@ -112,32 +78,31 @@ impl Job {
 
 struct JobTrial<'a> {
     job: &'a Job,
-    rig: &'a Rig,
-    kernels: Vec<Kernel>,
-    buffers: Vec<Buffer<u8>>,
+    session: Box<dyn Session + 'a>,
 }
 
 impl Workload for Job {
-    fn set_up<'a>(&'a self, rig: &'a Rig) -> Result<Box<dyn Trial + 'a>> {
-        let program = rig.build(self.source)?;
-        let buffers = self.buffers.iter().map(|bytes| rig.buffer(bytes)).collect::<Result<Vec<_>>>()?;
-        let kernels = self.launches.iter().map(|launch| rig.kernel(&program, launch.kernel, &launch.args, &buffers));
-        Ok(Box::new(JobTrial { job: self, rig, kernels: kernels.collect::<Result<_>>()?, buffers }))
+    fn set_up<'a>(&'a self, rig: &'a dyn Rig) -> Result<Box<dyn Trial + 'a>> {
+        let mut session = rig.session(&self.buffers)?;
+        session.build(self.source, &self.launches)?;
+        Ok(Box::new(JobTrial { job: self, session }))
     }
 }
 
 impl Trial for JobTrial<'_> {
-    fn run(&mut self, times: u32) -> Result<()> {
-        for (kernel, launch) in (0..times).flat_map(|_| self.kernels.iter().zip(&self.job.launches)) {
-            self.rig.launch(kernel, &launch.global, &launch.local)?;
-        }
-        self.rig.finish()
+    fn run(&mut self, times: u32) -> Pending<'_> {
+        Box::pin(async move {
+            (0..times).try_for_each(|_| self.session.launch())?;
+            self.session.finish().await
+        })
     }
 
-    fn check(&mut self) -> Result<()> {
-        let last = self.buffers.len() - 1;
-        let mut output = vec![0; self.job.buffers[last].len()];
-        self.rig.read(&self.buffers[last], &mut output)?;
-        self.job.checks.iter().try_for_each(|check| check(&output))
+    fn check(&mut self) -> Pending<'_> {
+        Box::pin(async {
+            let last = self.job.buffers.len() - 1;
+            let mut output = vec![0; self.job.buffers[last].len()];
+            self.session.read(last, &mut output).await?;
+            self.job.checks.iter().try_for_each(|check| check(&output))
+        })
     }
 }

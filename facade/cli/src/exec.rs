@@ -27,14 +27,7 @@ pub struct Exec {
 
 impl Exec {
     pub fn run(self) -> Result<ExitCode> {
-        let driver = path::absolute(self.driver.map_or_else(find_driver, Ok)?)?;
-        ensure!(driver.is_file(), "there is no driver at {}", driver.display());
-        if cfg!(windows) {
-            eprintln!("wgcl: {}", crate::windows_loader::warning(&driver));
-        }
-        let mut command = Command::new(&self.command[0]);
-        // Debian's loader reads the first variable, and the Khronos one the second.
-        command.args(&self.command[1..]).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);
+        let mut command = on_wgcl(&self.command, self.driver)?;
         if self.check {
             command.env("WGCL_CHECK", "1");
         }
@@ -43,6 +36,25 @@ impl Exec {
         }
         replace_with(command).with_context(|| format!("cannot run {}", self.command[0].display()))
     }
+}
+
+/// A command that runs a program, given with its arguments, on this driver or else the installed one.
+pub fn on_wgcl(words: &[OsString], driver: Option<PathBuf>) -> Result<Command> {
+    let driver = choose_driver(driver)?;
+    if cfg!(windows) {
+        eprintln!("wgcl: {}", crate::windows_loader::warning(&driver));
+    }
+    let mut command = Command::new(&words[0]);
+    // Debian's loader reads the first variable, and the Khronos one the second.
+    command.args(&words[1..]).env("OCL_ICD_VENDORS", &driver).env("OCL_ICD_FILENAMES", &driver);
+    Ok(command)
+}
+
+/// The full path of this driver, or else of the installed one.
+pub fn choose_driver(given: Option<PathBuf>) -> Result<PathBuf> {
+    let driver = path::absolute(given.map_or_else(find_driver, Ok)?)?;
+    ensure!(driver.is_file(), "there is no driver at {}", driver.display());
+    Ok(driver)
 }
 
 #[cfg(unix)]

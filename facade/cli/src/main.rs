@@ -1,8 +1,11 @@
 //! The `wgcl` command.
 
 mod array;
+mod bench;
 mod devices;
 mod exec;
+mod progress;
+mod report;
 mod run;
 mod translate;
 mod windows_loader;
@@ -33,6 +36,8 @@ enum Command {
     Run(run::Run),
     /// Run any OpenCL program on wgcl
     Exec(exec::Exec),
+    /// Measure wgcl's speed on this machine, beside the native OpenCL drivers
+    Bench(bench::Bench),
     /// Print the script that completes this command in a shell
     Completions {
         /// The shell
@@ -88,6 +93,7 @@ fn dispatch(command: Command, out: &mut impl Write) -> Result<ExitCode> {
     match command {
         Command::Devices(devices) => return devices.run(out),
         Command::Exec(exec) => return exec.run(),
+        Command::Bench(bench) => return bench.run(out),
         Command::Translate(translate) => translate.run(out)?,
         Command::Run(run) => run.run(out)?,
         Command::Completions { shell } => {

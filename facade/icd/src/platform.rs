@@ -57,7 +57,10 @@ pub const fn version(major: u32, minor: u32) -> cl_version {
 }
 
 fn find() -> Result<Found> {
-    let platform = wgcl::Platform::new()?;
+    wgcl_capture::start();
+    let (start, platform) = (wgcl::internal::now(), wgcl::Platform::new()?);
+    // The call began before there was a trace.
+    platform.trace().inspect(|trace| trace.call("clGetDeviceIDs", start));
     if platform.checks() || platform.trace().is_some() {
         OBSERVER.get_or_init(|| platform.clone());
         exit::register();

@@ -96,7 +96,7 @@ pub extern "system" fn clCreateCommandQueueWithProperties(
     create("clCreateCommandQueueWithProperties", context, code, || {
         let (context, device, properties) = (context.get()?, device.get()?, properties.properties());
         let (pairs, _) = properties.as_chunks();
-        let is_flags = |&&[name, _]: &&[u64; 2]| name == CL_QUEUE_PROPERTIES.into();
+        let is_flags = |&&[name, _]: &&[u64; 2]| name == u64::from(CL_QUEUE_PROPERTIES);
         let flags = pairs.iter().find(is_flags).map_or(0, |pair| pair[1]);
         let on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
         ensure!(flags & on_device != on_device, INVALID_QUEUE_PROPERTIES, "queues on the device are not supported");

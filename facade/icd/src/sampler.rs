@@ -66,7 +66,7 @@ pub extern "system" fn clCreateSamplerWithProperties(
         let (context, properties) = (context.get()?, properties.properties());
         let (mut settings, mut given) = ([CL_TRUE, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST], [false; 3]);
         for &[name, value] in properties.as_chunks().0 {
-            let at = SETTINGS.iter().position(|&known| name == known.into()).filter(|&at| !given[at]);
+            let at = SETTINGS.iter().position(|&known| name == u64::from(known)).filter(|&at| !given[at]);
             let at =
                 at.ok_or_else(|| error!(INVALID_VALUE, "the sampler property {name:#x} is unknown or given twice"))?;
             (settings[at], given[at]) = (value.try_into().unwrap_or(u32::MAX), true);

@@ -1,0 +1,116 @@
+//! The checked workloads that `wgcl bench` and its page run. Nothing here blocks unless its rig does, so it works in a
+//! browser too.
+//!
+//! To add a workload, give it a row in `WORKLOADS`. Most are a `kernels::Job`. One that needs more of OpenCL than a
+//! `Session` offers implements `Workload` and `Trial` itself, on the queue that `Rig::c_api` gives, and is skipped
+//! where there is none.
+
+#![warn(missing_docs)]
+
+mod host;
+mod kernels;
+mod results;
+mod rig;
+mod trial;
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use self::host::{Action, Host};
+use self::kernels::{compute, memory};
+pub use self::results::{Kind, Outcome, Platform, Results, Row};
+#[cfg(not(target_family = "wasm"))]
+pub use self::rig::CRig;
+pub use self::rig::{Rig, RustRig};
+pub use self::trial::Skip;
+use self::trial::Workload;
+
+/// Makes a workload's inputs.
+type Recipe = fn(Scale) -> Box<dyn Workload>;
+
+const WORKLOADS: &[(&str, Kind, Recipe)] = &[
+    ("build_and_run", Kind::Host, |scale| Box::new(Host(Action::Build, scale))),
+    ("chained_launch", Kind::Host, |scale| Box::new(Host(Action::Chain, scale))),
+    ("launch_and_finish", Kind::Host, |scale| Box::new(Host(Action::LaunchAndFinish, scale))),
+    ("launch_and_read", Kind::Host, |scale| Box::new(Host(Action::LaunchAndRead, scale))),
+    ("upload", Kind::Host, |scale| Box::new(Host(Action::Upload, scale))),
+    ("download", Kind::Host, |scale| Box::new(Host(Action::Download, scale))),
+    ("sgemm", Kind::Kernel, |scale| Box::new(compute::sgemm(scale))),
+    ("naive_sgemm", Kind::Kernel, |scale| Box::new(compute::naive_sgemm(scale))),
+    ("reduction", Kind::Kernel, |scale| Box::new(memory::reduction(scale))),
+    ("scan", Kind::Kernel, |scale| Box::new(memory::scan(scale))),
+    ("transpose", Kind::Kernel, |scale| Box::new(memory::transpose(scale))),
+    ("stencil_3d", Kind::Kernel, |scale| Box::new(memory::stencil(scale))),
+    ("nbody", Kind::Kernel, |scale| Box::new(compute::nbody(scale))),
+    ("histogram", Kind::Kernel, |scale| Box::new(memory::histogram(scale))),
+    ("sparse_matrix_vector", Kind::Kernel, |scale| Box::new(memory::spmv(scale))),
+    ("fft", Kind::Kernel, |scale| Box::new(compute::fft(scale))),
+    ("byte_filter", Kind::Kernel, |scale| Box::new(memory::blur(scale))),
+    ("tiled_byte_filter", Kind::Kernel, |scale| Box::new(memory::edges(scale))),
+    ("convolution", Kind::Kernel, |scale| Box::new(compute::convolution(scale))),
+    ("hash_64", Kind::Kernel, |scale| Box::new(compute::hash(scale))),
+    ("hash_32", Kind::Kernel, |scale| Box::new(compute::permute(scale))),
+    ("transcendental", Kind::Kernel, |scale| Box::new(compute::transcendental(scale))),
+    ("double_arithmetic", Kind::Kernel, |scale| Box::new(compute::doubles(scale))),
+    ("mandelbrot", Kind::Kernel, |scale| Box::new(compute::mandelbrot(scale))),
+];
+
+/// How large the workloads are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scale {
+    /// For CPUs and software adapters.
+    Small,
+    /// For GPUs.
+    Full,
+}
+
+impl Scale {
+    /// The one that suits a device.
+    pub fn for_device(device: &wgcl::Device) -> Self {
+        if device.is_software() { Scale::Small } else { Scale::Full }
+    }
+
+    /// Its name in flags and reports.
+    pub fn name(self) -> &'static str {
+        self.pick("small", "full")
+    }
+
+    fn pick<T>(self, small: T, full: T) -> T {
+        match self {
+            Scale::Small => small,
+            Scale::Full => full,
+        }
+    }
+}
+
+/// What to run.
+pub struct Plan {
+    /// Only the workloads whose names contain one of these, unless it is empty.
+    pub only: Vec<String>,
+    /// Their size.
+    pub scale: Scale,
+    /// The number of samples of each on each rig.
+    pub rounds: u32,
+}
+
+/// Runs the workloads on every rig. Before each, `progress` gets the results so far, its name and the number in all.
+pub async fn run(
+    rigs: &[Box<dyn Rig>],
+    plan: &Plan,
+    mut progress: impl FnMut(&Results, &str, usize),
+) -> Result<Results> {
+    for part in &plan.only {
+        let names = || WORKLOADS.iter().map(|workload| workload.0).collect::<Vec<_>>().join(", ");
+        ensure!(WORKLOADS.iter().any(|(name, ..)| name.contains(part)), "no workload is called {part:?}: {}", names());
+    }
+    let is_wanted = |name: &str| plan.only.is_empty() || plan.only.iter().any(|part| name.contains(part));
+    let chosen: Vec<_> = WORKLOADS.iter().filter(|(name, ..)| is_wanted(name)).collect();
+    let mut results = Results::new(plan.scale, rigs.iter().map(|rig| rig.platform()).collect());
+    for &&(name, kind, recipe) in &chosen {
+        progress(&results, name, chosen.len());
+        let outcomes = trial::measure(&*recipe(plan.scale), rigs, plan.rounds.max(1)).await;
+        results.workloads.push(Row { name: name.into(), kind, results: outcomes });
+    }
+    Ok(results)
+}

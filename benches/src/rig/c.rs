@@ -1,0 +1,85 @@
+//! A device that is reached through the C API, as any program would.
+
+use std::future::ready;
+
+use anyhow::Result;
+use wgcl_opencl::{self as cl, Device, Object, Queue, Range};
+
+use super::{Arg, Launch, Pending, Rig, Session};
+use crate::Platform;
+
+/// A native driver, or wgcl's own C driver.
+pub struct CRig {
+    platform: Platform,
+    queue: Queue,
+}
+
+struct CSession<'a> {
+    queue: &'a Queue,
+    launches: Vec<(Object, Launch)>,
+    buffers: Vec<Object>,
+}
+
+impl CRig {
+    /// Opens the device.
+    pub fn new(platform: Platform, device: Device) -> Result<Self> {
+        Ok(Self { platform, queue: Queue::new(device, false)? })
+    }
+}
+
+impl Rig for CRig {
+    fn platform(&self) -> Platform {
+        self.platform.clone()
+    }
+
+    fn session(&self, buffers: &[Vec<u8>]) -> Result<Box<dyn Session + '_>> {
+        let create = |bytes: &Vec<u8>| {
+            let buffer = self.queue.buffer(bytes.len())?;
+            self.queue.write(&buffer, 0, bytes).map(|()| buffer)
+        };
+        let buffers = buffers.iter().map(create).collect::<Result<_>>()?;
+        Ok(Box::new(CSession { queue: &self.queue, launches: Vec::new(), buffers }))
+    }
+
+    fn c_api(&self) -> Result<&Queue> {
+        Ok(&self.queue)
+    }
+}
+
+impl Session for CSession<'_> {
+    fn build(&mut self, source: &str, launches: &[Launch]) -> Result<()> {
+        let program = self.queue.build(source.as_bytes(), "")?;
+        let prepare = |launch: &Launch| {
+            let kernel = self.queue.kernel(&program, launch.kernel)?;
+            for (index, arg) in launch.args.iter().enumerate() {
+                let set = |arg: cl::Arg| self.queue.set_arg(&kernel, index, arg);
+                match *arg {
+                    Arg::Buffer(buffer) => set(cl::Arg::Object(&self.buffers[buffer]))?,
+                    Arg::Word(word) => set(cl::Arg::Bytes(&(word as u32).to_ne_bytes()))?,
+                    Arg::Local(bytes) => set(cl::Arg::Local(bytes))?,
+                }
+            }
+            Ok((kernel, launch.clone()))
+        };
+        self.launches = launches.iter().map(prepare).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn launch(&self) -> Result<()> {
+        self.launches.iter().try_for_each(|(kernel, Launch { global, local, .. })| {
+            self.queue.launch(kernel, &Range { global, local: Some(local), offset: None })
+        })
+    }
+
+    fn write<'a>(&'a self, buffer: usize, bytes: &'a [u8]) -> Pending<'a> {
+        Box::pin(ready(self.queue.write(&self.buffers[buffer], 0, bytes)))
+    }
+
+    fn read<'a>(&'a self, buffer: usize, bytes: &'a mut Vec<u8>) -> Pending<'a> {
+        Box::pin(ready(self.queue.read(&self.buffers[buffer], 0, bytes)))
+    }
+
+    fn finish(&self) -> Pending<'_> {
+        Box::pin(ready(self.queue.finish()))
+    }
+}

@@ -1,0 +1,90 @@
+//! A device of wgcl's that is reached through the Rust API: in a browser, or where the C driver is not installed.
+
+use anyhow::Result;
+use wgcl::{Buffer, Command, Context, Device, Kernel, Local, NdRange, Program, Queue};
+
+use super::{Arg, Launch, Pending, Rig, Session};
+use crate::Platform;
+
+/// Elsewhere the blocking calls are used, as the C driver does.
+const MUST_AWAIT: bool = cfg!(target_family = "wasm");
+
+/// wgcl, in this process.
+pub struct RustRig(Queue);
+
+struct RustSession<'a> {
+    queue: &'a Queue,
+    launches: Vec<(Kernel, NdRange)>,
+    buffers: Vec<Buffer<u8>>,
+}
+
+impl RustRig {
+    /// Opens the device.
+    pub async fn new(device: &Device) -> Result<Self> {
+        Ok(Self(Context::request(std::slice::from_ref(device)).await?.queue()))
+    }
+}
+
+impl Rig for RustRig {
+    fn platform(&self) -> Platform {
+        Platform::of_wgcl(self.0.device().info())
+    }
+
+    fn session(&self, buffers: &[Vec<u8>]) -> Result<Box<dyn Session + '_>> {
+        let buffers = buffers.iter().map(|bytes| Buffer::from_slice(self.0.context(), bytes));
+        Ok(Box::new(RustSession { queue: &self.0, launches: Vec::new(), buffers: buffers.collect::<Result<_, _>>()? }))
+    }
+}
+
+impl Session for RustSession<'_> {
+    fn build(&mut self, source: &str, launches: &[Launch]) -> Result<()> {
+        let program = Program::build(self.queue.context(), source)?;
+        let prepare = |launch: &Launch| {
+            let kernel = program.kernel(launch.kernel)?;
+            for (index, arg) in launch.args.iter().enumerate() {
+                match *arg {
+                    Arg::Buffer(buffer) => kernel.set_arg(index, &self.buffers[buffer])?,
+                    Arg::Word(word) => kernel.set_arg(index, wgcl::ByValue(word as u32))?,
+                    Arg::Local(bytes) => kernel.set_arg(index, Local::<u8>::new(bytes))?,
+                }
+            }
+            Ok((kernel, NdRange::new(&launch.global).local(&launch.local)))
+        };
+        self.launches = launches.iter().map(prepare).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn launch(&self) -> Result<()> {
+        Ok(self.launches.iter().try_for_each(|(kernel, range)| self.queue.launch(kernel, *range))?)
+    }
+
+    fn write<'a>(&'a self, buffer: usize, bytes: &'a [u8]) -> Pending<'a> {
+        Box::pin(async move {
+            match MUST_AWAIT {
+                true => self.queue.submit(Command::write(&self.buffers[buffer], bytes))?.await?,
+                false => self.queue.write(&self.buffers[buffer], bytes)?,
+            }
+            Ok(())
+        })
+    }
+
+    fn read<'a>(&'a self, buffer: usize, bytes: &'a mut Vec<u8>) -> Pending<'a> {
+        Box::pin(async move {
+            match MUST_AWAIT {
+                true => *bytes = self.queue.read_async(&self.buffers[buffer], &[])?.await?,
+                false => self.queue.read_into(&self.buffers[buffer], bytes)?,
+            }
+            Ok(())
+        })
+    }
+
+    fn finish(&self) -> Pending<'_> {
+        Box::pin(async {
+            match MUST_AWAIT {
+                true => self.queue.submit(Command::marker())?.await?,
+                false => self.queue.finish()?,
+            }
+            Ok(())
+        })
+    }
+}
