@@ -75,6 +75,12 @@ impl Platform {
         Self { name: format!("wgcl on {backend}"), native: false, device, driver }
     }
 
+    /// Its device and driver.
+    pub fn description(&self) -> String {
+        let parts = [self.device.as_str(), &self.driver].into_iter().filter(|part| !part.is_empty());
+        parts.collect::<Vec<_>>().join(", ")
+    }
+
     /// A native driver.
     #[cfg(not(target_family = "wasm"))]
     pub fn of_native(device: &wgcl_opencl::Device) -> Self {

@@ -44,11 +44,15 @@ impl Runner {
     /// Opens the best device that `options` allow.
     pub async fn new(options: Options) -> Result<Runner> {
         let platform = Platform::request(options).await?;
-        let context = Context::request(&platform.devices()[..1]).await?;
+        Ok(Runner::on(Context::request(&platform.devices()[..1]).await?))
+    }
+
+    /// Uses a context's first device, and takes over what its kernels print.
+    pub fn on(context: Context) -> Runner {
         let printed = Arc::new(Mutex::new(Vec::new()));
         let sink = printed.clone();
         context.on_print(move |text| sink.lock().expect("no holder panics").extend(text));
-        Ok(Runner { queue: context.queue(), context, printed })
+        Runner { queue: context.queue(), context, printed }
     }
 
     /// The device's name and back end.

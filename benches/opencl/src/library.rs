@@ -146,9 +146,9 @@ impl Device {
     }
 }
 
-/// The system's devices other than wgcl's, those most like `ours` first. With `against`, only those with that text in
-/// their name or their platform's, of which there must be one.
-pub fn native_devices(against: Option<&str>, ours: &wgcl::DeviceInfo) -> Result<Vec<Device>> {
+/// The system's devices other than wgcl's, first those most like a device of this name and vendor. With `against`,
+/// only those with that text in their name or their platform's, of which there must be one.
+pub fn native_devices(against: Option<&str>, name: &str, vendor_id: u32) -> Result<Vec<Device>> {
     let loader = Library::open(LOADER);
     let mut devices = loader.as_ref().map_or(Vec::new(), |loader| loader.devices(|platform| platform != "wgcl"));
     if let Some(against) = against {
@@ -159,8 +159,8 @@ pub fn native_devices(against: Option<&str>, ours: &wgcl::DeviceInfo) -> Result<
         let known = if known.is_empty() { "none".into() } else { known.join(", ") };
         ensure!(!devices.is_empty(), "no native platform or device is called {against:?}; this machine has {known}");
     }
-    let other_vendor = |device: &Device| device.number(CL_DEVICE_VENDOR_ID) != u64::from(ours.vendor_id);
-    devices.sort_by_cached_key(|device| (device.name != ours.name, device.is_cpu, other_vendor(device)));
+    let other_vendor = |device: &Device| device.number(CL_DEVICE_VENDOR_ID) != u64::from(vendor_id);
+    devices.sort_by_cached_key(|device| (device.name != name, device.is_cpu, other_vendor(device)));
     Ok(devices)
 }
 

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{read_json, write_json};
+use crate::{Number, read_json, write_json};
 
 /// A launch.
 #[derive(Clone, Serialize, Deserialize)]
@@ -149,24 +149,6 @@ pub struct Field {
     pub count: usize,
 }
 
-/// A scalar type.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
-pub enum Number {
-    Char,
-    Uchar,
-    Short,
-    Ushort,
-    Int,
-    Uint,
-    Long,
-    Ulong,
-    Half,
-    Float,
-    Double,
-}
-
 /// The contents of an argument after a launch.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -184,18 +166,6 @@ pub struct Buffer {
     pub size: usize,
     /// The file with its bytes. Without one they are zeros.
     pub file: Option<String>,
-}
-
-impl Number {
-    /// Its size in bytes.
-    pub fn size(self) -> usize {
-        match self {
-            Self::Char | Self::Uchar => 1,
-            Self::Short | Self::Ushort | Self::Half => 2,
-            Self::Int | Self::Uint | Self::Float => 4,
-            Self::Long | Self::Ulong | Self::Double => 8,
-        }
-    }
 }
 
 impl Memory {

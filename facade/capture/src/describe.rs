@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Component, Path};
 
 use anyhow::Result;
-use wgcl::internal::shaders::{Access, ArgInfo, ArgKind, ImageKind, ImageLayout, Scalar};
+use wgcl::internal::shaders::{Access, ArgInfo, ArgKind, ImageKind, ImageLayout};
 use wgcl::internal::{Span, UnitText, WatchedArg, WatchedLaunch};
 use wgcl::{ChannelOrder, ChannelType, Format};
 
@@ -129,13 +129,13 @@ fn output(info: &ArgInfo, image: Option<ImageLayout>) -> Output {
     }
     match info.kind {
         ArgKind::Pointer { element: Some((scalar, lanes)), element_size, .. } => {
-            plain(number(scalar), lanes.into(), element_size as usize)
+            plain(scalar.into(), lanes.into(), element_size as usize)
         }
         ArgKind::Pointer { element_size: element_size @ 1.., .. } if !info.fields.is_empty() => {
             let fields = info.fields.iter().map(|field| Field {
                 path: field.path.clone(),
                 offset: field.offset as usize,
-                number: number(field.scalar),
+                number: field.scalar.into(),
                 count: field.count as usize,
             });
             Output { stride: element_size as usize, fields: fields.collect(), ..bytes }
@@ -163,21 +163,5 @@ fn channel(channel_type: ChannelType) -> (Number, bool) {
         ChannelType::HalfFloat => (Number::Half, false),
         ChannelType::Float => (Number::Float, false),
         _ => (Number::Uchar, false),
-    }
-}
-
-fn number(scalar: Scalar) -> Number {
-    match scalar {
-        Scalar::Char => Number::Char,
-        Scalar::Bool | Scalar::Uchar => Number::Uchar,
-        Scalar::Short => Number::Short,
-        Scalar::Ushort => Number::Ushort,
-        Scalar::Int => Number::Int,
-        Scalar::Uint => Number::Uint,
-        Scalar::Long => Number::Long,
-        Scalar::Ulong => Number::Ulong,
-        Scalar::Half => Number::Half,
-        Scalar::Float => Number::Float,
-        Scalar::Double => Number::Double,
     }
 }

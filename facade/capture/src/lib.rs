@@ -7,6 +7,7 @@
 
 mod case;
 mod describe;
+mod number;
 mod profile;
 mod recorder;
 mod sample;
@@ -17,7 +18,8 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-pub use case::{Argument, Buffer, Case, Expected, Field, Image, Memory, Number, Output, Program, Unit, Value};
+pub use case::{Argument, Buffer, Case, Expected, Field, Image, Memory, Output, Program, Unit, Value};
+pub use number::Number;
 pub use profile::{HostTimes, KernelProfile, Profile, Sample, Settings};
 use serde::Serialize;
 use serde::de::DeserializeOwned;

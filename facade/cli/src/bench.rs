@@ -56,7 +56,7 @@ impl Bench {
     fn measure(&self) -> Result<Results> {
         let platform = wgcl::Platform::new()?;
         let device = &platform.devices()[0];
-        let mut natives = native_devices(self.against.as_deref(), device.info())?;
+        let mut natives = native_devices(self.against.as_deref(), &device.info().name, device.info().vendor_id)?;
         let mut rigs = vec![self.own_rig(device)?];
         while let Some(native) = natives.first().cloned() {
             natives.retain(|other| other.label() != native.label());
@@ -117,10 +117,7 @@ fn pairs(platforms: &[Platform]) -> Vec<(usize, usize)> {
 fn report(results: &Results, is_merged: bool) -> Report {
     let (names, pairs) = (column_names(&results.platforms), pairs(&results.platforms));
     let series: Vec<String> = pairs.iter().map(|&(ours, base)| format!("{} / {}", names[ours], names[base])).collect();
-    let describe = |Platform { device, driver, .. }: &Platform| {
-        if driver.is_empty() { device.clone() } else { format!("{device}, {driver}") }
-    };
-    let mut facts: Vec<_> = names.iter().cloned().zip(results.platforms.iter().map(describe)).collect();
+    let mut facts: Vec<_> = names.iter().cloned().zip(results.platforms.iter().map(Platform::description)).collect();
     facts.push(("Scale".into(), results.scale.name().into()));
 
     let mut method = "Each time is a median, with half the range of the samples' middle half.".to_owned();

@@ -82,7 +82,7 @@ fn describe(device: &Device, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-fn to_json(device: &Device) -> Value {
+pub fn to_json(device: &Device) -> Value {
     let info = device.info();
     json!({
         "index": device.index(),

@@ -2,13 +2,19 @@
 
 mod array;
 mod bench;
+mod compare;
 mod devices;
 mod exec;
+mod interrupt;
 mod progress;
+mod replay;
 mod report;
 mod run;
+mod run_case;
+mod selftest;
 mod translate;
 mod windows_loader;
+mod worker;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -32,10 +38,14 @@ enum Command {
     Devices(devices::Devices),
     /// Print the WGSL for the kernels of an OpenCL C file
     Translate(translate::Translate),
-    /// Launch a kernel on .npy files and numbers, and save its outputs
+    /// Launch a kernel on .npy files and numbers, or replay a saved case
     Run(run::Run),
     /// Run any OpenCL program on wgcl
     Exec(exec::Exec),
+    /// Run a program on wgcl, and compare its kernels' results and speed with a native driver's
+    Compare(compare::Compare),
+    /// Check that wgcl's results are right on each adapter
+    Selftest(selftest::Selftest),
     /// Measure wgcl's speed on this machine, beside the native OpenCL drivers
     Bench(bench::Bench),
     /// Print the script that completes this command in a shell
@@ -43,6 +53,13 @@ enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+}
+
+/// The processes that this command starts. They are no part of [`Cli`], whose completions would offer them.
+#[derive(Parser)]
+enum Internal {
+    ReplayWorker(replay::server::Server),
+    SelftestWorker(selftest::checks::Server),
 }
 
 /// An OpenCL C file, and how to build it.
@@ -65,10 +82,14 @@ impl SourceFile {
     fn read(&self) -> Result<wgcl::Source> {
         let name = self.file.display().to_string();
         let text = std::fs::read(&self.file).with_context(|| format!("cannot read {name}"))?;
+        Ok(wgcl::Source::new(text).name(name).options(self.all_options()))
+    }
+
+    fn all_options(&self) -> String {
         let quoted = |flag: &str, value: &String| format!("{flag} \"{}\" ", value.replace('"', "\\\""));
         let defines = self.defines.iter().map(|define| quoted("-D", define));
         let options: String = defines.chain(self.includes.iter().map(|folder| quoted("-I", folder))).collect();
-        Ok(wgcl::Source::new(text).name(name).options(options + &self.options))
+        options + &self.options
     }
 }
 
@@ -94,8 +115,10 @@ fn dispatch(command: Command, out: &mut impl Write) -> Result<ExitCode> {
         Command::Devices(devices) => return devices.run(out),
         Command::Exec(exec) => return exec.run(),
         Command::Bench(bench) => return bench.run(out),
+        Command::Compare(compare) => return Ok(compare.run(out)),
+        Command::Selftest(selftest) => return selftest.run(out),
         Command::Translate(translate) => translate.run(out)?,
-        Command::Run(run) => run.run(out)?,
+        Command::Run(run) => return run.run(out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "wgcl", &mut script);
@@ -117,7 +140,12 @@ fn words() -> Vec<OsString> {
 }
 
 fn main() -> ExitCode {
-    dispatch(Cli::parse_from(words()).command, &mut io::stdout()).unwrap_or_else(|error| {
+    let outcome = match Internal::try_parse() {
+        Ok(Internal::ReplayWorker(server)) => server.run(),
+        Ok(Internal::SelftestWorker(server)) => server.run(),
+        Err(_) => dispatch(Cli::parse_from(words()).command, &mut io::stdout()),
+    };
+    outcome.unwrap_or_else(|error| {
         // A reader such as `head` has seen enough.
         if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use wgcl::internal::Value;
@@ -10,7 +11,7 @@ use wgcl::internal::shaders::{ArgKind, Scalar};
 use wgcl::{Buffer, Command, Context, Kernel, Local, NdRange, Options, Platform, Program, Queue, QueueOptions};
 
 use crate::array::Array;
-use crate::{Sizes, SourceFile};
+use crate::{Sizes, SourceFile, run_case};
 
 const HELP: &str = "\
 Give one value for each of the kernel's parameters:
@@ -18,28 +19,30 @@ Give one value for each of the kernel's parameters:
   local pointer                the number of elements
   number or vector             2.5, or 1,2,3,4
 
+The file may also be a folder that `wgcl compare --save` made. That case is replayed, and its outputs are checked.
+
 Example: wgcl run saxpy.cl 2.5 x.npy y.npy --save y=result.npy";
 
 #[derive(clap::Args)]
 #[command(after_help = HELP)]
 pub struct Run {
     #[command(flatten)]
-    source: SourceFile,
+    pub source: SourceFile,
     /// The kernel's arguments
     #[arg(value_name = "VALUE")]
-    values: Vec<String>,
+    pub values: Vec<String>,
     /// The kernel, if the file has several
     #[arg(short, long)]
-    kernel: Option<String>,
+    pub kernel: Option<String>,
     /// The range, such as 1024 or 640x480 [default: the elements of the first array]
     #[arg(short, long, value_name = "SIZES")]
-    global: Option<Sizes>,
+    pub global: Option<Sizes>,
     /// The work-group size [default: a good one]
     #[arg(short, long, value_name = "SIZES")]
-    local: Option<Sizes>,
+    pub local: Option<Sizes>,
     /// Save the array of the parameter NAME afterwards. Writable arrays that are not saved are shown
     #[arg(short, long, value_name = "NAME=FILE.npy")]
-    save: Vec<String>,
+    pub save: Vec<String>,
     /// Report accesses out of bounds and other mistakes
     #[arg(long)]
     check: bool,
@@ -54,9 +57,17 @@ struct Bound {
 }
 
 impl Run {
-    pub fn run(self, out: &mut impl Write) -> Result<()> {
-        let (source, options) = (self.source.read()?, Options::from_env()?.log(true));
-        let platform = Platform::with_options(if self.check { options.check(true) } else { options })?;
+    pub fn run(self, out: &mut impl Write) -> Result<ExitCode> {
+        let options = Options::from_env()?.log(true);
+        let options = if self.check { options.check(true) } else { options };
+        match run_case::folder_of(&self.source.file) {
+            Some(folder) => run_case::run(&self, folder, options, out),
+            None => self.launch(options, out).map(|()| ExitCode::SUCCESS),
+        }
+    }
+
+    fn launch(self, options: Options, out: &mut impl Write) -> Result<()> {
+        let (source, platform) = (self.source.read()?, Platform::with_options(options)?);
         let context = Context::new(&platform.devices()[..1])?;
         let program = Program::build(&context, source)?;
         eprint!("{}", program.log());
@@ -83,8 +94,7 @@ impl Run {
             arrays.extend(bind(&kernel, index, text, &mut global).with_context(|| format!("{text}, for {parameter}"))?);
         }
         let find = |save: &'_ String| {
-            let (name, file) =
-                save.split_once('=').with_context(|| format!("--save takes NAME=FILE.npy, not {save}"))?;
+            let (name, file) = parse_save(save)?;
             let array = arrays.iter().find(|array| kernel.info().args[array.index].name == name);
             Ok((array.with_context(|| format!("{} has no array {name}", kernel.name()))?.index, file.to_owned()))
         };
@@ -110,6 +120,11 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// The parameter's name and the file in a value of `--save`.
+pub fn parse_save(save: &str) -> Result<(&str, &str)> {
+    save.split_once('=').with_context(|| format!("--save takes NAME=FILE.npy, not {save}"))
 }
 
 /// Sets one argument from its text. The first array decides the range, unless it is known.

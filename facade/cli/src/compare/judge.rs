@@ -1,0 +1,104 @@
+//! Tells a real difference from rounding, and from a kernel that does not agree with itself.
+
+use anyhow::Result;
+use wgcl_capture::{Case, Memory};
+
+use super::findings::{Output, Verdict};
+use crate::replay::difference::{Difference, Tolerance};
+use crate::replay::server::{ChangeFile, Replay};
+
+/// How many times further than native runs are from one another wgcl's floats may be. A handful of runs on one device
+/// try far fewer orders than there are.
+const VARIATION_FACTOR: f64 = 256.0;
+
+fn change(replay: &Replay, argument: usize) -> Option<&ChangeFile> {
+    replay.changes.iter().find(|change| change.argument == argument)
+}
+
+fn after(case: &Case, memory: &Memory, change: Option<&ChangeFile>) -> Result<Vec<u8>> {
+    match change {
+        Some(change) => case.data(&change.file, memory.size),
+        None => Ok(case.contents(memory.buffer)?[memory.range()].to_vec()),
+    }
+}
+
+/// The outputs that are not simply the same in two replays of a case.
+pub fn outputs(case: &Case, ours: &Replay, native: &Replay, tolerance: Tolerance) -> Result<Vec<Output>> {
+    let mut outputs = Vec::new();
+    for (argument, memory, layout) in case.outputs() {
+        let (ours, native) = (change(ours, argument), change(native, argument));
+        if ours.is_none() && native.is_none() {
+            continue;
+        }
+        let name = case.arguments[argument].name.clone();
+        let difference =
+            Difference::between(&after(case, memory, ours)?, &after(case, memory, native)?, layout, tolerance);
+        let [wgcl_variation, native_variation] = [ours, native].map(|change| change?.own_difference.clone());
+        let place = difference.as_ref().map(|difference| difference.place(&name, memory));
+        let verdict =
+            verdict(difference.as_ref(), native_variation.as_ref(), wgcl_variation.as_ref(), case.counts_atomically);
+        if verdict != Verdict::Same {
+            outputs.push(Output { argument, name, verdict, place, difference, native_variation, wgcl_variation });
+        }
+    }
+    Ok(outputs)
+}
+
+fn verdict(
+    difference: Option<&Difference>,
+    native_variation: Option<&Difference>,
+    wgcl_variation: Option<&Difference>,
+    counts_atomically: bool,
+) -> Verdict {
+    let wrong = difference.filter(|difference| difference.wrong > 0);
+    if let Some(variation) = native_variation {
+        // Sums that only round differently from run to run do not excuse a result that is far from all of them.
+        let is_far = |wrong: &Difference| {
+            wrong.wrong_outright > 0 || wrong.worst_ulp > VARIATION_FACTOR * variation.worst_ulp.max(1.0)
+        };
+        return if variation.wrong == 0 && wrong.is_some_and(is_far) { Verdict::Differs } else { Verdict::Varies };
+    }
+    let wgcl_varies = wgcl_variation.is_some_and(|variation| variation.wrong > 0);
+    match (wrong, difference.or(wgcl_variation)) {
+        (Some(wrong), _) if counts_atomically && wrong.reordered => Verdict::Reordered,
+        (None, _) if counts_atomically && wgcl_variation.is_some_and(|variation| variation.reordered) => {
+            Verdict::Reordered
+        }
+        (Some(_), _) => Verdict::Differs,
+        // The first run was right, and another was not.
+        (None, _) if wgcl_varies => Verdict::Differs,
+        (None, Some(_)) => Verdict::Close,
+        (None, None) => Verdict::Same,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use wgcl_capture::{Field, Number};
+
+    use super::*;
+
+    /// The difference between two floats near 1 that are so many ulp apart.
+    fn apart(ulps: u32) -> Option<Difference> {
+        let fields = vec![Field { path: String::new(), offset: 0, number: Number::Float, count: 1 }];
+        let layout = wgcl_capture::Output { stride: 4, fields, normalized: false, expected: None };
+        let one = 1f32.to_bits();
+        Difference::between(&(one + ulps).to_le_bytes(), &one.to_le_bytes(), &layout, Tolerance::default())
+    }
+
+    #[test]
+    fn variation_excuses_only_what_it_can_explain() {
+        for (between, native, wgcl, wanted) in [
+            (0, 0, 0, Verdict::Same),
+            (3, 0, 0, Verdict::Close),
+            (300, 0, 0, Verdict::Differs),
+            (0, 0, 300, Verdict::Differs),
+            (300, 5, 0, Verdict::Varies),
+            (100_000, 5, 0, Verdict::Differs),
+            (1_000_000, 1000, 0, Verdict::Varies),
+        ] {
+            let found = verdict(apart(between).as_ref(), apart(native).as_ref(), apart(wgcl).as_ref(), false);
+            assert!(found == wanted, "{between} {native} {wgcl}");
+        }
+    }
+}

@@ -1,0 +1,269 @@
+//! Words the findings of `wgcl compare`.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use wgcl_capture::HostTimes;
+
+use super::findings::{Findings, Kernel, Output, Sample, Times, Verdict};
+use crate::replay::difference::short;
+use crate::report::{Align, Axis, Block, Chart, Report, Table, Tone, counted, percent, ratio, time};
+
+/// The charts show so many kernels, and a finding so many outputs and lines of a driver's log.
+const CHART_KERNELS: usize = 20;
+const FINDING_OUTPUTS: usize = 4;
+const LOG_LINES: usize = 12;
+
+pub fn report(findings: &Findings) -> Report {
+    let mut facts = vec![("Program".into(), findings.command.join(" "))];
+    facts.extend([&findings.wgcl].into_iter().chain(&findings.native).map(|it| (it.name.clone(), it.description())));
+    let native = findings.native.as_ref().map_or("native", |platform| &platform.name);
+
+    let mut blocks = Vec::new();
+    if !findings.kernels.is_empty() {
+        blocks.extend([Block::Heading("Kernels".into()), Block::Table(kernel_table(findings, native))]);
+        blocks.extend(forecast(findings, native).map(Block::Paragraph));
+        let first = || findings.kernels.iter().take(CHART_KERNELS);
+        let speeds = first().map(|kernel| (kernel.label.clone(), kernel.speed));
+        let shares = first().map(|kernel| (kernel.label.clone(), Some(kernel.share)));
+        blocks.push(Block::Chart(Chart::simple(
+            format!("Speed against {native}: above 1, wgcl is faster"),
+            Axis::Ratio,
+            speeds,
+        )));
+        blocks.push(Block::Chart(Chart::simple("Share of the device's time".into(), Axis::Share, shares)));
+    }
+    if findings.processes > 0 {
+        blocks.extend(time_blocks(findings));
+    }
+    let details = details(findings, native);
+    if !details.is_empty() {
+        blocks.push(Block::Heading("Details".into()));
+    }
+    blocks.extend(details);
+    for listing in &findings.listings {
+        let kernels = findings.kernels.iter().filter(|kernel| kernel.program == listing.program);
+        let names: Vec<&str> = kernels.map(|kernel| kernel.label.as_str()).collect();
+        blocks.push(Block::Listing(format!("Source of {}", names.join(", ")), listing.text.clone()));
+    }
+    Report { title: "wgcl compare".into(), facts, blocks, verdict: conclusion(findings, native) }
+}
+
+fn tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::NotReplayed => Tone::Plain,
+        Verdict::Same | Verdict::Close => Tone::Good,
+        Verdict::Reordered | Verdict::Varies => Tone::Doubtful,
+        Verdict::Failed | Verdict::Differs => Tone::Bad,
+    }
+}
+
+fn verdict_cell(kernel: &Kernel) -> String {
+    let differences = kernel.samples.iter().flat_map(|sample| &sample.outputs).filter_map(|it| it.difference.as_ref());
+    match (kernel.verdict, differences.map(|difference| difference.worst_ulp).fold(0.0, f64::max)) {
+        (Verdict::NotReplayed, _) => "not replayed".into(),
+        (Verdict::Same, _) => "same".into(),
+        (Verdict::Close, 0.0) => "close".into(),
+        (Verdict::Close, ulps) => format!("within {} ulp", short(ulps.ceil())),
+        (Verdict::Reordered, _) => "reordered".into(),
+        (Verdict::Varies, _) => "varies".into(),
+        (Verdict::Failed, _) => "FAILED".into(),
+        (Verdict::Differs, _) => "DIFFERS".into(),
+    }
+}
+
+fn kernel_table(findings: &Findings, native: &str) -> Table {
+    let heads = ["Launches", "Share", "wgcl", native, "Speed", "Compile, wgcl", "Compile, native"];
+    let mut table = Table::new("Kernel", heads);
+    table.columns.push(("Outputs".into(), Align::Left));
+    for kernel in &findings.kernels {
+        let (ours, theirs) = (kernel.wgcl, kernel.native);
+        let cell = |seconds: Option<f64>| seconds.map(time).unwrap_or_default();
+        let cells = [
+            kernel.label.clone(),
+            kernel.launches.to_string(),
+            percent(kernel.share),
+            cell(ours.launch_seconds),
+            cell(theirs.launch_seconds),
+            kernel.speed.map(ratio).unwrap_or_default(),
+            cell(ours.compile_seconds()),
+            cell(theirs.compile_seconds()),
+        ];
+        let verdict = (tone(kernel.verdict), verdict_cell(kernel));
+        table.rows.push(cells.into_iter().map(|text| (Tone::Plain, text)).chain([verdict]).collect());
+    }
+    table
+}
+
+/// What the program would lose or gain, if all launches of a kernel have the ratio of its samples.
+fn forecast(findings: &Findings, native: &str) -> Option<String> {
+    let timed: Vec<&Kernel> = findings.kernels.iter().filter(|kernel| kernel.speed.is_some()).collect();
+    let ours: f64 = timed.iter().map(|kernel| kernel.seconds).sum();
+    let theirs: f64 = timed.iter().filter_map(|kernel| Some(kernel.seconds * kernel.speed?)).sum();
+    let compiling = |side: fn(&Kernel) -> Times| {
+        let mut programs = BTreeSet::new();
+        let seconds = timed.iter().map(|kernel| match programs.insert(&kernel.program) {
+            true => side(kernel).compile_seconds(),
+            false => side(kernel).first_launch_seconds,
+        });
+        time(seconds.flatten().sum())
+    };
+    (ours > 0.0).then(|| {
+        format!(
+            "The times are for one launch, and a speed above 1 means that wgcl is faster. The replayed kernels ran for {} \
+             on wgcl, and at these speeds would run for {} on {native}: a speed of {}. With no cache they compile in {} \
+             on wgcl, and in {} there.",
+            time(ours),
+            time(theirs),
+            ratio(theirs / ours),
+            compiling(|kernel| kernel.wgcl),
+            compiling(|kernel| kernel.native),
+        )
+    })
+}
+
+fn time_blocks(findings: &Findings) -> [Block; 4] {
+    let HostTimes { compiling, launching, waiting, transferring, other, sampling } = findings.host_seconds;
+    let launches = findings.kernels.iter().map(|kernel| kernel.launches).sum::<u64>();
+    let mut parts = vec![
+        ("Waiting for kernels", waiting),
+        ("Transfers", transferring),
+        ("Launches", launching),
+        ("Compiling", compiling),
+        ("Other OpenCL calls", other),
+        ("Taking the samples", sampling),
+    ];
+    let in_calls: f64 = parts.iter().map(|(_, seconds)| seconds).sum();
+    parts.push(("The program's own work", (findings.seconds - in_calls).max(0.0)));
+
+    let mut table = Table::new("Host", ["Time", "Share"]);
+    parts
+        .iter()
+        .for_each(|&(name, seconds)| table.push([name.into(), time(seconds), percent(seconds / findings.seconds)]));
+    let bars = parts.iter().map(|&(name, seconds)| (name.to_owned(), Some(seconds)));
+    let mut text = format!(
+        "The program ran for {}. The device spent {} on {launches} launches, and {} on {} transfers.",
+        time(findings.seconds),
+        time(findings.kernels.iter().map(|kernel| kernel.seconds).sum()),
+        time(findings.transfer_seconds),
+        findings.transfers,
+    );
+    if in_calls > findings.seconds || findings.processes > 1 {
+        text += " The times of its threads and processes are added up.";
+    }
+    let chart = Chart::simple("The host's time".into(), Axis::Seconds, bars);
+    [Block::Heading("Where the time went".into()), Block::Paragraph(text), Block::Table(table), Block::Chart(chart)]
+}
+
+/// A finding for each kernel that did not simply agree, the worst first, and one for each reason to leave kernels out.
+fn details(findings: &Findings, native: &str) -> Vec<Block> {
+    let mut kernels: Vec<&Kernel> = findings.kernels.iter().collect();
+    kernels.sort_by_key(|kernel| std::cmp::Reverse(kernel.verdict));
+    let (mut blocks, mut left_out) = (Vec::new(), BTreeMap::<&str, Vec<&str>>::new());
+    for kernel in kernels {
+        let title = match kernel.verdict {
+            Verdict::NotReplayed => {
+                let reason = kernel.problem.as_deref().unwrap_or("no sample was taken");
+                left_out.entry(reason).or_default().push(&kernel.label);
+                continue;
+            }
+            Verdict::Same | Verdict::Close if kernel.problem.is_none() => continue,
+            Verdict::Same | Verdict::Close => "agrees, as far as it was replayed".into(),
+            Verdict::Reordered => "writes the same values in another order, as its atomic counter allows".into(),
+            Verdict::Varies => {
+                format!("differs from itself on {native}: it has a race, or depends on the order of atomics")
+            }
+            Verdict::Failed => "failed on wgcl".into(),
+            Verdict::Differs => format!("differs from {native}"),
+        };
+        let sample = kernel.samples.iter().find(|sample| sample.verdict() == kernel.verdict);
+        let mut lines = sample.map_or(Vec::new(), |sample| describe(sample, native));
+        lines.extend(kernel.problem.as_deref().map(abridged));
+        lines.extend(kernel.case.as_ref().map(|case| format!("Its case is {}", case.display())));
+        blocks.push(Block::Finding(tone(kernel.verdict), format!("{} {title}", kernel.label), lines.join("\n")));
+    }
+    let left_out = left_out.into_iter();
+    blocks.extend(
+        left_out.map(|(why, names)| {
+            Block::Finding(Tone::Plain, format!("Not replayed: {}", names.join(", ")), abridged(why))
+        }),
+    );
+    let saved = findings.kernels.iter().filter_map(|kernel| kernel.case.as_ref());
+    if let Some(first) = saved.clone().next() {
+        let cases = counted(saved.count(), "case");
+        blocks.push(Block::Paragraph(format!("Saved {cases}. To replay one: wgcl run {}", first.display())));
+    }
+    blocks
+}
+
+fn abridged(log: &str) -> String {
+    let more = (log.lines().count() > LOG_LINES).then_some("...");
+    log.lines().take(LOG_LINES).chain(more).collect::<Vec<_>>().join("\n")
+}
+
+fn describe(sample: &Sample, native: &str) -> Vec<String> {
+    let sizes = |sizes: &[usize]| sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+    let (launch, global, local) = (sample.launch, sizes(&sample.global), sizes(&sample.local));
+    let mut lines = vec![format!("Launch {launch}, of {global} work-items in groups of {local}:")];
+    let outputs: Vec<&Output> = sample.outputs.iter().filter(|output| output.verdict == sample.verdict()).collect();
+    for Output { name, place, difference, native_variation, wgcl_variation, .. } in outputs.iter().take(FINDING_OUTPUTS)
+    {
+        if let (Some(place), Some(difference)) = (place, difference) {
+            let (ours, theirs) = (&difference.first.value, &difference.first.reference);
+            lines.push(format!("{place} is {ours} on wgcl, and {theirs} on {native}."));
+            lines.push(format!("    {}.", difference.extent()));
+        }
+        for (variation, driver) in [(native_variation, native), (wgcl_variation, "wgcl")] {
+            lines.extend(
+                variation.as_ref().map(|it| format!("    Between runs on {driver}, in {name}, {}.", it.extent())),
+            );
+        }
+    }
+    if outputs.len() > FINDING_OUTPUTS {
+        lines.push(format!("So do {}.", counted(outputs.len() - FINDING_OUTPUTS, "more argument")));
+    }
+    if sample.verdict() == Verdict::Differs && outputs.iter().all(|output| output.native_variation.is_none()) {
+        let remark =
+            if sample.counts_atomically { " But the kernel adds atomically, so order may matter." } else { "" };
+        lines.push(format!("{native} gave the same result in all of {} runs.{remark}", sample.native_runs));
+    }
+    lines
+}
+
+fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
+    let count = |verdict| findings.count(verdict);
+    let (all, left_out) = (findings.kernels.len(), count(Verdict::NotReplayed));
+    let named = |verdict| {
+        let kernels = findings.kernels.iter().filter(|kernel| kernel.verdict == verdict);
+        let names: Vec<&str> = kernels.map(|kernel| kernel.label.as_str()).collect();
+        let more = if names.len() > 5 { format!(" and {} more", names.len() - 5) } else { String::new() };
+        names[..names.len().min(5)].join(", ") + &more
+    };
+    let mut sentences = vec![match all {
+        0 if findings.processes == 0 => "The program did not use wgcl, so nothing was compared.".into(),
+        0 => "The program launched no kernel, so nothing was compared.".into(),
+        _ if findings.native.is_none() => "There is no native OpenCL driver, so nothing was compared.".into(),
+        _ if left_out == all => "No kernel could be replayed, so nothing was compared.".into(),
+        _ if count(Verdict::Differs) > 0 => format!("Results differ from {native}'s in {}.", named(Verdict::Differs)),
+        _ => format!("No result differs from {native}'s."),
+    }];
+    if left_out < all {
+        let tally = [
+            (count(Verdict::Same) + count(Verdict::Close) + count(Verdict::Reordered), "agreed"),
+            (count(Verdict::Differs), "differed"),
+            (count(Verdict::Varies), "varied from run to run"),
+            (count(Verdict::Failed), "failed on wgcl"),
+            (left_out, "could not be replayed"),
+        ];
+        let tally: Vec<_> =
+            tally.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();
+        sentences.push(format!("Of {}, {}.", counted(all, "kernel"), tally.join(", ")));
+    }
+    sentences.extend(findings.failure.as_ref().map(|status| format!("The program failed ({status}).")));
+    let tone = match count(Verdict::Differs) + count(Verdict::Failed) {
+        1.. => Tone::Bad,
+        0 if left_out == all || findings.failure.is_some() => Tone::Bad,
+        0 if left_out + count(Verdict::Varies) > 0 => Tone::Doubtful,
+        0 => Tone::Good,
+    };
+    (tone, sentences.join(" "))
+}
