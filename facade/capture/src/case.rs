@@ -47,6 +47,8 @@ pub struct Program {
     pub units: Vec<Unit>,
     /// The linker's options.
     pub link_options: String,
+    /// What `WGCL_BUILD_OPTIONS` added to each unit's options. A native driver does not get it.
+    pub wgcl_options: String,
 }
 
 /// One translation unit.

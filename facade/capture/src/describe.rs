@@ -30,7 +30,8 @@ pub fn save_program(folder: &Path, units: &[UnitText], link_options: &str) -> Re
     };
     let units = units.iter().enumerate().map(save_unit).collect::<Result<_>>()?;
     let folder = format!("../{}", folder.file_name().unwrap_or_default().display());
-    Ok(Program { folder, units, link_options: link_options.into() })
+    let wgcl_options = std::env::var("WGCL_BUILD_OPTIONS").unwrap_or_default();
+    Ok(Program { folder, units, link_options: link_options.into(), wgcl_options })
 }
 
 /// A path that stays inside whatever folder it is joined to.

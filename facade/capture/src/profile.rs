@@ -70,6 +70,8 @@ pub struct KernelProfile {
     pub launches: u64,
     /// The seconds that the device spent on those launches.
     pub seconds: f64,
+    /// Those of the first alone.
+    pub first_seconds: Option<f64>,
     /// The launches that were kept, in order.
     pub samples: Vec<Sample>,
     /// Why a launch was not kept.

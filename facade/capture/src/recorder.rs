@@ -157,6 +157,7 @@ impl Watcher for Recorder {
         let totals = &mut *self.totals.lock();
         if let Some(index) = kernel.and_then(|kernel| totals.index_of(kernel)) {
             totals.profile.kernels[index].seconds += spent;
+            totals.profile.kernels[index].first_seconds.get_or_insert(spent);
             totals.last_kernel_end = totals.last_kernel_end.max(time.end);
         } else if ["read", "write", "copy", "fill", "map", "unmap", "migrate"].contains(&label) {
             totals.profile.transfers += 1;

@@ -85,7 +85,10 @@ impl WatchedLaunch<'_> {
 
     /// Whether it adds or subtracts atomically, as kernels do that hand out places in a list.
     pub fn counts_atomically(&self) -> bool {
-        ["atomicAdd(", "atomicSub("].iter().any(|call| self.prepared.shader.wgsl.contains(call))
+        let mut calls =
+            ["atomicAdd(", "atomicSub("].into_iter().flat_map(|call| self.prepared.shader.wgsl.split(call).skip(1));
+        // wgcl's own reports are made that way too.
+        calls.any(|operands| !operands.starts_with("&report["))
     }
 
     /// Its arguments, or else why they are not all that it depends on.

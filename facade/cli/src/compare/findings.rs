@@ -30,7 +30,7 @@ pub struct Findings {
 }
 
 /// One kernel of one program.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Kernel {
     pub name: String,
     /// Its name, with a number if several programs have such a kernel.
@@ -50,14 +50,20 @@ pub struct Kernel {
     /// The native time over wgcl's.
     pub speed: Option<f64>,
     pub samples: Vec<Sample>,
-    /// Where `--save` put it.
+    /// The launch that the report describes: the worst, and of those the largest.
+    pub shown_launch: Option<u64>,
+    /// Where `--save` put that launch.
     pub case: Option<PathBuf>,
+    /// The time of its first launch, when that was replayed on wgcl.
+    #[serde(skip)]
+    pub first_replay_seconds: Option<f64>,
 }
 
 /// From the best to the worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
+    #[default]
     NotReplayed,
     /// Every number is equal.
     Same,
@@ -120,6 +126,19 @@ pub struct Listing {
     pub text: String,
 }
 
+impl Kernel {
+    /// Works out its times and speed from its samples.
+    pub fn average(&mut self) {
+        if !self.samples.is_empty() {
+            let mean =
+                |time: fn(&Sample) -> f64| self.samples.iter().map(time).sum::<f64>() / self.samples.len() as f64;
+            let (ours, native) = (mean(|sample| sample.wgcl_seconds), mean(|sample| sample.native_seconds));
+            (self.wgcl.launch_seconds, self.native.launch_seconds) = (Some(ours), Some(native));
+            self.speed = (ours > 0.0 && native > 0.0).then(|| native / ours);
+        }
+    }
+}
+
 impl Times {
     pub fn compile_seconds(&self) -> Option<f64> {
         Some(self.build_seconds? + self.first_launch_seconds?)
@@ -133,6 +152,15 @@ impl Sample {
 }
 
 impl Findings {
+    /// Puts the kernels in order of time, and gives each its share.
+    pub fn rank(&mut self) {
+        self.kernels.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
+        let total = self.transfer_seconds + self.kernels.iter().map(|kernel| kernel.seconds).sum::<f64>();
+        for kernel in self.kernels.iter_mut().filter(|_| total > 0.0) {
+            kernel.share = kernel.seconds / total;
+        }
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.kernels.iter().filter(|kernel| kernel.verdict == verdict).count()
     }

@@ -19,7 +19,7 @@ use clap::value_parser;
 use wgcl_benches::Platform;
 use wgcl_capture::{Case, KernelProfile, Profile, Settings};
 
-use self::findings::{Findings, Kernel, Listing, Times, Verdict};
+use self::findings::{Findings, Kernel, Listing, Verdict};
 use self::record::{Recording, Scratch};
 use self::replayer::Replayer;
 use crate::replay::difference::Tolerance;
@@ -103,6 +103,10 @@ impl Compare {
         let mut replayer = replayer(device)?;
         let mut findings = self.begin(&recording, Platform::of_wgcl(device.info()), replayer.platform.clone());
         let saved = self.replay(&mut replayer, &recording.profile.kernels, &mut findings);
+        if device.is_software() {
+            discount_compiling(&recording.profile.kernels, &mut findings);
+        }
+        findings.rank();
 
         let report = report::report(&findings);
         self.files.deliver(&report, &findings, out)?;
@@ -118,7 +122,6 @@ impl Compare {
     /// The findings, as far as the program's own run gives them.
     fn begin(&self, recording: &Recording, wgcl: Platform, native: Option<Platform>) -> Findings {
         let Profile { host, transfers, transfer_seconds, ref kernels } = recording.profile;
-        let device_seconds = transfer_seconds + kernels.iter().map(|kernel| kernel.seconds).sum::<f64>();
         let row = |(index, kernel): (usize, &KernelProfile)| Kernel {
             name: kernel.name.clone(),
             label: match kernels[..index].iter().filter(|other| other.name == kernel.name).count() {
@@ -128,14 +131,7 @@ impl Compare {
             program: kernel.program.clone(),
             launches: kernel.launches,
             seconds: kernel.seconds,
-            share: if device_seconds > 0.0 { kernel.seconds / device_seconds } else { 0.0 },
-            verdict: Verdict::NotReplayed,
-            problem: None,
-            wgcl: Times::default(),
-            native: Times::default(),
-            speed: None,
-            samples: Vec::new(),
-            case: None,
+            ..Kernel::default()
         };
         Findings {
             format: 1,
@@ -176,11 +172,27 @@ impl Compare {
     }
 }
 
+/// A software adapter compiles a shader as it first runs it. What that launch took beyond its replay was compiling.
+fn discount_compiling(profiles: &[KernelProfile], findings: &mut Findings) {
+    let host = &mut findings.host_seconds;
+    for (profile, kernel) in profiles.iter().zip(&mut findings.kernels) {
+        let Some((first, replayed)) = profile.first_seconds.zip(kernel.first_replay_seconds) else { continue };
+        let excess = (first - replayed).max(0.0);
+        let waited = excess.min(host.waiting);
+        kernel.seconds -= excess;
+        (host.waiting, host.compiling) = (host.waiting - waited, host.compiling + waited);
+    }
+}
+
 /// A program's options and source, without the files that it includes.
 fn listing(case: &Case) -> String {
     let unit = |unit: &wgcl_capture::Unit| {
         let text = case.text(&unit.file).unwrap_or_default();
         let options = if unit.options.is_empty() { String::new() } else { format!("// Options: {}\n", unit.options) };
+        let options = match &case.program.wgcl_options[..] {
+            "" => options,
+            more => format!("{options}// On wgcl, also: {more}\n"),
+        };
         let rest = if text.len() > LISTING_BYTES { "\n// The rest is left out." } else { "" };
         format!("{options}{}{rest}\n", String::from_utf8_lossy(&text[..text.len().min(LISTING_BYTES)]))
     };

@@ -10,6 +10,7 @@ use wgcl_capture::{Case, Expected, KernelProfile, Value};
 
 use super::findings::{Kernel, Sample, Times, Verdict};
 use super::judge;
+use crate::interrupt;
 use crate::replay::Repeats;
 use crate::replay::difference::Tolerance;
 use crate::replay::server::{Located, Replay, Request};
@@ -23,46 +24,50 @@ const WITHOUT_CACHES: [(&str, &str); 5] = [
     ("MESA_SHADER_CACHE_DISABLE", "true"),
     ("NEO_CACHE_PERSISTENT", "0"),
 ];
-/// These would overwrite what the program's own run wrote, or slow the replay.
-const DIAGNOSTICS: [&str; 3] = ["WGCL_TRACE", "WGCL_DUMP", "WGCL_CHECK"];
+/// These would overwrite what the program's own run wrote, slow the replay, or repeat what its cases say.
+const NOT_INHERITED: [&str; 4] = ["WGCL_TRACE", "WGCL_DUMP", "WGCL_CHECK", "WGCL_BUILD_OPTIONS"];
 
 pub struct Replayer {
+    /// The native driver, if there is one.
+    pub platform: Option<Platform>,
     ours: Side,
     native: Side,
-    pub platform: Option<Platform>,
-    tolerance: Tolerance,
 }
 
 struct Side {
     worker: Worker,
     /// The last program, with its build time or its error.
     built: Option<(String, Result<f64, String>)>,
+    tolerance: Tolerance,
 }
 
-/// What stopped a sample, and the verdict that this brings.
-struct Stop(Verdict, anyhow::Error);
+/// One launch of the program.
+struct Launch {
+    /// Among its kernel's launches.
+    number: u64,
+    case: Case,
+    located: Located,
+    /// The hash of its program.
+    program: String,
+}
 
 impl Side {
-    fn new(timeout: Duration, scratch: &Path) -> Result<Self> {
+    fn new(tolerance: Tolerance, timeout: Duration, scratch: &Path) -> Result<Self> {
         let mut worker = Worker::new("replay-worker", timeout)?;
         worker.command().envs(WITHOUT_CACHES).env("POCL_CACHE_DIR", scratch.join("pocl"));
-        DIAGNOSTICS.iter().fold(worker.command(), |command, name| command.env_remove(name));
-        Ok(Self { worker, built: None })
+        NOT_INHERITED.iter().fold(worker.command(), |command, name| command.env_remove(name));
+        Ok(Self { worker, built: None, tolerance })
     }
 
-    fn run(
-        &mut self,
-        program: &str,
-        request: (&Located, bool, Repeats, Tolerance),
-        times: &mut Times,
-    ) -> Result<Replay> {
-        let (case, free_local, repeats, tolerance) = request;
-        let built = self.built.take().filter(|(built, _)| built == program).unwrap_or_else(|| {
-            (program.into(), self.worker.ask(&Request::Build(case.clone())).map_err(|error| format!("{error:#}")))
+    fn run(&mut self, launch: &Launch, free_local: bool, repeats: Repeats, times: &mut Times) -> Result<Replay> {
+        let built = self.built.take().filter(|(program, _)| *program == launch.program).unwrap_or_else(|| {
+            let seconds = self.worker.ask(&Request::Build(launch.located.clone()));
+            (launch.program.clone(), seconds.map_err(|error| format!("{error:#}")))
         });
         let seconds = self.built.insert(built).1.clone().map_err(|error| anyhow!(error));
         times.build_seconds = Some(seconds.context("building it")?);
-        let replay: Replay = self.worker.ask(&Request::Run { case: case.clone(), free_local, repeats, tolerance })?;
+        let (case, tolerance) = (launch.located.clone(), self.tolerance);
+        let replay: Replay = self.worker.ask(&Request::Run { case, free_local, repeats, tolerance })?;
         times.first_launch_seconds.get_or_insert(replay.first_run_seconds);
         Ok(replay)
     }
@@ -77,89 +82,96 @@ impl Replayer {
         timeout: Duration,
         scratch: &Path,
     ) -> Result<Self> {
-        let (mut ours, mut native, info) = (Side::new(timeout, scratch)?, Side::new(timeout, scratch)?, device.info());
+        let (side, info) = (|| Side::new(tolerance, timeout, scratch), device.info());
+        let (mut ours, mut native) = (side()?, side()?);
         ours.worker.command().env("WGCL_DEVICE", device.index().to_string());
         native.worker.command().args(["--like", &info.name, "--vendor", &info.vendor_id.to_string()]);
         native.worker.command().args(against.iter().flat_map(|against| ["--against", against]));
         let platform = native.worker.ask(&Request::Identify).context("looking for a native driver")?;
-        Ok(Self { ours, native, platform, tolerance })
+        Ok(Self { platform, ours, native })
     }
 
-    /// Fills in a kernel's row, and gives the case that shows most: the worst, and of those the longest.
+    /// Fills in a kernel's row, and gives the case of the launch that it shows.
     pub fn replay(&mut self, profile: &KernelProfile, kernel: &mut Kernel) -> Option<Case> {
         kernel.problem = profile.obstacle.clone().filter(|_| profile.samples.is_empty());
-        let mut best: Option<((Verdict, u64), Case)> = None;
+        let mut shown: Option<((Verdict, u64), Case)> = None;
         for sample in &profile.samples {
-            let mut case = match Case::load(&sample.folder) {
-                Ok(case) => case,
-                Err(error) => {
-                    kernel.problem.get_or_insert(format!("{error:#}"));
-                    continue;
-                }
-            };
+            let case = Case::load(&sample.folder).inspect_err(|error| kernel.problem = Some(format!("{error:#}")));
+            let Ok(case) = case else { break };
             let located = Located { folder: sample.folder.clone(), directory: profile.directory.clone() };
-            let outcome = self.sample(&mut case, &located, sample.launch, kernel);
-            let verdict = outcome.as_ref().map_or_else(|stop| stop.0, Sample::verdict);
-            kernel.verdict = kernel.verdict.max(verdict);
-            if best.as_ref().is_none_or(|(rank, _)| (verdict, sample.items) >= *rank) {
-                best.replace(((verdict, sample.items), case)).iter().for_each(|(_, case)| discard(case));
+            let mut launch = Launch { number: sample.launch, case, located, program: profile.program.clone() };
+            let rank = (self.compare(&mut launch, kernel), sample.items);
+            if shown.as_ref().is_none_or(|(best, _)| rank > *best) {
+                (kernel.verdict, kernel.shown_launch) = (rank.0, Some(launch.number));
+                shown.replace((rank, launch.case)).inspect(|(_, case)| discard(case));
             } else {
-                discard(&case);
+                discard(&launch.case);
             }
-            match outcome {
-                Ok(compared) => kernel.samples.push(compared),
-                // Its other launches would most likely fail too, and perhaps take the timeout each.
-                Err(Stop(_, error)) => {
-                    kernel.problem = Some(format!("{error:#}"));
-                    break;
-                }
+            // Its other launches would most likely fail too, and perhaps take the timeout each.
+            if kernel.problem.is_some() {
+                break;
             }
         }
-        if !kernel.samples.is_empty() {
-            let mean =
-                |time: fn(&Sample) -> f64| kernel.samples.iter().map(time).sum::<f64>() / kernel.samples.len() as f64;
-            let (ours, native) = (mean(|sample| sample.wgcl_seconds), mean(|sample| sample.native_seconds));
-            (kernel.wgcl.launch_seconds, kernel.native.launch_seconds) = (Some(ours), Some(native));
-            kernel.speed = (ours > 0.0 && native > 0.0).then(|| native / ours);
-        }
-        best.map(|(_, case)| case)
+        kernel.average();
+        shown.map(|(_, case)| case)
     }
 
-    /// Compares one launch, and notes in its case what the native driver gave.
-    fn sample(&mut self, case: &mut Case, located: &Located, launch: u64, kernel: &mut Kernel) -> Result<Sample, Stop> {
-        let (tolerance, skip) = (self.tolerance, |error| Stop(Verdict::NotReplayed, error));
-        let name = &self.platform.as_ref().context("there is no native OpenCL driver").map_err(skip)?.name;
-        let mut on_native = |free_local, repeats, kernel: &mut Kernel| {
-            let replay =
-                self.native.run(&kernel.program, (located, free_local, repeats, tolerance), &mut kernel.native);
-            replay.with_context(|| format!("launch {launch} on {name}"))
+    /// Adds a sample or a problem to the kernel's row, and notes in the case what the native driver gave.
+    fn compare(&mut self, launch: &mut Launch, kernel: &mut Kernel) -> Verdict {
+        let ours = self.ours.run(launch, false, Repeats::USUAL, &mut kernel.wgcl);
+        if let Ok(Replay { seconds, .. }) = ours {
+            kernel.wgcl.launch_seconds = Some(seconds);
+            kernel.first_replay_seconds = kernel.first_replay_seconds.or((launch.number == 1).then_some(seconds));
+        }
+        let native = self.on_native(launch, launch.case.local_is_free, Repeats::USUAL, kernel);
+        let (verdict, error) = match (ours, native) {
+            (Ok(ours), native) => match native.and_then(|native| self.judge(launch, &ours, native, kernel)) {
+                Ok(sample) => return kernel.samples.push_mut(sample).verdict(),
+                Err(error) => (Verdict::NotReplayed, error),
+            },
+            (Err(_), _) if let Err(interrupted) = interrupt::check() => (Verdict::NotReplayed, interrupted),
+            (Err(error), native) => {
+                native.iter().for_each(|native| expect(&mut launch.case, native, |_| true));
+                (Verdict::Failed, error.context(format!("launch {} on wgcl", launch.number)))
+            }
         };
-        let mut native = on_native(case.local_is_free, Repeats::USUAL, kernel).map_err(skip)?;
-        let ours = self.ours.run(&kernel.program, (located, false, Repeats::USUAL, tolerance), &mut kernel.wgcl);
-        let ours = ours.with_context(|| format!("launch {launch} on wgcl")).map_err(|error| {
-            expect(case, &native, |_| true);
-            Stop(if crate::interrupt::check().is_ok() { Verdict::Failed } else { Verdict::NotReplayed }, error)
-        })?;
-        let (mut outputs, native_seconds) =
-            (judge::outputs(case, &ours, &native, tolerance).map_err(skip)?, native.seconds);
+        kernel.problem = Some(format!("{error:#}"));
+        verdict
+    }
 
+    fn on_native(
+        &mut self,
+        launch: &Launch,
+        free_local: bool,
+        repeats: Repeats,
+        kernel: &mut Kernel,
+    ) -> Result<Replay> {
+        let name = &self.platform.as_ref().context("there is no native OpenCL driver")?.name;
+        let replay = self.native.run(launch, free_local, repeats, &mut kernel.native);
+        replay.with_context(|| format!("launch {} on {name}", launch.number))
+    }
+
+    fn judge(&mut self, launch: &mut Launch, ours: &Replay, mut native: Replay, kernel: &mut Kernel) -> Result<Sample> {
+        let (native_seconds, tolerance) = (native.seconds, self.native.tolerance);
+        let mut outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         // Before wgcl is blamed, the native driver gets its work-groups, and more chances to disagree with itself.
         if outputs.iter().any(|output| output.verdict == Verdict::Differs) {
-            let again = on_native(false, Repeats::THOROUGH, kernel);
-            native = again.or_else(|_| on_native(case.local_is_free, Repeats::THOROUGH, kernel)).map_err(skip)?;
-            outputs = judge::outputs(case, &ours, &native, tolerance).map_err(skip)?;
+            native = match self.on_native(launch, false, Repeats::THOROUGH, kernel) {
+                Err(_) if launch.case.local_is_free => self.on_native(launch, true, Repeats::THOROUGH, kernel)?,
+                again => again?,
+            };
+            outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         }
-        expect(case, &native, |argument| {
-            outputs.iter().all(|it| it.argument != argument || it.verdict != Verdict::Reordered)
-        });
+        let is_reordered = |index| outputs.iter().any(|it| it.argument == index && it.verdict == Verdict::Reordered);
+        expect(&mut launch.case, &native, |index| !is_reordered(index));
         Ok(Sample {
-            launch,
-            global: case.global.clone(),
-            local: case.local.clone(),
+            launch: launch.number,
+            global: launch.case.global.clone(),
+            local: launch.case.local.clone(),
             wgcl_seconds: ours.seconds,
             native_seconds,
             native_runs: native.runs,
-            counts_atomically: case.counts_atomically,
+            counts_atomically: launch.case.counts_atomically,
             outputs,
         })
     }

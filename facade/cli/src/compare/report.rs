@@ -141,11 +141,12 @@ fn time_blocks(findings: &Findings) -> [Block; 4] {
         .for_each(|&(name, seconds)| table.push([name.into(), time(seconds), percent(seconds / findings.seconds)]));
     let bars = parts.iter().map(|&(name, seconds)| (name.to_owned(), Some(seconds)));
     let mut text = format!(
-        "The program ran for {}. The device spent {} on {launches} launches, and {} on {} transfers.",
+        "The program ran for {}. The device spent {} on {}, and {} on {}.",
         time(findings.seconds),
         time(findings.kernels.iter().map(|kernel| kernel.seconds).sum()),
+        counted(launches as usize, "launch"),
         time(findings.transfer_seconds),
-        findings.transfers,
+        counted(findings.transfers as usize, "transfer"),
     );
     if in_calls > findings.seconds || findings.processes > 1 {
         text += " The times of its threads and processes are added up.";
@@ -175,7 +176,10 @@ fn details(findings: &Findings, native: &str) -> Vec<Block> {
             Verdict::Failed => "failed on wgcl".into(),
             Verdict::Differs => format!("differs from {native}"),
         };
-        let sample = kernel.samples.iter().find(|sample| sample.verdict() == kernel.verdict);
+        let sample = kernel
+            .samples
+            .iter()
+            .find(|sample| Some(sample.launch) == kernel.shown_launch && sample.verdict() == kernel.verdict);
         let mut lines = sample.map_or(Vec::new(), |sample| describe(sample, native));
         lines.extend(kernel.problem.as_deref().map(abridged));
         lines.extend(kernel.case.as_ref().map(|case| format!("Its case is {}", case.display())));

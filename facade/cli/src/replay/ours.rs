@@ -33,7 +33,9 @@ impl Ours {
     /// Builds a case's program, with `more_options` after its own.
     pub fn build(&self, case: &Case, more_options: &str) -> Result<Program> {
         let source = |Unit { file, name, options, includes }: &Unit| {
-            let source = Source::new(case.text(file)?).name(name).options(format!("{options} {more_options}"));
+            let source = Source::new(case.text(file)?)
+                .name(name)
+                .options(format!("{options} {} {more_options}", case.program.wgcl_options));
             includes.iter().try_fold(source, |source, (path, file)| anyhow::Ok(source.header(path, case.text(file)?)))
         };
         let (context, link_options) = (self.0.context(), &case.program.link_options);

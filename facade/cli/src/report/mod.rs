@@ -133,5 +133,6 @@ pub fn percent(share: f64) -> String {
 
 /// As in `1 kernel` and `2 kernels`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    let plural = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{count} {noun}{}", if count == 1 { "" } else { plural })
 }
