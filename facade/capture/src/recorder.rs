@@ -20,6 +20,8 @@ use crate::{KernelProfile, Profile, Settings, read_json, write_json};
 /// `PAUSE_FACTOR` times as long as saving takes.
 const MIN_PAUSE_NANOS: u64 = 20_000_000;
 const PAUSE_FACTOR: u64 = 100;
+/// A launch that takes longer to enqueue may have waited for the device to catch up.
+const SLOW_LAUNCH_NANOS: u64 = 200_000;
 
 /// The nanoseconds of the call that this thread is in which have been counted already.
 fn counted(change: impl FnOnce(u64) -> u64) -> u64 {
@@ -63,7 +65,7 @@ impl Totals {
         index
     }
 
-    /// Counts as waiting the part of a transfer during which kernels still ran, and gives the seconds that are left.
+    /// Counts as waiting the part of a call during which kernels still ran, and gives the seconds that are left.
     fn beyond_waiting(&mut self, time: Range<u64>) -> f64 {
         let free = self.last_kernel_end.clamp(time.start, time.end);
         self.profile.host.waiting += seconds(free - time.start);
@@ -73,7 +75,10 @@ impl Totals {
     fn add_call(&mut self, name: &str, time: Range<u64>) {
         let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
         let (whole, host) = (seconds(time.end - time.start), &mut self.profile.host);
-        if has(&["NDRange", "EnqueueTask", "SetKernel", "Flush"]) {
+        if has(&["NDRange", "EnqueueTask"]) && time.end - time.start > SLOW_LAUNCH_NANOS {
+            let launching = self.beyond_waiting(time);
+            self.profile.host.launching += launching;
+        } else if has(&["NDRange", "EnqueueTask", "SetKernel", "Flush"]) {
             host.launching += whole;
         } else if has(&["Finish", "clWaitForEvents", "GetEventInfo"]) {
             host.waiting += whole;

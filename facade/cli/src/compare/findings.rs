@@ -69,6 +69,8 @@ pub enum Verdict {
     Same,
     /// Floats differ within the tolerance.
     Close,
+    /// It differs about as much as the native driver's own result does when no operations are fused.
+    Rounding,
     /// A kernel with an atomic counter wrote the same elements in another order.
     Reordered,
     /// It differs from itself between runs.
@@ -118,6 +120,8 @@ pub struct Output {
     pub native_variation: Option<Difference>,
     /// Between two runs on wgcl.
     pub wgcl_variation: Option<Difference>,
+    /// Between the native driver's strict build and its usual one, if that was tried.
+    pub rounding_variation: Option<Difference>,
 }
 
 /// A program's source, for the page.

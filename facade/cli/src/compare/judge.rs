@@ -10,6 +10,8 @@ use crate::replay::server::{ChangeFile, Replay};
 /// How many times further than native runs are from one another wgcl's floats may be. A handful of runs on one device
 /// try far fewer orders than there are.
 const VARIATION_FACTOR: f64 = 256.0;
+/// The same for the change that strict rounding makes, in the size of the errors and in their number.
+const ROUNDING_FACTOR: f64 = 16.0;
 
 fn change(replay: &Replay, argument: usize) -> Option<&ChangeFile> {
     replay.changes.iter().find(|change| change.argument == argument)
@@ -38,10 +40,34 @@ pub fn outputs(case: &Case, ours: &Replay, native: &Replay, tolerance: Tolerance
         let verdict =
             verdict(difference.as_ref(), native_variation.as_ref(), wgcl_variation.as_ref(), case.counts_atomically);
         if verdict != Verdict::Same {
-            outputs.push(Output { argument, name, verdict, place, difference, native_variation, wgcl_variation });
+            outputs.push(Output { argument, name, verdict, place, difference, native_variation, wgcl_variation, rounding_variation: None });
         }
     }
     Ok(outputs)
+}
+
+/// OpenCL lets a compiler fuse `a * b + c` or not. Where that choice moves a result as far as wgcl's is off, the kernel
+/// is sensitive to rounding, as after a cancellation or a conversion to an integer, and neither driver is wrong.
+pub fn excuse_rounding(case: &Case, outputs: &mut [Output], replays: [&Replay; 3], tolerance: Tolerance) -> Result<()> {
+    for (argument, memory, layout) in case.outputs() {
+        let is_open = |output: &&mut Output| output.argument == argument && output.verdict == Verdict::Differs;
+        let Some(output) = outputs.iter_mut().find(is_open) else { continue };
+        let Some(difference) = output.difference.as_ref().filter(|difference| difference.wrong > 0) else { continue };
+        let [ours, native, strict] = replays.map(|replay| after(case, memory, change(replay, argument)));
+        let (ours, native, strict) = (ours?, native?, strict?);
+        let Some(variation) = Difference::between(&strict, &native, layout, tolerance) else { continue };
+        let agrees = Difference::between(&ours, &strict, layout, tolerance).is_none_or(|rest| rest.wrong == 0);
+        if agrees || is_alike(difference, &variation) {
+            output.verdict = Verdict::Rounding;
+        }
+        output.rounding_variation = Some(variation);
+    }
+    Ok(())
+}
+
+fn is_alike(difference: &Difference, variation: &Difference) -> bool {
+    let measures = |it: &Difference| [it.wrong as f64, it.not_finite as f64, it.largest_difference];
+    measures(difference).into_iter().zip(measures(variation)).all(|(ours, own)| ours <= ROUNDING_FACTOR * own)
 }
 
 fn verdict(
@@ -54,7 +80,7 @@ fn verdict(
     if let Some(variation) = native_variation {
         // Sums that only round differently from run to run do not excuse a result that is far from all of them.
         let is_far = |wrong: &Difference| {
-            wrong.wrong_outright > 0 || wrong.worst_ulp > VARIATION_FACTOR * variation.worst_ulp.max(1.0)
+            wrong.wrong_integers + wrong.not_finite > 0 || wrong.worst_ulp > VARIATION_FACTOR * variation.worst_ulp.max(1.0)
         };
         return if variation.wrong == 0 && wrong.is_some_and(is_far) { Verdict::Differs } else { Verdict::Varies };
     }

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, anyhow};
 use wgcl_benches::Platform;
 use wgcl_capture::{Case, Expected, KernelProfile, Value};
 
-use super::findings::{Kernel, Sample, Times, Verdict};
+use super::findings::{Kernel, Output, Sample, Times, Verdict};
 use super::judge;
 use crate::interrupt;
 use crate::replay::Repeats;
 use crate::replay::difference::Tolerance;
-use crate::replay::server::{Located, Replay, Request};
+use crate::replay::server::{Located, Manner, Replay, Request};
 use crate::worker::Worker;
 
 /// Drivers' caches of compiled code would make compile times say nothing.
@@ -32,13 +32,13 @@ pub struct Replayer {
     pub platform: Option<Platform>,
     ours: Side,
     native: Side,
+    usual: Manner,
 }
 
 struct Side {
     worker: Worker,
     /// The last program, with its build time or its error.
     built: Option<(String, Result<f64, String>)>,
-    tolerance: Tolerance,
 }
 
 /// One launch of the program.
@@ -52,22 +52,21 @@ struct Launch {
 }
 
 impl Side {
-    fn new(tolerance: Tolerance, timeout: Duration, scratch: &Path) -> Result<Self> {
+    fn new(timeout: Duration, scratch: &Path) -> Result<Self> {
         let mut worker = Worker::new("replay-worker", timeout)?;
         worker.command().envs(WITHOUT_CACHES).env("POCL_CACHE_DIR", scratch.join("pocl"));
         NOT_INHERITED.iter().fold(worker.command(), |command, name| command.env_remove(name));
-        Ok(Self { worker, built: None, tolerance })
+        Ok(Self { worker, built: None })
     }
 
-    fn run(&mut self, launch: &Launch, free_local: bool, repeats: Repeats, times: &mut Times) -> Result<Replay> {
+    fn run(&mut self, launch: &Launch, manner: Manner, times: &mut Times) -> Result<Replay> {
         let built = self.built.take().filter(|(program, _)| *program == launch.program).unwrap_or_else(|| {
             let seconds = self.worker.ask(&Request::Build(launch.located.clone()));
             (launch.program.clone(), seconds.map_err(|error| format!("{error:#}")))
         });
         let seconds = self.built.insert(built).1.clone().map_err(|error| anyhow!(error));
         times.build_seconds = Some(seconds.context("building it")?);
-        let (case, tolerance) = (launch.located.clone(), self.tolerance);
-        let replay: Replay = self.worker.ask(&Request::Run { case, free_local, repeats, tolerance })?;
+        let replay: Replay = self.worker.ask(&Request::Run(launch.located.clone(), manner))?;
         times.first_launch_seconds.get_or_insert(replay.first_run_seconds);
         Ok(replay)
     }
@@ -82,13 +81,13 @@ impl Replayer {
         timeout: Duration,
         scratch: &Path,
     ) -> Result<Self> {
-        let (side, info) = (|| Side::new(tolerance, timeout, scratch), device.info());
-        let (mut ours, mut native) = (side()?, side()?);
+        let (mut ours, mut native, info) = (Side::new(timeout, scratch)?, Side::new(timeout, scratch)?, device.info());
         ours.worker.command().env("WGCL_DEVICE", device.index().to_string());
         native.worker.command().args(["--like", &info.name, "--vendor", &info.vendor_id.to_string()]);
         native.worker.command().args(against.iter().flat_map(|against| ["--against", against]));
         let platform = native.worker.ask(&Request::Identify).context("looking for a native driver")?;
-        Ok(Self { platform, ours, native })
+        let usual = Manner { free_local: false, strict: false, repeats: Repeats::USUAL, tolerance };
+        Ok(Self { platform, ours, native, usual })
     }
 
     /// Fills in a kernel's row, and gives the case of the launch that it shows.
@@ -118,12 +117,12 @@ impl Replayer {
 
     /// Adds a sample or a problem to the kernel's row, and notes in the case what the native driver gave.
     fn compare(&mut self, launch: &mut Launch, kernel: &mut Kernel) -> Verdict {
-        let ours = self.ours.run(launch, false, Repeats::USUAL, &mut kernel.wgcl);
+        let ours = self.ours.run(launch, self.usual, &mut kernel.wgcl);
         if let Ok(Replay { seconds, .. }) = ours {
             kernel.wgcl.launch_seconds = Some(seconds);
             kernel.first_replay_seconds = kernel.first_replay_seconds.or((launch.number == 1).then_some(seconds));
         }
-        let native = self.on_native(launch, launch.case.local_is_free, Repeats::USUAL, kernel);
+        let native = self.on_native(launch, Manner { free_local: launch.case.local_is_free, ..self.usual }, kernel);
         let (verdict, error) = match (ours, native) {
             (Ok(ours), native) => match native.and_then(|native| self.judge(launch, &ours, native, kernel)) {
                 Ok(sample) => return kernel.samples.push_mut(sample).verdict(),
@@ -139,31 +138,31 @@ impl Replayer {
         verdict
     }
 
-    fn on_native(
-        &mut self,
-        launch: &Launch,
-        free_local: bool,
-        repeats: Repeats,
-        kernel: &mut Kernel,
-    ) -> Result<Replay> {
+    fn on_native(&mut self, launch: &Launch, manner: Manner, kernel: &mut Kernel) -> Result<Replay> {
         let name = &self.platform.as_ref().context("there is no native OpenCL driver")?.name;
-        let replay = self.native.run(launch, free_local, repeats, &mut kernel.native);
+        let replay = self.native.run(launch, manner, &mut kernel.native);
         replay.with_context(|| format!("launch {} on {name}", launch.number))
     }
 
     fn judge(&mut self, launch: &mut Launch, ours: &Replay, mut native: Replay, kernel: &mut Kernel) -> Result<Sample> {
-        let (native_seconds, tolerance) = (native.seconds, self.native.tolerance);
+        let (native_seconds, tolerance) = (native.seconds, self.usual.tolerance);
+        let differs = |outputs: &[Output]| outputs.iter().any(|output| output.verdict == Verdict::Differs);
         let mut outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         // Before wgcl is blamed, the native driver gets its work-groups, and more chances to disagree with itself.
-        if outputs.iter().any(|output| output.verdict == Verdict::Differs) {
-            native = match self.on_native(launch, false, Repeats::THOROUGH, kernel) {
-                Err(_) if launch.case.local_is_free => self.on_native(launch, true, Repeats::THOROUGH, kernel)?,
-                again => again?,
-            };
+        let mut manner = Manner { repeats: Repeats::THOROUGH, ..self.usual };
+        if differs(&outputs) {
+            native = self.on_native(launch, manner, kernel).or_else(|_| {
+                manner.free_local = launch.case.local_is_free;
+                self.on_native(launch, manner, kernel)
+            })?;
             outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         }
-        let is_reordered = |index| outputs.iter().any(|it| it.argument == index && it.verdict == Verdict::Reordered);
-        expect(&mut launch.case, &native, |index| !is_reordered(index));
+        let manner = Manner { strict: true, repeats: Repeats::FEW, ..manner };
+        if differs(&outputs) && let Ok(strict) = self.on_native(launch, manner, kernel) {
+            judge::excuse_rounding(&launch.case, &mut outputs, [ours, &native, &strict], tolerance)?;
+        }
+        let is_open = |output: &Output| matches!(output.verdict, Verdict::Rounding | Verdict::Reordered);
+        expect(&mut launch.case, &native, |index| !outputs.iter().any(|it| it.argument == index && is_open(it)));
         Ok(Sample {
             launch: launch.number,
             global: launch.case.global.clone(),

@@ -52,7 +52,7 @@ fn tone(verdict: Verdict) -> Tone {
     match verdict {
         Verdict::NotReplayed => Tone::Plain,
         Verdict::Same | Verdict::Close => Tone::Good,
-        Verdict::Reordered | Verdict::Varies => Tone::Doubtful,
+        Verdict::Rounding | Verdict::Reordered | Verdict::Varies => Tone::Doubtful,
         Verdict::Failed | Verdict::Differs => Tone::Bad,
     }
 }
@@ -64,6 +64,7 @@ fn verdict_cell(kernel: &Kernel) -> String {
         (Verdict::Same, _) => "same".into(),
         (Verdict::Close, 0.0) => "close".into(),
         (Verdict::Close, ulps) => format!("within {} ulp", short(ulps.ceil())),
+        (Verdict::Rounding, _) => "rounding".into(),
         (Verdict::Reordered, _) => "reordered".into(),
         (Verdict::Varies, _) => "varies".into(),
         (Verdict::Failed, _) => "FAILED".into(),
@@ -169,6 +170,7 @@ fn details(findings: &Findings, native: &str) -> Vec<Block> {
             }
             Verdict::Same | Verdict::Close if kernel.problem.is_none() => continue,
             Verdict::Same | Verdict::Close => "agrees, as far as it was replayed".into(),
+            Verdict::Rounding => format!("is sensitive to rounding: {native}'s result moves as far when it fuses nothing"),
             Verdict::Reordered => "writes the same values in another order, as its atomic counter allows".into(),
             Verdict::Varies => {
                 format!("differs from itself on {native}: it has a race, or depends on the order of atomics")
@@ -209,18 +211,20 @@ fn describe(sample: &Sample, native: &str) -> Vec<String> {
     let (launch, global, local) = (sample.launch, sizes(&sample.global), sizes(&sample.local));
     let mut lines = vec![format!("Launch {launch}, of {global} work-items in groups of {local}:")];
     let outputs: Vec<&Output> = sample.outputs.iter().filter(|output| output.verdict == sample.verdict()).collect();
-    for Output { name, place, difference, native_variation, wgcl_variation, .. } in outputs.iter().take(FINDING_OUTPUTS)
-    {
-        if let (Some(place), Some(difference)) = (place, difference) {
+    for output in outputs.iter().take(FINDING_OUTPUTS) {
+        if let (Some(place), Some(difference)) = (&output.place, &output.difference) {
             let (ours, theirs) = (&difference.first.value, &difference.first.reference);
             lines.push(format!("{place} is {ours} on wgcl, and {theirs} on {native}."));
             lines.push(format!("    {}.", difference.extent()));
+        } else {
+            lines.push(format!("{} is the same in each driver's first run.", output.name));
         }
-        for (variation, driver) in [(native_variation, native), (wgcl_variation, "wgcl")] {
-            lines.extend(
-                variation.as_ref().map(|it| format!("    Between runs on {driver}, in {name}, {}.", it.extent())),
-            );
-        }
+        let variations = [
+            (&output.native_variation, format!("Between runs on {native}")),
+            (&output.wgcl_variation, "Between runs on wgcl".into()),
+            (&output.rounding_variation, format!("On {native} with nothing fused")),
+        ];
+        lines.extend(variations.iter().filter_map(|(found, what)| Some(format!("    {what}, {}.", found.as_ref()?.extent()))));
     }
     if outputs.len() > FINDING_OUTPUTS {
         lines.push(format!("So do {}.", counted(outputs.len() - FINDING_OUTPUTS, "more argument")));
@@ -248,11 +252,12 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
         _ if findings.native.is_none() => "There is no native OpenCL driver, so nothing was compared.".into(),
         _ if left_out == all => "No kernel could be replayed, so nothing was compared.".into(),
         _ if count(Verdict::Differs) > 0 => format!("Results differ from {native}'s in {}.", named(Verdict::Differs)),
-        _ => format!("No result differs from {native}'s."),
+        _ => format!("No real difference from {native} was found."),
     }];
     if left_out < all {
         let tally = [
             (count(Verdict::Same) + count(Verdict::Close) + count(Verdict::Reordered), "agreed"),
+            (count(Verdict::Rounding), "differed only as rounding allows"),
             (count(Verdict::Differs), "differed"),
             (count(Verdict::Varies), "varied from run to run"),
             (count(Verdict::Failed), "failed on wgcl"),

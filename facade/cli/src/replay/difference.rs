@@ -33,8 +33,10 @@ pub struct Difference {
     pub wrong: u64,
     /// The largest difference between finite floats. Near zero, an ulp is that of the median of those that are unequal.
     pub worst_ulp: f64,
-    /// How many of the wrong ones are integers, or have a NaN or an infinity on one side.
-    pub wrong_outright: u64,
+    /// How many of the wrong ones are integers.
+    pub wrong_integers: u64,
+    /// How many of them have a NaN or an infinity on one side.
+    pub not_finite: u64,
     /// The largest difference between finite numbers.
     pub largest_difference: f64,
     /// The largest finite magnitude among the reference's unequal numbers.
@@ -179,7 +181,8 @@ impl Difference {
             unequal: 0,
             wrong: 0,
             worst_ulp: 0.0,
-            wrong_outright: 0,
+            wrong_integers: 0,
+            not_finite: 0,
             largest_difference: 0.0,
             largest_magnitude: 0.0,
             reordered: false,
@@ -207,7 +210,7 @@ impl Difference {
             }
             None if output.normalized && (ours - theirs).abs() <= 1.0 => false,
             None => {
-                self.wrong_outright += 1;
+                *(if is_finite { &mut self.wrong_integers } else { &mut self.not_finite }) += 1;
                 true
             }
         };

@@ -33,6 +33,7 @@ pub struct Repeats {
 }
 
 impl Repeats {
+    pub const FEW: Self = Self { least: 2, most: 2, time: Duration::ZERO };
     pub const USUAL: Self = Self { least: 3, most: 10, time: Duration::from_millis(300) };
     /// For making sure that a kernel agrees with itself.
     pub const THOROUGH: Self = Self { least: 5, most: 50, time: Duration::from_secs(1) };

@@ -42,13 +42,28 @@ fn options(case: &Case, unit: &Unit) -> String {
 }
 
 impl Native {
-    pub fn build(&self, case: &Case) -> Result<Object> {
-        if let ([only], "") = (&case.program.units[..], case.program.link_options.as_str()) {
-            return self.0.build(&case.text(&only.file)?, &options(case, only));
+    /// A `strict` build fuses no operations, and takes no other liberty with floats that it can be denied.
+    pub fn build(&self, case: &Case, strict: bool) -> Result<Object> {
+        let prepare = |unit: &Unit| {
+            let (text, options) = (case.text(&unit.file)?, options(case, unit));
+            anyhow::Ok(if strict { self.strict(&text, &options) } else { (text, options) })
+        };
+        let units: Vec<_> = case.program.units.iter().map(prepare).collect::<Result<_>>()?;
+        if let ([(text, options)], "") = (&units[..], case.program.link_options.as_str()) {
+            return self.0.build(text, options);
         }
-        let objects =
-            case.program.units.iter().map(|unit| self.0.compile(&case.text(&unit.file)?, &options(case, unit)));
+        let objects = units.iter().map(|(text, options)| self.0.compile(text, options));
         self.0.link(&objects.collect::<Result<Vec<_>>>()?, &case.program.link_options)
+    }
+
+    fn strict(&self, text: &[u8], options: &str) -> (Vec<u8>, String) {
+        let liberties = ["-cl-mad-enable", "-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"];
+        let mut options = liberties.iter().fold(options.to_owned(), |options, liberty| options.replace(liberty, ""));
+        if self.0.device.number(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0 {
+            options += " -cl-fp32-correctly-rounded-divide-sqrt";
+        }
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        ([b"#pragma OPENCL FP_CONTRACT OFF\n#line 1\n", text].concat(), options)
     }
 
     /// With `free_local`, the driver chooses the size of a work-group.

@@ -35,7 +35,18 @@ pub enum Request {
     /// Builds a case's program, and gives the seconds that it took.
     Build(Located),
     /// Gives a `Replay`.
-    Run { case: Located, free_local: bool, repeats: Repeats, tolerance: Tolerance },
+    Run(Located, Manner),
+}
+
+/// How to run a case.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Manner {
+    /// Whether the driver chooses the size of a work-group.
+    pub free_local: bool,
+    /// Whether a native driver must round every operation.
+    pub strict: bool,
+    pub repeats: Repeats,
+    pub tolerance: Tolerance,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -64,14 +75,15 @@ pub struct ChangeFile {
 /// An open device, and the last program that was built on it, with that program's folder.
 enum Side {
     Ours(Ours, Option<(PathBuf, wgcl::Program)>),
-    Native(Native, Option<(PathBuf, Object)>),
+    /// Its usual build, and its strict one.
+    Native(Native, [Option<(PathBuf, Object)>; 2]),
 }
 
 impl Server {
     pub fn run(self) -> Result<ExitCode> {
         let mut side = None;
         worker::serve(|request| {
-            let (Request::Build(located) | Request::Run { case: located, .. }) = &request else {
+            let (Request::Build(located) | Request::Run(located, _)) = &request else {
                 return Ok(serde_json::to_value(self.native_device()?.as_ref().map(Platform::of_native))?);
             };
             // If the folder is gone, so are the files that the program included from it.
@@ -82,9 +94,7 @@ impl Server {
                 None => side.insert(self.open()?),
             };
             Ok(match request {
-                Request::Run { free_local, repeats, tolerance, .. } => {
-                    serde_json::to_value(side.run(&case, free_local, repeats, tolerance)?)?
-                }
+                Request::Run(_, manner) => serde_json::to_value(side.run(&case, manner)?)?,
                 _ => side.build(&case)?.into(),
             })
         })
@@ -100,7 +110,7 @@ impl Server {
             return Ok(Side::Ours(Ours::open(wgcl::Options::from_env()?)?, None));
         }
         let device = self.native_device()?.context("there is no native driver")?;
-        Ok(Side::Native(Native(Queue::new(device, true)?), None))
+        Ok(Side::Native(Native(Queue::new(device, true)?), [None, None]))
     }
 }
 
@@ -117,21 +127,23 @@ impl Side {
         let start = Instant::now();
         match self {
             Side::Ours(ours, slot) => drop(program(slot, case, || ours.build(case, ""))?),
-            Side::Native(native, slot) => drop(program(slot, case, || native.build(case))?),
+            Side::Native(native, [slot, _]) => drop(program(slot, case, || native.build(case, false))?),
         }
         Ok(start.elapsed().as_secs_f64())
     }
 
-    fn run(&mut self, case: &Case, free_local: bool, repeats: Repeats, tolerance: Tolerance) -> Result<Replay> {
+    fn run(&mut self, case: &Case, manner: Manner) -> Result<Replay> {
+        let Manner { free_local, strict, repeats, tolerance } = manner;
         let contents = contents(case)?;
         let (name, measurement) = match self {
             Side::Ours(ours, slot) => {
                 let loaded = ours.load(program(slot, case, || ours.build(case, ""))?, case, &contents, free_local)?;
                 ("wgcl", measure(case, &contents, &loaded, repeats, tolerance)?)
             }
-            Side::Native(native, slot) => {
-                let loaded = native.load(program(slot, case, || native.build(case))?, case, &contents, free_local)?;
-                ("expected", measure(case, &contents, &loaded, repeats, tolerance)?)
+            Side::Native(native, slots) => {
+                let program = program(&mut slots[usize::from(strict)], case, || native.build(case, strict))?;
+                let loaded = native.load(program, case, &contents, free_local)?;
+                (if strict { "strict" } else { "expected" }, measure(case, &contents, &loaded, repeats, tolerance)?)
             }
         };
         let Measurement { seconds, first_run_seconds, runs, changes } = measurement;

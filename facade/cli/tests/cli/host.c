@@ -61,6 +61,7 @@ static void kinds(void) {
       "  bodies[i] = (Body){i, bodies[i].at * settings.scale, i * settings.step};\n"
       "  if (PLANT && i == 5) bodies[i].at.y += 1;\n"
       "}\n"
+      "kernel void residue(global float *x) { float a = x[get_global_id(0)] + 0.1f; x[get_global_id(0)] = a / 3 * 3 - a; }\n"
       "kernel void shade(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {\n"
       "  int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
       "  write_imagef(out, at, read_imagef(in, sampler, at + 1) + (PLANT && at.x == 3 && at.y == 2));\n"
@@ -76,6 +77,8 @@ static void kinds(void) {
   struct { int step; float scale; } settings = {3, 1.1f};
   CHECK(clSetKernelArg(advance, 1, sizeof settings, &settings));
   for (int i = 0; i < 50; i++) launch(advance, 256, 64);
+
+  launch(kernel_on(program, "residue", numbers()), N, 64);
 
   cl_image_format format = {CL_RGBA, CL_FLOAT};
   cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 4};
