@@ -9,6 +9,8 @@
 
 mod host;
 mod kernels;
+#[cfg(not(target_family = "wasm"))]
+mod pointers;
 mod results;
 mod rig;
 mod trial;
@@ -53,6 +55,12 @@ const WORKLOADS: &[(&str, Kind, Recipe)] = &[
     ("transcendental", Kind::Kernel, |scale| Box::new(compute::transcendental(scale))),
     ("double_arithmetic", Kind::Kernel, |scale| Box::new(compute::doubles(scale))),
     ("mandelbrot", Kind::Kernel, |scale| Box::new(compute::mandelbrot(scale))),
+    #[cfg(not(target_family = "wasm"))]
+    ("large_stream", Kind::Pointers, |scale| Box::new(pointers::Stream(scale))),
+    #[cfg(not(target_family = "wasm"))]
+    ("large_gather", Kind::Pointers, |scale| Box::new(pointers::Gather(scale))),
+    #[cfg(not(target_family = "wasm"))]
+    ("shared_tree", Kind::Pointers, |scale| Box::new(pointers::Tree(scale))),
 ];
 
 /// How large the workloads are.

@@ -51,6 +51,8 @@ pub enum Kind {
     Host,
     /// An ordinary kernel. These make up the geometric mean.
     Kernel,
+    /// A kernel on a very large buffer or on shared virtual memory, which not every device can run.
+    Pointers,
 }
 
 /// How a workload went on one platform.

@@ -7,9 +7,10 @@ use std::time::Duration;
 use wgpu::Features;
 
 use crate::pacing::Pacing;
-use crate::{Accounts, Error, Gpu, vulkan};
+use crate::{Accounts, Error, Gpu, hardware, vulkan};
 
-pub(crate) const NVIDIA: u32 = 0x10de;
+/// NVIDIA's PCI vendor id.
+pub const NVIDIA: u32 = 0x10de;
 
 /// What sort of hardware an adapter is, from the most wanted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -195,7 +196,8 @@ impl Adapter {
 
     /// What the driver adds about the hardware.
     pub fn hardware(&self) -> Hardware {
-        vulkan::describe(&self.raw).unwrap_or_default()
+        let memory_bytes = || hardware::memory_bytes(&self.raw);
+        vulkan::describe(&self.raw).unwrap_or_else(|| Hardware { memory_bytes: memory_bytes(), compute_units: None })
     }
 
     /// Multiprocessors or cores: the driver's count where it gives one, else an estimate.
@@ -291,7 +293,7 @@ fn max_storage_bytes(limits: &wgpu::Limits) -> u64 {
 #[cfg(test)]
 mod tests {
     #[test]
-    fn buffers_end_below_2_gib_though_metal_binds_4() {
+    fn bindings_end_below_2_gib_though_metal_binds_4() {
         let (max_storage_buffer_binding_size, max_buffer_size) = (u64::from(u32::MAX) & !3, 16 << 30);
         let metal = wgpu::Limits { max_storage_buffer_binding_size, max_buffer_size, ..wgpu::Limits::defaults() };
         assert_eq!(super::max_storage_bytes(&metal), (1 << 31) - 16);

@@ -228,6 +228,11 @@ impl Gpu {
         }
     }
 
+    /// The ticket of the latest job.
+    pub fn last_ticket(&self) -> Ticket {
+        Ticket(self.snapshot.issued.load(Ordering::SeqCst))
+    }
+
     /// Whether the job has read all the host memory that it will read.
     pub fn is_recorded(&self, ticket: Ticket) -> bool {
         self.snapshot.recorded.load(Ordering::Acquire) >= ticket.0

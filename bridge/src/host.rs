@@ -90,6 +90,15 @@ impl HostSpan {
         unsafe { std::slice::from_raw_parts(self.start, self.len) }
     }
 
+    /// The bytes, to change.
+    ///
+    /// # Safety
+    /// They must be writable, and nothing else may touch them while the slice lives.
+    pub unsafe fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: the span is valid, and the caller rules out all others.
+        unsafe { std::slice::from_raw_parts_mut(self.start, self.len) }
+    }
+
     /// A part of the span. Panics if it reaches outside.
     pub fn slice(&self, offset: u64, len: u64) -> Self {
         assert!(offset <= self.size() && len <= self.size() - offset, "a slice must lie inside its span");
@@ -113,6 +122,30 @@ impl HostSpan {
     pub(crate) fn scatter(&self, layout: Layout, extent: Extent, packed: &[u8]) {
         // SAFETY: each run lies inside both sides, and a span given to a download is writable.
         self.each_run(layout, extent, packed.len(), |run, at, len| unsafe { copy(packed.as_ptr().add(at), run, len) });
+    }
+
+    /// The same for the bytes that differ from those at the same place in `baseline`.
+    pub(crate) fn merge(&self, layout: Layout, extent: Extent, packed: &[u8], baseline: &HostSpan) {
+        const BLOCK: usize = 256;
+        // SAFETY: the job that filled the baseline has done so, and nothing else writes it.
+        let baseline = unsafe { baseline.bytes() };
+        self.each_run(layout, extent, packed.len(), |run, at, len| {
+            let (new, old) = (&packed[at..][..len], &baseline[run.addr() - self.start.addr()..][..len]);
+            let blocks = (0..).step_by(BLOCK).zip(new.chunks(BLOCK).zip(old.chunks(BLOCK)));
+            for (first, (new, old)) in blocks.filter(|(_, (new, old))| new != old) {
+                for (index, (new, _)) in (first..).zip(new.iter().zip(old)).filter(|(_, (new, old))| new != old) {
+                    // SAFETY: the byte lies inside the run, and a span given to a download is writable.
+                    unsafe { run.add(index).write(*new) };
+                }
+            }
+        });
+    }
+
+    /// Copies all of this span to another of its size.
+    pub(crate) fn copy_to(&self, to: &HostSpan) {
+        assert_eq!(self.len, to.len, "a copy's two sides have one size");
+        // SAFETY: both spans are valid and disjoint, and one that a job writes is writable.
+        unsafe { copy(self.start, to.start, self.len) }
     }
 
     /// Visits each run of a box with its place in a packed copy of `packed_len` bytes.

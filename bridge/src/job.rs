@@ -32,6 +32,8 @@ pub enum Op {
     Upload(Transfer),
     /// Copies from a storage to the host.
     Download(Transfer),
+    /// Copies between disjoint spans of the host of one size, once earlier downloads have filled them.
+    HostCopy { from: HostSpan, to: HostSpan },
     /// Copies a box between storages, or between disjoint parts of one.
     Copy { from: Arc<Storage>, source: Layout, to: Arc<Storage>, target: Layout, extent: Extent },
     /// Repeats `pattern` along each row of a box.
@@ -80,13 +82,16 @@ pub struct Transfer {
     pub host_layout: Layout,
     /// The size of the box.
     pub extent: Extent,
+    /// What the box held when it was uploaded, laid out like the host's side. A download then writes only the bytes
+    /// that have changed since, and leaves the others to the host.
+    pub baseline: Option<HostSpan>,
 }
 
 impl Transfer {
     /// All of `host`, and as many bytes of `storage` from `offset`.
     pub fn linear(storage: Arc<Storage>, offset: u64, host: HostSpan) -> Self {
         let extent = [host.size(), 1, 1];
-        Self { storage, layout: Layout::linear(offset), host, host_layout: Layout::linear(0), extent }
+        Self { storage, layout: Layout::linear(offset), host, host_layout: Layout::linear(0), extent, baseline: None }
     }
 
     pub(crate) fn covers_storage(&self) -> bool {
@@ -109,7 +114,7 @@ impl Op {
             Self::Upload(transfer) | Self::Download(transfer) => (&[], Some(&transfer.storage)),
             Self::Copy { from, to, .. } => (std::slice::from_ref(from), Some(to)),
             Self::Fill { storage, .. } | Self::Fetch(storage) | Self::Evict(storage) => (&[], Some(storage)),
-            Self::Await(_) => (&[], None),
+            Self::HostCopy { .. } | Self::Await(_) => (&[], None),
         };
         many.iter().chain(one)
     }

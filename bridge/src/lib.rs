@@ -12,10 +12,12 @@ mod engine;
 mod error;
 mod fences;
 mod gpu;
+mod hardware;
 mod host;
 mod job;
 mod layout;
 mod pacing;
+mod pages;
 mod pipeline;
 mod pool;
 mod progress;
@@ -24,7 +26,7 @@ mod storage;
 #[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
 mod vulkan;
 
-pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, Settings};
+pub use adapter::{Adapter, AdapterKind, BatchRecord, BatchWatcher, Capabilities, Hardware, NVIDIA, Settings};
 pub use clock::now;
 pub use error::Error;
 pub use fences::Fences;
@@ -32,6 +34,7 @@ pub use gpu::{Gpu, Ticket, contain_panic};
 pub use host::HostSpan;
 pub use job::{Dispatch, Job, Observer, Op, Split, Stage, Transfer};
 pub use layout::{Extent, Layout};
+pub use pages::Pages;
 pub use pipeline::{Pipeline, PipelineSource, Slot, SlotKind};
 pub use pool::Accounts;
 #[cfg(not(target_family = "wasm"))]

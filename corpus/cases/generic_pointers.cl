@@ -13,3 +13,17 @@ kernel void each_space(global int *out) {
   add(chosen, 9 - id - (id == 1));
   out[3 + id] = own + shared[id];
 }
+
+global int variable;
+
+static int space_of(const int *p) { return (to_global(p) != NULL) + 2 * (to_local(p) != NULL) + 4 * (to_private(p) != NULL); }
+
+//! run spaces global 5 local 5
+//!   int[10] -> 1 2 4 1 0 2 1 2 2 2
+kernel void spaces(global int *out) {
+  local int shared;
+  int own, id = get_global_id(0);
+  int *pointers[] = {out, &shared, &own, &variable, NULL};
+  out[id] = space_of(pointers[id]);
+  out[5 + id] = get_fence(pointers[id]);
+}

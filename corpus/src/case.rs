@@ -56,6 +56,13 @@ pub enum Arg {
         /// Its size in bytes.
         size: usize,
     },
+    /// A pointer into an earlier argument.
+    Pointer {
+        /// The index of that argument.
+        parent: usize,
+        /// How many bytes past its start.
+        offset: usize,
+    },
     /// A sampler, as the sum of its `CLK_` constants.
     Sampler(u32),
 }
@@ -71,6 +78,8 @@ pub struct Memory {
     pub expected: Option<Expected>,
     /// What kind of image it is, if it is one.
     pub image: Option<ImageShape>,
+    /// The size of its bindings, if it is to have smaller ones than the device allows.
+    pub page_bytes: Option<usize>,
 }
 
 /// An image's kind, format and size.
@@ -187,6 +196,13 @@ impl Arg {
             ["slice", parent, offset, size] => {
                 Arg::Slice { parent: parent.parse()?, offset: offset.parse()?, size: size.parse()? }
             }
+            ["pointer", parent, offset] => Arg::Pointer { parent: parent.parse()?, offset: offset.parse()? },
+            ["pages", bytes, ref contents @ ..] => {
+                let page_bytes: usize = bytes.parse()?;
+                ensure!(page_bytes.is_power_of_two() && page_bytes >= 16, "a page has 16, 32, 64 ... bytes");
+                let Arg::Memory(memory) = Arg::parse(contents)? else { bail!("'pages' needs a buffer or an image") };
+                Arg::Memory(Memory { page_bytes: Some(page_bytes), ..memory })
+            }
             ["sampler", bits] => Arg::Sampler(u32::from_str_radix(bits.trim_start_matches("0x"), 16)?),
             [kind, size, order, channel_type, ref contents @ ..] if kind.starts_with("image") => {
                 let size = sizes(size)?;
@@ -224,6 +240,6 @@ impl Memory {
             }
             Some(values) => Some(Expected { values: element.repeated(values, length)?, ulps: 0 }),
         };
-        Ok(Memory { element, initial, expected, image: None })
+        Ok(Memory { element, initial, expected, image: None, page_bytes: None })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context as _, Result, bail, ensure};
 use wgcl::internal::Value;
 use wgcl::{Addressing, Buffer, ChannelOrder, ChannelType, Command, Context, Filter, Format, Image, Local, NdRange};
-use wgcl::{Options, Platform, Program, Queue, Region, Sampler, Shape, Source};
+use wgcl::{Options, Platform, Pointer, Program, Queue, Region, Sampler, Shape, Source};
 
 use crate::{Arg, Case, ImageShape, Memory, Run};
 
@@ -105,14 +105,18 @@ impl Runner {
     }
 
     fn create(&self, memory: &Memory) -> Result<Object> {
+        let buffer = match memory.page_bytes {
+            Some(page_bytes) => Buffer::in_pages(&self.context, &memory.initial, page_bytes as u64)?,
+            None => Buffer::from_slice(&self.context, &memory.initial)?,
+        };
         let Some(ImageShape { kind, order, channel_type, size: [x, y, z] }) = memory.image else {
-            return Ok(Object::Buffer(Buffer::from_slice(&self.context, &memory.initial)?));
+            return Ok(Object::Buffer(buffer));
         };
         let (order, channel_type) =
             ChannelOrder::from_code(order).zip(ChannelType::from_code(channel_type)).context("no such format")?;
         let shapes = [Shape::D2(x, y), Shape::D3(x, y, z), Shape::D2Array(x, y, z), Shape::D1(x), Shape::D1Array(x, y)];
         let shape = shapes[(kind - ImageShape::FIRST_KIND) as usize];
-        Ok(Object::Image(Image::from_slice(&self.context, Format::new(order, channel_type)?, shape, &memory.initial)?))
+        Ok(Object::Image(Image::from_buffer(&buffer, Format::new(order, channel_type)?, shape)?))
     }
 
     async fn launch(&self, program: &Program, run: &Run) -> Result<()> {
@@ -123,7 +127,14 @@ impl Runner {
             if let Arg::Memory(memory) = arg {
                 objects.push((index, memory, self.create(memory)?));
             }
-            let owner = if let Arg::Same(owner) | Arg::Slice { parent: owner, .. } = *arg { owner } else { index };
+            let owner = if let Arg::Same(owner)
+            | Arg::Slice { parent: owner, .. }
+            | Arg::Pointer { parent: owner, .. } = *arg
+            {
+                owner
+            } else {
+                index
+            };
             match (arg, objects.iter().find(|object| object.0 == owner)) {
                 (Arg::Value(bytes), _) => kernel.set_value(index, Value::Bytes(bytes))?,
                 (&Arg::Local(bytes), _) => kernel.set_arg(index, Local::<u8>::new(bytes))?,
@@ -132,6 +143,9 @@ impl Runner {
                     let slice = buffer.slice(offset..offset + size)?;
                     kernel.set_arg(index, &slice)?;
                     slices.push(slice);
+                }
+                (&Arg::Pointer { offset, .. }, Some((.., Object::Buffer(buffer)))) => {
+                    kernel.set_arg(index, Pointer(buffer.memory().address() + offset as u64))?;
                 }
                 (_, Some((.., Object::Buffer(buffer)))) => kernel.set_arg(index, buffer)?,
                 (_, Some((.., Object::Image(image)))) => kernel.set_arg(index, image)?,

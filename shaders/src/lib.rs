@@ -24,11 +24,12 @@ mod wgsl;
 pub use abi::{
     Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Field, GLOBAL_FENCE, Grid, ImageKind, ImageLayout,
     KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError,
-    Stepper, Variant,
+    Stepper, TYPICAL_VARIABLES_ADDRESS, Variant,
 };
 pub use compare::{Difference, Experiment, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
 pub use ir::Param;
+pub use limits::MAX_VARIABLE_BYTES;
 pub use pipeline::{Observer, Step, pass_names};
 pub use program::{Program, link};
 pub use target::{Features, FloatOps, Limits, Quirks, Target};

@@ -20,8 +20,10 @@ pub const MAX_OVERLOADS: usize = 1024;
 pub const MAX_OBJECT_BYTES: usize = 1 << 30;
 /// The size of the private variables of a kernel and all that it calls.
 pub const MAX_PRIVATE_BYTES: usize = 64 << 20;
-/// The size of all the constants in one unit.
+/// The size of all the constants and program-scope variables in one unit.
 pub const MAX_CONSTANT_BYTES: usize = 128 << 20;
+/// The size of all the variables of a program that lie in global memory. Every adapter can bind so much.
+pub const MAX_VARIABLE_BYTES: u64 = 128 << 20;
 /// The size of all the channels in one unit.
 pub const MAX_CHANNEL_BYTES: usize = 64 << 20;
 /// The compute units of one autorun kernel.

@@ -151,7 +151,7 @@ const LOWER: &[Pass] = &[
         "pointers",
         [Linked, Cells],
         |_, f| f.uses(|ty| ty == Ty::Ptr),
-        |cx, f| done(pointers::run(f, &mut cx.layout, &cx.linker.constants)),
+        |cx, f| pointers::run(f, &mut cx.layout, &cx.linker.constants).map(Some),
     ),
     // Offsets have kept their high words until now, since those show which indices are exact.
     pass("narrow", [Cells, Cells], |_, f| f.uses(|ty| ty == Ty::I64), |_, f| done(narrow::run(f))),

@@ -8,6 +8,7 @@ use crate::front::options::Options;
 use crate::front::{BuildError, Unit};
 use crate::ir;
 use crate::limits::with_deep_stack;
+use crate::link::GlobalMap;
 use crate::passes::exec::channels::ChannelMap;
 use crate::pipeline::{self, Observer};
 use crate::target::Target;
@@ -42,6 +43,16 @@ impl Program {
     /// a stepped kernel gets anywhere.
     pub fn channel_bytes(&self) -> u64 {
         ChannelMap::of(&self.modules).bytes
+    }
+
+    /// The size of the buffer that holds the program's variables in global memory; 0 if it has none.
+    pub fn variable_bytes(&self) -> u64 {
+        GlobalMap::of(&self.modules).variable_bytes
+    }
+
+    /// The first contents of that buffer, given its address, which is a multiple of 4,096.
+    pub fn variables(&self, address: u64) -> Vec<u8> {
+        GlobalMap::of(&self.modules).initial_variables(&self.modules, address)
     }
 
     /// Makes the shader for launches of `kernels()[kernel]` that have this variant.

@@ -9,7 +9,9 @@
 
 mod library;
 mod queue;
+mod shared;
 
 pub use library::{Device, Library, native_devices};
 pub use opencl_sys as sys;
 pub use queue::{Arg, ImageShape, Object, Queue, Range};
+pub use shared::Shared;

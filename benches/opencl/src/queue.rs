@@ -75,7 +75,7 @@ macro_rules! create {
     }};
 }
 
-fn check(call: &str, code: cl_int) -> Result<()> {
+pub(crate) fn check(call: &str, code: cl_int) -> Result<()> {
     ensure!(code == CL_SUCCESS, "{call} gave {}", wgcl::Code(code));
     Ok(())
 }

@@ -32,6 +32,8 @@ pub(super) struct Readback {
 
 pub(super) enum Source {
     Staged(Staged),
+    /// Only the bytes that differ from a baseline.
+    Changes(Staged, HostSpan),
     /// Bytes that an earlier readback prefetched.
     Mirror(HostSpan),
 }
@@ -118,6 +120,7 @@ impl Batch {
             match completion {
                 Completion::Readback(Readback { source, host, layout, extent }) => match &source {
                     Source::Staged(source) => host.scatter(layout, extent, staged(source)),
+                    Source::Changes(source, baseline) => host.merge(layout, extent, staged(source), baseline),
                     // SAFETY: only readbacks write a mirror, and they run one at a time under the engine's lock.
                     Source::Mirror(mirror) => host.scatter(layout, extent, unsafe { mirror.bytes() }),
                 },

@@ -275,6 +275,7 @@ impl Engine {
                 stream.encoder.batch.load.add_copy(*extent);
                 Ok(())
             }
+            Op::HostCopy { from, to } => transfer::copy_on_host(stream, from, to),
             Op::Fetch(_) => Ok(()),
             Op::Evict(storage) => residency.evict(stream, storage.id),
             Op::Await(migration) => Ok(migration.result.get().ok_or(RecordError::Stalled)?.clone()?),

@@ -14,6 +14,7 @@ use super::transfer::Endpoints;
 use crate::pool::{Block, Pool};
 use crate::signals::{STORAGE_USAGE, free_buffer, try_create_buffer};
 use crate::storage::Backing;
+use crate::vulkan::create_dedicated_buffer;
 use crate::{Accounts, Error, HostSpan, Op, Storage};
 
 pub(super) struct Residency {
@@ -119,7 +120,7 @@ impl Residency {
     /// Uploads a new storage's contents, if that moves nothing out. Gives `None` if nothing was recorded.
     pub fn preload(&mut self, stream: &mut Stream, storage: &Storage, contents: &HostSpan) -> Option<RecordResult> {
         let size = storage.padded_size();
-        let block = self.reuse(stream, size, storage.size()).or_else(|| self.allocate(stream, size))?;
+        let block = self.reuse(stream, size, storage.size()).or_else(|| self.allocate(stream, size, storage.size()))?;
         self.add_resident(storage, block, None);
         let uploaded = Endpoints::linear(self.view(stream, storage.id, Usage::Read), contents).upload(stream, &mut 0);
         if uploaded.is_err() {
@@ -156,11 +157,7 @@ impl Residency {
 
     /// An idle block, zeroed but for the first `replaced` bytes, which are about to be written.
     fn reuse(&mut self, stream: &mut Stream, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
-        let (block, kept) = (self.pool.reuse(size)?, replaced & !3);
-        if kept < size {
-            stream.encoder.clear(&View { key: (block.id, size), buffer: block.buffer.clone() }, kept, size - kept);
-        }
-        Some(Block { last_use: stream.open_serial(), ..block })
+        self.pool.reuse(size).map(|block| cleared(stream, block, size, replaced))
     }
 
     fn make_room(&mut self, stream: &mut Stream, size: u64, replaced: u64) -> RecordResult<Block<wgpu::Buffer>> {
@@ -171,7 +168,7 @@ impl Residency {
             }
             self.free_idle_while(stream, |pool| !pool.has_room_for(size));
             if self.pool.has_room_for(size) {
-                if let Some(block) = self.allocate(stream, size) {
+                if let Some(block) = self.allocate(stream, size, replaced) {
                     return Ok(block);
                 }
                 if self.free_idle_while(stream, |_| true) {
@@ -202,10 +199,14 @@ impl Residency {
         self.eviction_order.pop().map(|(_, storage)| storage)
     }
 
-    fn allocate(&mut self, stream: &Stream, size: u64) -> Option<Block<wgpu::Buffer>> {
+    /// A new block, zeroed in the same way.
+    fn allocate(&mut self, stream: &mut Stream, size: u64, replaced: u64) -> Option<Block<wgpu::Buffer>> {
         self.allocations += 1;
         if self.allocations.is_multiple_of(self.failure_period) {
             return None;
+        }
+        if let Some(buffer) = create_dedicated_buffer(stream.device(), size) {
+            return Some(cleared(stream, self.pool.adopt(buffer, size), size, replaced));
         }
         try_create_buffer(stream.device(), size, STORAGE_USAGE).map(|buffer| self.pool.adopt(buffer, size))
     }
@@ -284,4 +285,13 @@ impl Residency {
         }
         self.free_excess(stream);
     }
+}
+
+/// Zeroes a block's first `size` bytes, but for the first `replaced`.
+fn cleared(stream: &mut Stream, block: Block<wgpu::Buffer>, size: u64, replaced: u64) -> Block<wgpu::Buffer> {
+    let kept = replaced & !3;
+    if kept < size {
+        stream.encoder.clear(&View { key: (block.id, size), buffer: block.buffer.clone() }, kept, size - kept);
+    }
+    Block { last_use: stream.open_serial(), ..block }
 }

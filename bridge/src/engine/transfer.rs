@@ -15,18 +15,21 @@ pub(super) struct Endpoints<'a> {
     host: &'a HostSpan,
     host_layout: Layout,
     extent: Extent,
+    baseline: Option<&'a HostSpan>,
 }
 
 impl<'a> Endpoints<'a> {
     /// All of `host`, and as many of the device's first bytes.
     pub fn linear(device: View, host: &'a HostSpan) -> Self {
-        Self { device, layout: Layout::linear(0), host, host_layout: Layout::linear(0), extent: [host.size(), 1, 1] }
+        let layout = Layout::linear(0);
+        Self { device, layout, host, host_layout: layout, extent: [host.size(), 1, 1], baseline: None }
     }
 
     pub fn of(device: View, transfer: &'a Transfer) -> Self {
         let &Transfer { layout, ref host, host_layout, extent, .. } = transfer;
         let is_one_run = layout.is_packed(extent) && host_layout.is_packed(extent);
-        Self { device, layout, host, host_layout, extent: if is_one_run { [volume(extent), 1, 1] } else { extent } }
+        let extent = if is_one_run { [volume(extent), 1, 1] } else { extent };
+        Self { device, layout, host, host_layout, extent, baseline: transfer.baseline.as_ref() }
     }
 
     /// Records what is left of an upload after its first `done` bytes.
@@ -71,7 +74,11 @@ impl<'a> Endpoints<'a> {
                 stream.encoder.stage_download(&bounce, 0, len)?
             };
             let (host, layout) = (self.host.clone(), self.host_layout.at(corner));
-            stream.encoder.batch.add_readback(Readback { source: Source::Staged(staged), host, layout, extent: piece });
+            let source = match self.baseline {
+                Some(baseline) => Source::Changes(staged, baseline.clone()),
+                None => Source::Staged(staged),
+            };
+            stream.encoder.batch.add_readback(Readback { source, host, layout, extent: piece });
             self.end_piece(stream, len, done)?;
         }
         Ok(())
@@ -79,7 +86,7 @@ impl<'a> Endpoints<'a> {
 
     /// Serves a whole download from prefetched bytes, and says whether there were any.
     pub fn download_prefetched(&self, stream: &mut Stream, storage: u64, after_kernel: bool) -> bool {
-        if !self.layout.is_packed(self.extent) {
+        if !self.layout.is_packed(self.extent) || self.baseline.is_some() {
             return false;
         }
         let range = self.layout.offset..self.layout.offset + volume(self.extent);
@@ -98,4 +105,15 @@ impl<'a> Endpoints<'a> {
         }
         Ok(())
     }
+}
+
+/// Copies within the host, unless an earlier download has yet to fill either side.
+pub(super) fn copy_on_host(stream: &Stream, from: &HostSpan, to: &HostSpan) -> RecordResult {
+    let is_awaited =
+        |span: &HostSpan| stream.has_readback_into(&span.addresses(Layout::linear(0), [span.size(), 1, 1]));
+    if is_awaited(from) || is_awaited(to) {
+        return Err(RecordError::Stalled);
+    }
+    from.copy_to(to);
+    Ok(())
 }

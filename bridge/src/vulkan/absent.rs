@@ -12,6 +12,10 @@ pub(crate) fn catch_compile_error<T>(_: bool, create: impl FnOnce() -> T) -> Res
     Ok(create())
 }
 
+pub(crate) fn create_dedicated_buffer(_: &Device, _: u64) -> Option<Buffer> {
+    None
+}
+
 pub(crate) fn describe(_: &Adapter) -> Option<Hardware> {
     None
 }

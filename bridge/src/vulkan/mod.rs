@@ -1,6 +1,7 @@
 //! What wgpu does not offer, done one layer down. Each part is optional, and gives `None` on any other back end.
 
 mod compile;
+mod dedicated;
 mod pinned;
 mod semaphore;
 
@@ -8,6 +9,7 @@ use ash::vk;
 use wgpu::hal::api::Vulkan;
 
 pub(crate) use self::compile::catch_compile_error;
+pub(crate) use self::dedicated::create_dedicated_buffer;
 pub(crate) use self::pinned::Pinned;
 pub(crate) use self::semaphore::TimelineSemaphore;
 use crate::Hardware;

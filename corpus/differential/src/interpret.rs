@@ -1,6 +1,8 @@
 //! Runs the launches of a case through the compiler's pass-by-pass comparison.
 
-use anyhow::{Context, Result, bail};
+use std::ops::Range;
+
+use anyhow::{Context, Result};
 use wgcl_corpus::{Arg, Case, Run, fill_in};
 use wgcl_shaders::{Experiment, Grid, ImageLayout, Launch, Memory, NoIncludes, Program, Source, Verdict};
 
@@ -10,7 +12,7 @@ use crate::Setup;
 pub struct Outcome<'a> {
     /// The launch.
     pub run: &'a Run,
-    /// What the comparison found. Its bindings are the launch's buffers and images, in order.
+    /// What the comparison found. Its buffers are the launch's buffers and images, in order.
     pub verdict: Verdict,
 }
 
@@ -29,23 +31,30 @@ pub fn interpret<'a>(case: &'a Case, setup: &Setup) -> Result<Vec<Outcome<'a>>> 
 
 fn launch(program: &Program, run: &Run, setup: &Setup) -> Result<Verdict> {
     let index = program.kernels().iter().position(|kernel| kernel.name == run.kernel).context("no such kernel")?;
-    let (mut args, mut bindings) = (Vec::new(), Vec::new());
+    let (mut args, mut buffers) = (Vec::new(), Buffers::default());
+    // For each argument that is memory, the number of its buffer.
+    let mut owners: Vec<Option<usize>> = Vec::new();
     for arg in &run.args {
+        let owner = match *arg {
+            Arg::Memory(ref memory) => Some(buffers.add(&memory.initial, memory.page_bytes)),
+            Arg::Same(parent) | Arg::Slice { parent, .. } | Arg::Pointer { parent, .. } => {
+                owners.get(parent).copied().flatten()
+            }
+            _ => None,
+        };
+        owners.push(owner);
+        let buffer = || owner.context("it needs an earlier buffer");
         args.push(match *arg {
             Arg::Value(ref bytes) => wgcl_shaders::Arg::Bytes(bytes),
             Arg::Local(bytes) => wgcl_shaders::Arg::Local(bytes.try_into()?),
             Arg::Sampler(bits) => wgcl_shaders::Arg::Sampler(bits),
             Arg::Same(earlier) => *args.get(earlier).context("'same' needs an earlier argument")?,
-            Arg::Slice { parent, offset, size } => {
-                let Some(&wgcl_shaders::Arg::Buffer(whole)) = args.get(parent) else { bail!("'slice' needs a buffer") };
-                let (offset, size) = (offset.try_into()?, size.try_into()?);
-                wgcl_shaders::Arg::Buffer(Memory { offset, size, whole: size == whole.size, ..whole })
+            Arg::Slice { offset, size, .. } => {
+                wgcl_shaders::Arg::Buffer(buffers.part(buffer()?, offset..offset + size))
             }
+            Arg::Pointer { offset, .. } => wgcl_shaders::Arg::Pointer(buffers.whole(buffer()?), offset as u64),
             Arg::Memory(ref memory) => {
-                let (slot, mut bytes) = (bindings.len().try_into()?, memory.initial.clone());
-                let place = Memory { slot, offset: 0, size: bytes.len().try_into()?, whole: true };
-                bytes.resize(bytes.len().next_multiple_of(16), 0);
-                bindings.push(bytes);
+                let place = buffers.whole(buffer()?);
                 memory.image.map_or(wgcl_shaders::Arg::Buffer(place), |image| {
                     let extent = image.size.map(|size| size as u32);
                     let layout = ImageLayout { order: image.order, channel_type: image.channel_type, extent };
@@ -54,10 +63,53 @@ fn launch(program: &Program, run: &Run, setup: &Setup) -> Result<Verdict> {
             }
         });
     }
-    let launch =
-        Launch { grid: grid(run, program.kernels()[index].required_local_size), args: &args, check: setup.check };
-    let experiment = Experiment { launch, bindings: &bindings, subgroup_size: setup.subgroup_size };
+    if program.variable_bytes() > 0 {
+        let variables = buffers.add(&program.variables(Buffers::address(buffers.contents.len())), None);
+        args.push(wgcl_shaders::Arg::Buffer(buffers.whole(variables)));
+    }
+    let launch = Launch::new(grid(run, program.kernels()[index].required_local_size), &args, setup.check);
+    let (page_bytes, subgroup_size) = (&buffers.page_bytes, setup.subgroup_size);
+    let experiment = Experiment { launch, buffers: &buffers.contents, page_bytes, subgroup_size };
     Ok(program.compare_passes(index, &experiment, &setup.target)?)
+}
+
+/// The buffers of a launch, by their numbers.
+#[derive(Default)]
+struct Buffers {
+    sizes: Vec<usize>,
+    /// Padded as bindings are.
+    contents: Vec<Vec<u8>>,
+    page_bytes: Vec<usize>,
+}
+
+impl Buffers {
+    fn add(&mut self, initial: &[u8], page_bytes: Option<usize>) -> usize {
+        let mut padded = initial.to_vec();
+        padded.resize(initial.len().next_multiple_of(16), 0);
+        self.page_bytes.push(page_bytes.unwrap_or(padded.len()));
+        self.sizes.push(initial.len());
+        self.contents.push(padded);
+        self.sizes.len() - 1
+    }
+
+    /// Just below a multiple of 2^32, so that sums carry.
+    fn address(number: usize) -> u64 {
+        0x8000_ffff_ff80 + ((number as u64) << 36)
+    }
+
+    fn whole(&self, number: usize) -> Memory {
+        self.part(number, 0..self.sizes[number])
+    }
+
+    fn part(&self, number: usize, bytes: Range<usize>) -> Memory {
+        let first_slot: usize = (0..number).map(|earlier| self.sizes[earlier].div_ceil(self.page_bytes[earlier])).sum();
+        let (size, page_bytes, bytes) =
+            (self.sizes[number] as u64, self.page_bytes[number] as u64, bytes.start as u64..bytes.end as u64);
+        Memory {
+            address: Self::address(number) + bytes.start,
+            ..Memory::within(first_slot as u16, size, page_bytes, bytes)
+        }
+    }
 }
 
 fn grid(run: &Run, required: Option<[u32; 3]>) -> Grid {
@@ -76,14 +128,14 @@ fn grid(run: &Run, required: Option<[u32; 3]>) -> Grid {
 impl Outcome<'_> {
     /// Each buffer or image of the launch, with what the kernel left in it before any pass. Empty without a right result.
     pub fn results(&self) -> Vec<(&wgcl_corpus::Memory, &[u8])> {
-        let bindings = match &self.verdict {
-            Verdict::Agrees { bindings, .. } => bindings,
+        let buffers = match &self.verdict {
+            Verdict::Agrees { buffers, .. } => buffers,
             Verdict::Differs(difference) => &difference.expected,
             Verdict::Undefined(_) => return Vec::new(),
         };
         let memories =
             self.run.args.iter().filter_map(|arg| if let Arg::Memory(memory) = arg { Some(memory) } else { None });
-        memories.zip(bindings).map(|(memory, bytes)| (memory, &bytes[..memory.initial.len()])).collect()
+        memories.zip(buffers).map(|(memory, bytes)| (memory, &bytes[..memory.initial.len()])).collect()
     }
 }
 

@@ -9,6 +9,7 @@ use parking_lot::{Mutex, ReentrantMutex};
 use rustc_hash::FxHashSet;
 use wgcl_bridge::contain_panic;
 
+use crate::memory::AddressSpace;
 use crate::platform::Config;
 use crate::queue::Scheduler;
 use crate::{Device, Platform, Queue, QueueOptions, Result, threads};
@@ -26,6 +27,7 @@ pub(crate) struct Inner {
     this: Weak<Inner>,
     devices: Vec<Device>,
     pub scheduler: Mutex<Scheduler>,
+    pub addresses: AddressSpace,
     pub networks: Mutex<Vec<Weak<crate::network::Network>>>,
     on_message: Handler<str>,
     on_print: Handler<[u8]>,
@@ -68,6 +70,7 @@ impl Context {
             this: this.clone(),
             devices: distinct,
             scheduler: Mutex::default(),
+            addresses: AddressSpace::default(),
             networks: Mutex::default(),
             on_message: Mutex::default(),
             on_print: Mutex::default(),
@@ -114,6 +117,11 @@ impl Context {
     pub(crate) fn own_device(&self, device: &Device) -> Result<&Device> {
         let own = self.devices().iter().find(|own| *own == device);
         own.ok_or_else(|| error!(INVALID_DEVICE, "{} is not in the context", device.info().name))
+    }
+
+    /// The largest binding that all of its devices allow.
+    pub(crate) fn max_binding_bytes(&self) -> u64 {
+        self.devices().iter().map(|device| device.capabilities().max_storage_bytes).fold(u64::MAX, u64::min)
     }
 
     pub(crate) fn config(&self) -> &Config {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
-use wgcl_bridge::{Adapter, AdapterKind, Gpu};
+use wgcl_bridge::{Adapter, AdapterKind, Capabilities, Gpu};
 use wgcl_shaders::{Quirks, Target};
 
 use crate::platform::Config;
@@ -20,6 +20,9 @@ pub const MAX_IMAGE_EXTENT_3D: usize = 4096;
 pub const MAX_PARAMETER_BYTES: usize = 4096;
 /// The most that one launch can record for `printf`.
 pub const PRINTF_BYTES: u32 = 1 << 20;
+
+/// Each access to a buffer has code for all of its pages.
+const MAX_PAGES: u64 = 256;
 
 /// A GPU or a software rasteriser. It is opened when the first context needs it.
 #[derive(Clone)]
@@ -154,8 +157,7 @@ impl Device {
         self.current().expect("a context opens its devices").gpu.clone()
     }
 
-    #[cfg(test)]
-    pub(crate) fn capabilities(&self) -> &wgcl_bridge::Capabilities {
+    pub(crate) fn capabilities(&self) -> &Capabilities {
         self.0.adapter.capabilities()
     }
 
@@ -173,10 +175,6 @@ impl Device {
 
     pub(crate) fn config(&self) -> &Config {
         &self.0.config
-    }
-
-    pub(crate) fn max_groups_per_dispatch(&self) -> u32 {
-        self.0.adapter.capabilities().max_groups
     }
 
     /// The handle for a new context.
@@ -235,11 +233,21 @@ fn support(native: bool) -> Support {
     if native { Support::Native } else { Support::Emulated }
 }
 
+/// Nearly all of the memory, as far as the bindings allow. Where they are few, four of the largest buffers fit one
+/// launch, unless that leaves less than OpenCL asks for.
+fn max_buffer_bytes(capabilities: &Capabilities, memory_bytes: u64) -> u64 {
+    let (binding, bindings) = (capabilities.max_storage_bytes, u64::from(capabilities.max_storage_bindings));
+    let in_pages = |pages: u64| pages.min(MAX_PAGES) << binding.ilog2();
+    let asked_for = (memory_bytes / 4).max(1 << 30).min(in_pages(bindings.saturating_sub(2)));
+    in_pages(bindings / 4).max(asked_for).min(memory_bytes / 8 * 7).max(binding)
+}
+
 fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
     let (capabilities, hardware) = (adapter.capabilities(), adapter.hardware());
     let target = target_of(capabilities, Findings::default());
     let software = capabilities.kind == AdapterKind::Software;
-    let memory_bytes = hardware.memory_bytes.unwrap_or(4 << 30).min(config.options.memory_budget.unwrap_or(u64::MAX));
+    let device_bytes = hardware.memory_bytes.unwrap_or(4 << 30);
+    let memory_bytes = device_bytes.min(config.options.memory_budget.unwrap_or(u64::MAX));
 
     DeviceInfo {
         name: capabilities.name.clone(),
@@ -251,7 +259,7 @@ fn describe(adapter: &Adapter, config: &Config) -> DeviceInfo {
         unified_memory: software || capabilities.kind == AdapterKind::Integrated,
         compute_units: adapter.compute_units(),
         memory_bytes,
-        max_buffer_bytes: capabilities.max_storage_bytes.min(memory_bytes),
+        max_buffer_bytes: max_buffer_bytes(capabilities, device_bytes).min(memory_bytes),
         local_memory_bytes: capabilities.max_workgroup_bytes,
         max_work_group_size: capabilities.max_invocations,
         max_work_item_sizes: capabilities.max_workgroup_size,

@@ -2,6 +2,7 @@
 
 use std::thread::{self, ThreadId};
 
+use wgcl_shaders::ir::Line;
 use wgcl_shaders::{ArgKind, Fault, KernelInfo};
 
 use crate::context::Output;
@@ -28,6 +29,15 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
                 "kernel {kernel} ran into this driver's loop cap: old versions of lavapipe end a work-item's loops \
                  after 65,535 iterations in all, so its results are wrong. Use a GPU or a newer Mesa"
             )),
+            Fault::StrayPointer { address, write, length, item: [x, y, z], line } => {
+                let (place, verb) = (place_of(line), verb(write));
+                context.diagnose(format!("stray{kernel}{place}{verb}"), || {
+                    format!(
+                        "stray {verb} in kernel {kernel}{place}: work-item ({x}, {y}, {z}) reaches {length} bytes at \
+                         address {address:#x}, which is null, freed, or in no memory that the launch can reach"
+                    )
+                });
+            }
             Fault::BadAccess {
                 object,
                 argument,
@@ -39,8 +49,7 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
                 item: [x, y, z],
                 line,
             } => {
-                let place = line.map_or(String::new(), |line| format!(" at {}:{}", line.file, line.number));
-                let verb = if write { "write" } else { "read" };
+                let (place, verb) = (place_of(line), verb(write));
                 let object = argument.map_or(format!("`{object}`"), |index| format!("argument {index} (`{object}`)"));
                 let (what, why) = match unmet_alignment {
                     Some(align) => ("misaligned", format!("but their type needs a multiple of {align}")),
@@ -55,6 +64,14 @@ pub(crate) fn read_report(queue: &Queue, launched: &Prepared, bytes: &[u8]) {
             }
         }
     }
+}
+
+fn place_of(line: Option<Line>) -> String {
+    line.map_or(String::new(), |line| format!(" at {}:{}", line.file, line.number))
+}
+
+fn verb(write: bool) -> &'static str {
+    if write { "write" } else { "read" }
 }
 
 /// Checks one memory argument of a launch against what the host has done with it.

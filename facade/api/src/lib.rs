@@ -59,7 +59,8 @@ pub use error::{Code, Error, Result};
 pub use event::{Event, EventFuture, Profile, Status, UserEvent};
 pub use kernel::{Argument, Arguments, ByValue, Kernel, Local, NdRange, Null, Parameter};
 pub use memory::{
-    Access, Addressing, Buffer, ChannelOrder, ChannelType, Filter, Format, Image, Region, Sampler, Shape,
+    Access, Addressing, Buffer, ChannelOrder, ChannelType, Filter, Format, Image, Pointer, Region, Sampler, Shape,
+    SharedBuffer, SharedMap,
 };
 pub use options::Options;
 pub use platform::Platform;
@@ -78,7 +79,7 @@ pub mod internal {
 
     pub use crate::device::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, MAX_PARAMETER_BYTES, PRINTF_BYTES};
     pub use crate::kernel::Value;
-    pub use crate::memory::{Contents, HostAccess, MapMode, Memory, Permissions};
+    pub use crate::memory::{Contents, HostAccess, MapMode, Memory, Permissions, Residence};
     pub use crate::program::Binary;
     pub use crate::threads::defer;
     pub use crate::trace::Trace;

@@ -1,11 +1,9 @@
 //! Tells the compiler what an adapter offers, and what its driver gets wrong.
 
-use wgcl_bridge::{AdapterKind, Capabilities};
+use wgcl_bridge::{AdapterKind, Capabilities, NVIDIA};
 use wgcl_shaders::{Features, Limits, Quirks, Target};
 
 use crate::probe::Findings;
-
-pub(crate) const NVIDIA: u32 = 0x10DE;
 
 /// The one place that fills in a [`Target`]. Before a device is opened, `findings` are the defaults.
 pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Target {

@@ -1,6 +1,7 @@
 //! The frame around every entry point: no panic gets out, and every failure is explained.
 
 use std::cell::Cell;
+use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bytemuck::NoUninit;
@@ -90,6 +91,18 @@ pub fn create<S, T: Kind>(
     let result = run(name, subject, body);
     code.set(code_of(&result));
     result.map_or(Id::NULL, |object| object.id())
+}
+
+/// A call that returns new memory, and its status through a pointer.
+pub fn allocation<S>(
+    name: &'static str,
+    subject: Id<S>,
+    code: Out<cl_int>,
+    body: impl FnOnce() -> Result<*mut c_void>,
+) -> *mut c_void {
+    let result = run(name, subject, body);
+    code.set(code_of(&result));
+    result.unwrap_or(std::ptr::null_mut())
 }
 
 /// The place for a query's answer: its size, the memory, and where the size needed goes.

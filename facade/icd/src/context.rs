@@ -6,6 +6,7 @@ use std::io::Write;
 use opencl_sys::*;
 use wgcl::{Result, ensure, error};
 
+use crate::allocations::Allocations;
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
 use crate::device::Device;
 use crate::fork;
@@ -31,6 +32,7 @@ pub struct Context {
     pub context: wgcl::Context,
     pub devices: Vec<Handle<Device>>,
     pub listener: Listener,
+    pub allocations: Allocations,
     properties: Vec<cl_context_properties>,
     destructors: Destructors,
 }
@@ -62,7 +64,14 @@ impl Context {
         context.on_message(move |message| listener.notify(message));
         context.on_print(print);
         fork::watch();
-        Ok(Object::create(Self { context, devices, listener, properties, destructors: Destructors::default() }))
+        Ok(Object::create(Self {
+            context,
+            devices,
+            listener,
+            allocations: Allocations::default(),
+            properties,
+            destructors: Destructors::default(),
+        }))
     }
 
     /// One of its devices.

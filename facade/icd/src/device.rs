@@ -1,6 +1,7 @@
 //! Device queries.
 
 use opencl_sys::*;
+use wgcl::internal::shaders::MAX_VARIABLE_BYTES;
 use wgcl::internal::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use wgcl::{DeviceKind, Result, error};
 
@@ -120,7 +121,20 @@ impl Device {
         let info = self.0.info();
         Some(match name {
             CL_DEVICE_ADDRESS_BITS => 64u32.into(),
-            CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_IMAGE_SUPPORT => true.into(),
+            CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_IMAGE_SUPPORT | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => true.into(),
+            CL_DEVICE_SVM_CAPABILITIES => CL_DEVICE_SVM_COARSE_GRAIN_BUFFER.into(),
+            // Nothing is concurrent: one device at a time has the bytes, and the host sees them between commands.
+            CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL
+            | CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL
+            | CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+            | CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL => {
+                (CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL).into()
+            }
+            // Programs make several variables of the largest size.
+            CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE => (MAX_VARIABLE_BYTES.min(info.memory_bytes) as usize / 8).into(),
+            CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+                (MAX_VARIABLE_BYTES.min(info.memory_bytes) as usize).into()
+            }
             // Programs take this to mean that CL_MEM_USE_HOST_PTR shares their memory, which here is always copied.
             CL_DEVICE_HOST_UNIFIED_MEMORY => false.into(),
             CL_DEVICE_GLOBAL_MEM_SIZE => info.memory_bytes.into(),
@@ -147,7 +161,7 @@ impl Device {
             | CL_DEVICE_IMAGE3D_MAX_HEIGHT
             | CL_DEVICE_IMAGE3D_MAX_DEPTH
             | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => MAX_IMAGE_EXTENT_3D.into(),
-            CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => (info.max_buffer_bytes as usize / 16).into(),
+            CL_DEVICE_IMAGE_MAX_BUFFER_SIZE => ((info.max_buffer_bytes / 16).min(i32::MAX as u64) as usize).into(),
             _ => return None,
         })
     }
@@ -169,7 +183,6 @@ fn absent(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
         | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
         | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
-        | CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT
         | CL_DEVICE_PIPE_SUPPORT => false.into(),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
@@ -186,12 +199,9 @@ fn absent(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => 0u32.into(),
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN
         | CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES
-        | CL_DEVICE_SVM_CAPABILITIES
+        | CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0u64.into(),
-        CL_DEVICE_PARENT_DEVICE
-        | CL_DEVICE_PARTITION_PROPERTIES
-        | CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE
-        | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => 0usize.into(),
+        CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES => 0usize.into(),
         CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => "".into(),
         CL_DEVICE_PARTITION_TYPE | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
             Answer::default()
@@ -208,16 +218,17 @@ pub extern "system" fn clGetDeviceInfo(
     value: Out<u8>,
     size: Out<usize>,
 ) -> cl_int {
-    if vendor::is_vendor_query(name) && id.find().is_some() && !vendor::is_first_use(name) {
+    let answer = |device: &Device| {
+        let known = device.identity(name).or_else(|| device.execution(name)).or_else(|| device.memory(name));
+        known.or_else(|| absent(name))
+    };
+    let is_vendors = vendor::is_vendor_query(name);
+    if is_vendors && id.find().is_some_and(|device| answer(&device).is_none()) && !vendor::is_first_use(name) {
         return CL_INVALID_VALUE;
     }
     query("clGetDeviceInfo", id, Reply(room, value, size), || {
         let device = id.get()?;
-        if vendor::is_vendor_query(name) {
-            return Err(vendor::refusal(name));
-        }
-        let answer = device.identity(name).or_else(|| device.execution(name)).or_else(|| device.memory(name));
-        answer.or_else(|| absent(name)).ok_or_else(|| unknown_query(name))
+        answer(&device).ok_or_else(|| if is_vendors { vendor::refusal(name) } else { unknown_query(name) })
     })
 }
 

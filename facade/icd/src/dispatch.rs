@@ -39,6 +39,9 @@ table! {
         clEnqueueReadImage clEnqueueWriteImage clEnqueueCopyImage clEnqueueCopyImageToBuffer
         clEnqueueCopyBufferToImage clEnqueueMapImage clEnqueueFillImage
     }
+    crate::enqueue::pointers: {
+        clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap clEnqueueSVMUnmap clEnqueueSVMMigrateMem
+    }
     crate::event: {
         clWaitForEvents clGetEventInfo clRetainEvent clReleaseEvent clGetEventProfilingInfo clSetEventCallback
         clCreateUserEvent clSetUserEventStatus
@@ -71,6 +74,9 @@ table! {
     crate::sampler: {
         clCreateSampler clRetainSampler clReleaseSampler clGetSamplerInfo clCreateSamplerWithProperties
     }
+    crate::svm: {
+        clSVMAlloc clSVMFree clSetKernelArgSVMPointer clSetKernelExecInfo
+    }
     crate::unsupported: {
         clEnqueueNativeKernel clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D
         clCreateFromGLRenderbuffer clGetGLObjectInfo clGetGLTextureInfo clEnqueueAcquireGLObjects
@@ -82,8 +88,7 @@ table! {
         clEnqueueAcquireD3D11ObjectsKHR clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR
         clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR
         clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
-        clGetPipeInfo clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill clEnqueueSVMMap
-        clEnqueueSVMUnmap clSetKernelArgSVMPointer clSetKernelExecInfo clCreateProgramWithIL clEnqueueSVMMigrateMem
+        clGetPipeInfo clCreateProgramWithIL
         clGetDeviceAndHostTimer clGetHostTimer clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback
         clSetProgramSpecializationConstant
     }

@@ -5,6 +5,7 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the entry points are OpenCL's")]
 
+mod allocations;
 mod call;
 mod context;
 mod device;
@@ -22,5 +23,7 @@ mod pointer;
 mod program;
 mod queue;
 mod sampler;
+mod svm;
 mod unsupported;
+mod usm;
 mod vendor;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use opencl_sys::*;
-use wgcl::internal::{Contents, HostAccess, Memory, Permissions};
+use wgcl::internal::{Contents, HostAccess, Memory, Permissions, Residence};
 use wgcl::{Access, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
@@ -13,7 +13,7 @@ use crate::handle::{Destructors, Handle, Id, Notify, Object, kind};
 use crate::image::Image;
 use crate::pointer::{HostPointer, In, Out, UserData};
 
-const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+pub const KERNEL_ACCESS: cl_mem_flags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
 const HOST_ACCESS: cl_mem_flags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 const HOST_POINTER: cl_mem_flags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
@@ -131,7 +131,7 @@ impl Mem {
     }
 }
 
-/// OpenCL 3.0 defines no property of a memory object.
+/// No property applies to an image.
 pub fn no_properties(properties: In<cl_mem_properties>) -> Result<Vec<cl_mem_properties>> {
     let properties = properties.properties();
     ensure!(properties.len() <= 1, INVALID_PROPERTY, "the memory property {:#x} is not supported", properties[0]);
@@ -145,10 +145,34 @@ fn create_buffer(
     size: usize,
     host: HostPointer,
 ) -> Result<Handle<Mem>> {
-    let (context, properties, flags, size) =
-        (context.get()?, no_properties(properties)?, Flags::new(flags)?, size as u64);
+    let (context, properties, flags, size) = (context.get()?, properties.properties(), Flags::new(flags)?, size as u64);
+    let is_known = matches!(properties[..], [] | [0] | [CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 0 | 1, 0]);
+    ensure!(is_known, INVALID_PROPERTY, "the memory properties {properties:x?} are not supported");
     Memory::check_size(&context.context, size)?;
     flags.check_pointer(host)?;
+    let shared = flags.has(CL_MEM_USE_HOST_PTR).then(|| context.find(host)).flatten();
+    if let Some((allocation, offset)) = shared.filter(|(allocation, _)| allocation.residence() != Some(Residence::Host))
+    {
+        let room = allocation.size() - offset;
+        ensure!(
+            size <= room,
+            INVALID_BUFFER_SIZE,
+            "the size is {size} bytes, but the allocation has {room} from there"
+        );
+        let (memory, host_address) =
+            (allocation.slice(offset, size)?.with_permissions(flags.permissions()), host.address());
+        let destructors = Arc::default();
+        return Ok(Object::create(Mem {
+            memory,
+            image: None,
+            flags,
+            host_address,
+            properties,
+            destructors,
+            parent: None,
+            context,
+        }));
+    }
     let mut contents = Contents::default();
     if flags.has(CL_MEM_USE_HOST_PTR) {
         contents.map_into = Some(host.span(size)?);
@@ -229,7 +253,17 @@ pub extern "system" fn clGetMemObjectInfo(
             CL_MEM_CONTEXT => mem.context.id().into(),
             CL_MEM_ASSOCIATED_MEMOBJECT => mem.parent.as_ref().map_or(Id::NULL, |(parent, _)| parent.id()).into(),
             CL_MEM_OFFSET => mem.parent.as_ref().map_or(0, |&(_, offset)| offset).into(),
-            CL_MEM_USES_SVM_POINTER => false.into(),
+            CL_MEM_USES_SVM_POINTER => mem.memory.residence().is_some().into(),
+            CL_MEM_DEVICE_ADDRESS_EXT => {
+                let properties = &mem.parent.as_ref().map_or(&mem, |(parent, _)| parent).properties;
+                let is_asked_for = properties.starts_with(&[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1]);
+                ensure!(
+                    is_asked_for,
+                    INVALID_OPERATION,
+                    "the buffer was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT"
+                );
+                Answer::list(&vec![mem.memory.address(); mem.context.devices.len()])
+            }
             CL_MEM_PROPERTIES => Answer::list(&mem.properties),
             _ => return Err(unknown_query(name)),
         })

@@ -9,15 +9,22 @@ use wgcl::{DeviceKind, Result, ensure};
 
 use crate::call::{Answer, Reply, query, status, unknown_query};
 use crate::device::Device;
+use crate::enqueue::pointers;
 use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{Out, Text};
-use crate::{exit, fork, kernel, queue};
+use crate::{exit, fork, kernel, queue, svm, usm};
 
 pub const VERSION: &str = concat!("OpenCL 3.0 wgcl ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
 /// The extensions of the host API, which every device has.
-pub const EXTENSIONS: [&str; 4] =
-    ["cl_khr_icd", "cl_khr_create_command_queue", "cl_khr_extended_versioning", "cl_khr_suggested_local_work_size"];
+pub const EXTENSIONS: [&str; 6] = [
+    "cl_khr_icd",
+    "cl_khr_create_command_queue",
+    "cl_khr_extended_versioning",
+    "cl_khr_suggested_local_work_size",
+    "cl_ext_buffer_device_address",
+    "cl_intel_unified_shared_memory",
+];
 
 pub struct Platform;
 kind!(Platform, "cl_platform_id", INVALID_PLATFORM);
@@ -171,6 +178,19 @@ pub extern "system" fn clGetExtensionFunctionAddress(name: Text) -> *const c_voi
         Some("clCreateCommandQueueWithPropertiesKHR") => queue::clCreateCommandQueueWithProperties as _,
         Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
         Some("clGetKernelSuggestedLocalWorkSizeKHR") => kernel::clGetKernelSuggestedLocalWorkSizeKHR as _,
+        Some("clSetKernelArgDevicePointerEXT") => svm::clSetKernelArgDevicePointerEXT as _,
+        Some("clHostMemAllocINTEL") => usm::clHostMemAllocINTEL as _,
+        Some("clDeviceMemAllocINTEL") => usm::clDeviceMemAllocINTEL as _,
+        Some("clSharedMemAllocINTEL") => usm::clSharedMemAllocINTEL as _,
+        Some("clMemFreeINTEL") => usm::clMemFreeINTEL as _,
+        Some("clMemBlockingFreeINTEL") => usm::clMemBlockingFreeINTEL as _,
+        Some("clGetMemAllocInfoINTEL") => usm::clGetMemAllocInfoINTEL as _,
+        Some("clSetKernelArgMemPointerINTEL") => usm::clSetKernelArgMemPointerINTEL as _,
+        Some("clEnqueueMemcpyINTEL") => pointers::clEnqueueMemcpyINTEL as _,
+        Some("clEnqueueMemFillINTEL") => pointers::clEnqueueMemFillINTEL as _,
+        Some("clEnqueueMemsetINTEL") => pointers::clEnqueueMemsetINTEL as _,
+        Some("clEnqueueMigrateMemINTEL") => pointers::clEnqueueMigrateMemINTEL as _,
+        Some("clEnqueueMemAdviseINTEL") => pointers::clEnqueueMemAdviseINTEL as _,
         _ => std::ptr::null(),
     }
 }

@@ -401,6 +401,9 @@ pub extern "system" fn clGetProgramBuildInfo(
             (CL_PROGRAM_BINARY_TYPE, _) => {
                 binary_type(program.given_binary(index, &state).map(|binary| binary.kind)).into()
             }
+            (CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, State::Built(built)) => {
+                (built.variable_bytes() as usize).into()
+            }
             (CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, _) => 0usize.into(),
             _ => return Err(unknown_query(name)),
         })

@@ -7,7 +7,6 @@ use crate::call::status;
 use crate::context::Context;
 use crate::device::Device;
 use crate::handle::{Id, Kind};
-use crate::kernel::Kernel;
 use crate::memory::Mem;
 use crate::platform::Platform;
 use crate::pointer::Out;
@@ -35,13 +34,6 @@ macro_rules! refusals {
             refuse(stringify!($name), id, Code::$code, $feature)
         }
     };
-    (@one $feature:literal, $code:ident, $name:ident, $kind:ty, [$($rest:ty),*] null) => {
-        #[unsafe(no_mangle)]
-        pub extern "system" fn $name(id: Id<$kind> $(, _: $rest)*) -> Word {
-            refuse(stringify!($name), id, Code::$code, $feature);
-            0
-        }
-    };
     (@one $feature:literal, $code:ident, $name:ident, $kind:ty, [$($rest:ty),*] code) => {
         #[unsafe(no_mangle)]
         pub extern "system" fn $name(id: Id<$kind> $(, _: $rest)*, code: Out<cl_int>) -> Word {
@@ -49,19 +41,6 @@ macro_rules! refusals {
             0
         }
     };
-}
-
-refusals! { "shared virtual memory", INVALID_OPERATION:
-    clSVMAlloc(Context, cl_bitfield, Word, cl_uint) -> null;
-    clSVMFree(Context, Word) -> null;
-    clEnqueueSVMFree(Queue, cl_uint, Word, Word, Word, cl_uint, Word, Word);
-    clEnqueueSVMMemcpy(Queue, cl_uint, Word, Word, Word, cl_uint, Word, Word);
-    clEnqueueSVMMemFill(Queue, Word, Word, Word, Word, cl_uint, Word, Word);
-    clEnqueueSVMMap(Queue, cl_uint, cl_bitfield, Word, Word, cl_uint, Word, Word);
-    clEnqueueSVMUnmap(Queue, Word, cl_uint, Word, Word);
-    clEnqueueSVMMigrateMem(Queue, cl_uint, Word, Word, cl_bitfield, cl_uint, Word, Word);
-    clSetKernelArgSVMPointer(Kernel, cl_uint, Word);
-    clSetKernelExecInfo(Kernel, cl_uint, Word, Word);
 }
 
 refusals! { "pipes", INVALID_OPERATION:

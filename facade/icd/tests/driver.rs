@@ -80,6 +80,14 @@ fn correct_programs_pass_and_checking_is_silent() {
 }
 
 #[test]
+fn pointers_name_memory() {
+    for name in ["shared_virtual_memory", "unified_shared_memory", "device_addresses"] {
+        scenario(name, &[]);
+        assert!(!scenario(name, CHECK).1.contains("stray"));
+    }
+}
+
+#[test]
 fn programs_compile_link_and_load_from_binaries() {
     scenario("compile_and_link", &[]);
     scenario("released_binary", &[]);

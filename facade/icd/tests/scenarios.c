@@ -84,7 +84,7 @@ static void handles(void) {
     SAYS(clEnqueueMarkerWithWaitList(queue, 1, (cl_event *)&x, NULL), CL_INVALID_EVENT_WAIT_LIST, "not a cl_event");
     SAYS(clEnqueueReadBuffer(queue, x, CL_TRUE, 60, 8, heard, 0, NULL, NULL), CL_INVALID_VALUE, "8 bytes at offset 60");
     SAYS(clBuildProgram(program, 0, NULL, "", NULL, NULL), CL_INVALID_OPERATION, "kernel objects");
-    SAYS(clEnqueueSVMUnmap(queue, heard, 0, NULL, NULL), CL_INVALID_OPERATION, "shared virtual memory");
+    SAYS(clEnqueueSVMUnmap(queue, heard, 0, NULL, NULL), CL_INVALID_VALUE, "no shared virtual memory");
     CHECK(!clCreatePipe(context, 0, 4, 4, NULL, &status) && status == CL_INVALID_OPERATION);
     size_t global = 10, local = 4;
     OK(launch(x, 1, 16, NULL));
@@ -444,6 +444,8 @@ static void careless(void) {
     MAKE(clCreateContext(NULL, 1, &device, listen, fleeting, &status));
 }
 
+#include "pointer_scenarios.c"
+
 int main(int argc, char **argv) {
     alarm(120);
     cl_platform_id platform;
@@ -460,6 +462,7 @@ int main(int argc, char **argv) {
      SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit)
      SCENARIO(long_loop) SCENARIO(compile_and_link) SCENARIO(released_binary) SCENARIO(extra_options) SCENARIO(images)
      SCENARIO(fences) SCENARIO(async_copies) SCENARIO(sub_groups) SCENARIO(unified_memory) SCENARIO(vendor)
+     SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses)
      SCENARIO(exit_from_thread) SCENARIO(thread_ends) abort)();
 
     // Parents go first: their children keep them alive.

@@ -1,5 +1,7 @@
 //! A launch: its grid and its arguments.
 
+use std::ops::Range;
+
 /// An NDRange. Unused dimensions have one group of one item at offset 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grid {
@@ -15,17 +17,54 @@ pub struct Grid {
 
 /// Where a buffer or image lies.
 ///
-/// Bindings start at their wgpu buffer's first byte and are a multiple of 16 bytes long.
+/// An allocation that is too large for one binding is cut into pages, which have consecutive slots. Bindings start at
+/// their wgpu buffer's first byte and are a multiple of 16 bytes long.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
-    /// Names the wgpu buffer within this launch: arguments that lie in the same one have the same slot.
+    /// Names the wgpu buffer that holds its first byte, within this launch.
     pub slot: u16,
-    /// Its first byte in the binding: a multiple of 16.
+    /// The number of slots that it reaches into.
+    pub pages: u16,
+    /// The base-2 logarithm of a page's size, if it reaches into several.
+    pub page_shift: u8,
+    /// Its first byte in the first binding: a multiple of 16.
     pub offset: u32,
     /// Its size in bytes.
-    pub size: u32,
-    /// The binding holds nothing else, unlike that of a sub-buffer or of buffers packed together.
+    pub size: u64,
+    /// Its bindings hold nothing else, unlike those of a sub-buffer or of buffers packed together.
     pub whole: bool,
+    /// The address of its first byte: a multiple of 16, below 2^48. It matters only if [`crate::Shader::uses_addresses`].
+    pub address: u64,
+}
+
+impl Memory {
+    /// Some bytes of an allocation whose pages have the slots from `first_slot`. A page's size is a power of two
+    /// unless there is only one. The address is left at 0.
+    #[inline]
+    pub fn within(first_slot: u16, total_bytes: u64, page_bytes: u64, bytes: Range<u64>) -> Memory {
+        let (size, address) = (bytes.end - bytes.start, 0);
+        if total_bytes <= page_bytes {
+            let (offset, whole) = (bytes.start as u32, size == total_bytes);
+            return Memory { slot: first_slot, pages: 1, page_shift: 0, offset, size, whole, address };
+        }
+        let shift = page_bytes.ilog2();
+        let first = bytes.start.min(total_bytes - 1) >> shift;
+        let last = (bytes.end.saturating_sub(1) >> shift).max(first);
+        Memory {
+            slot: first_slot + first as u16,
+            pages: (last + 1 - first) as u16,
+            page_shift: if last > first { shift as u8 } else { 0 },
+            offset: (bytes.start - (first << shift)) as u32,
+            size,
+            whole: bytes == (first << shift..((last + 1) << shift).min(total_bytes)),
+            address,
+        }
+    }
+
+    /// The slots that it reaches into.
+    pub fn slots(&self) -> Range<u16> {
+        self.slot..self.slot + self.pages
+    }
 }
 
 /// An image's format and extent. Its pixels are tightly packed.
@@ -53,29 +92,54 @@ pub enum Arg<'a> {
     Local(u32),
     /// A global or constant pointer.
     Buffer(Memory),
+    /// The same, pointing so many bytes past the memory's start.
+    Pointer(Memory, u64),
+    /// A pointer with this value, which lies in no allocation.
+    Address(u64),
     /// An image.
     Image(Memory, ImageLayout),
     /// The `CLK_` bits: 1 normalised coordinates; 2 clamp to edge, 4 clamp, 6 repeat, 8 mirrored repeat; 0x10 nearest,
     /// 0x20 linear.
     Sampler(u32),
+    /// For a checked launch: a rising list of 64-bit addresses, at which the unallocated parts of its indirect memory
+    /// begin and end in turn.
+    Gaps(Memory),
 }
 
 impl Arg<'_> {
-    pub(crate) fn memory(&self) -> Option<Memory> {
-        match *self {
-            Arg::Buffer(memory) | Arg::Image(memory, _) => Some(memory),
+    /// The memory that it lies in, if any.
+    pub fn memory(&self) -> Option<Memory> {
+        { *self }.memory_mut().copied()
+    }
+
+    /// The same, to change.
+    pub fn memory_mut(&mut self) -> Option<&mut Memory> {
+        match self {
+            Arg::Buffer(memory) | Arg::Pointer(memory, _) | Arg::Image(memory, _) | Arg::Gaps(memory) => Some(memory),
             _ => None,
         }
     }
 }
 
-/// One launch of a kernel. The arguments match the kernel's signature.
+/// One launch of a kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Launch<'a> {
     /// The NDRange.
     pub grid: Grid,
-    /// The arguments, in order.
+    /// The arguments that match the kernel's signature. Then the buffer of [`crate::Program::variables`], if the
+    /// program has any, and the indirect memory: what the kernel may reach only through pointers that it finds.
     pub args: &'a [Arg<'a>],
     /// Report accesses out of bounds.
     pub check: bool,
+    /// There is indirect memory, which is left out until [`crate::SpecializeError::NeedsIndirectMemory`] asks for it.
+    pub omits_indirect: bool,
+    /// The shader must take its first work-group as a parameter, so that the grid can be run in slices.
+    pub in_slices: bool,
+}
+
+impl<'a> Launch<'a> {
+    /// A launch that omits nothing, and runs whole.
+    pub fn new(grid: Grid, args: &'a [Arg<'a>], check: bool) -> Launch<'a> {
+        Launch { grid, args, check, omits_indirect: false, in_slices: false }
+    }
 }

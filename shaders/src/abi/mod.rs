@@ -16,10 +16,5 @@ pub use shader::{Binding, Dispatch, GLOBAL_FENCE, LOCAL_FENCE, Shader, Specializ
 pub(crate) use shader::{Scratch, Tiling};
 pub use signature::{Access, ArgInfo, ArgKind, Field, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};
-pub use variant::Variant;
 pub(crate) use variant::{ArgVariant, Placement};
-
-/// Tags tell objects apart in a pointer's high word. Arguments have their index plus one, so that a pointer stored by
-/// one launch means the same to the next.
-pub(crate) const FIRST_VARIABLE_TAG: u32 = 0x0001_0000;
-pub(crate) const FIRST_CONSTANT_TAG: u32 = 0x4000_0000;
+pub use variant::{TYPICAL_VARIABLES_ADDRESS, Variant};

@@ -3,7 +3,9 @@
 //! After the header come records. Each is the number of its [`RecordKind`] in the shader's [`ReportFormat`], then its
 //! words.
 
-use super::{FIRST_CONSTANT_TAG, printf};
+use std::collections::BTreeMap;
+
+use super::printf;
 use crate::ir::{Line, Symbol, Ty};
 
 /// The report buffer starts with this many bytes, which the host zeroes before a launch. Its first word then counts
@@ -36,9 +38,22 @@ pub enum Fault {
         /// Its length in bytes.
         length: u32,
         /// The object's size in bytes.
-        size: u32,
+        size: u64,
         /// What its offset should have been a multiple of. `None` if it lies outside.
         unmet_alignment: Option<u32>,
+        /// The work-item's global id.
+        item: [u32; 3],
+        /// Where the access stands in the source.
+        line: Option<Line>,
+    },
+    /// A checked launch met an access through a pointer into no object that it can reach, and skipped it.
+    StrayPointer {
+        /// The pointer.
+        address: u64,
+        /// The access was a write.
+        write: bool,
+        /// Its length in bytes.
+        length: u32,
         /// The work-item's global id.
         item: [u32; 3],
         /// Where the access stands in the source.
@@ -61,13 +76,19 @@ pub struct Report {
 pub(crate) enum RecordKind {
     /// The type and lanes of the format and each argument.
     Printf(Vec<(Ty, u8)>),
-    /// The words are the offset, the object's size and the work-item.
+    /// The words are the offset and the object's size, two each, and the work-item.
     BadAccess {
         object: Symbol,
         argument: Option<u32>,
         write: bool,
         length: u32,
         unmet_alignment: Option<u32>,
+        line: Option<Line>,
+    },
+    /// The words are the address and the work-item.
+    StrayPointer {
+        write: bool,
+        length: u32,
         line: Option<Line>,
     },
     LoopCap,
@@ -77,8 +98,8 @@ pub(crate) enum RecordKind {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReportFormat {
     pub kinds: Vec<RecordKind>,
-    /// The constants, in the order of their tags.
-    strings: Vec<Vec<u8>>,
+    /// The constants, by their tags.
+    strings: BTreeMap<u32, Vec<u8>>,
 }
 
 impl ReportFormat {
@@ -86,7 +107,7 @@ impl ReportFormat {
         self.kinds.iter().any(|kind| matches!(kind, RecordKind::Printf(_)))
     }
 
-    pub fn with_strings(&self, strings: Vec<Vec<u8>>) -> ReportFormat {
+    pub fn with_strings(&self, strings: BTreeMap<u32, Vec<u8>>) -> ReportFormat {
         ReportFormat { kinds: self.kinds.clone(), strings }
     }
 
@@ -111,21 +132,25 @@ impl ReportFormat {
                     object: object.to_string(),
                     argument: *argument,
                     write: *write,
-                    offset: (words.next()? as i32).into(),
+                    offset: next_long(words)? as i64,
                     length: *length,
-                    size: words.next()?,
+                    size: next_long(words)?,
                     unmet_alignment: *unmet_alignment,
                     item: [words.next()?, words.next()?, words.next()?],
                     line: line.clone(),
                 })
             }
+            RecordKind::StrayPointer { write, length, line } => report.faults.push(Fault::StrayPointer {
+                address: next_long(words)?,
+                write: *write,
+                length: *length,
+                item: [words.next()?, words.next()?, words.next()?],
+                line: line.clone(),
+            }),
             RecordKind::Printf(shapes) => {
                 let mut args = Vec::new();
                 for &(ty, count) in shapes {
-                    let mut lane = || {
-                        let low = u64::from(words.next()?);
-                        Some(if ty.bits() == 64 { low | u64::from(words.next()?) << 32 } else { low })
-                    };
+                    let mut lane = || if ty.bits() == 64 { next_long(words) } else { words.next().map(u64::from) };
                     let lanes: Vec<u64> = (0..count).map(|_| lane()).collect::<Option<_>>()?;
                     let text = lanes.first().filter(|_| ty == Ty::Ptr).and_then(|&address| self.text_at(address));
                     args.push(text.map_or(printf::Arg::Lanes(ty, lanes), printf::Arg::Text));
@@ -139,7 +164,11 @@ impl ReportFormat {
     }
 
     fn text_at(&self, address: u64) -> Option<&[u8]> {
-        let constant = self.strings.get(((address >> 32) as u32).checked_sub(FIRST_CONSTANT_TAG)? as usize)?;
+        let constant = self.strings.get(&((address >> 32) as u32))?;
         constant.get(address as u32 as usize..)?.split(|&byte| byte == 0).next()
     }
+}
+
+fn next_long(words: &mut impl Iterator<Item = u32>) -> Option<u64> {
+    Some(u64::from(words.next()?) | u64::from(words.next()?) << 32)
 }

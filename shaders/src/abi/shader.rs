@@ -2,7 +2,7 @@
 
 use super::report::ReportFormat;
 use super::{Arg, Grid, Launch, Report, Stepper};
-use crate::ir::Param;
+use crate::ir::{Param, little_endian};
 
 /// Why a kernel has no shader for a launch.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -12,7 +12,12 @@ pub enum SpecializeError {
     TooManyBuffers {
         /// The number of slots that fit.
         room: u32,
+        /// The slots that it uses.
+        slots: Vec<u16>,
     },
+    /// The kernel follows pointers that may lead out of its arguments. Add the indirect memory and try again.
+    #[error("the kernel needs the indirect memory that its launch omits")]
+    NeedsIndirectMemory,
     /// The kernel is beyond a limit of the compiler or the target.
     #[error("{0}")]
     Unsupported(String),
@@ -99,6 +104,12 @@ pub struct Shader {
     pub params: Vec<Param>,
     /// The indices of the arguments that it may write through.
     pub written_args: Vec<u32>,
+    /// The indices of the arguments whose address it may leave in a buffer.
+    pub exposed_args: Vec<u32>,
+    /// It accesses memory that is none of the kernel's own arguments: variables or indirect memory.
+    pub reaches_beyond_args: bool,
+    /// Its parameters include the [`crate::Memory::address`] of some argument.
+    pub uses_addresses: bool,
     /// It calls `printf`, so its report buffer should be large.
     pub prints: bool,
     /// For a stepped kernel, whose one dispatch runs a slice and is repeated until the kernel has finished.
@@ -114,6 +125,11 @@ impl Shader {
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
         let groups = if self.stepper.is_some() { [1; 3] } else { grid.groups };
         self.tiling.dispatches(groups)
+    }
+
+    /// How many of OpenCL's work-groups along x each workgroup runs: more than one if the kernel is coarsened.
+    pub fn groups_per_workgroup(&self) -> u32 {
+        self.tiling.groups_per_workgroup
     }
 
     /// The size of [`Binding::Scratch`] for a launch.
@@ -161,14 +177,17 @@ impl Launch<'_> {
         let memory = |index: u16| self.args[usize::from(index)].memory();
         match param {
             Param::Arg { index, word } => match self.args[usize::from(index)] {
-                Arg::Bytes(bytes) => {
-                    let part = bytes.chunks(4).nth(word.into()).unwrap_or_default();
-                    part.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
-                }
+                Arg::Bytes(bytes) => little_endian(bytes.chunks(4).nth(word.into()).unwrap_or_default()) as u32,
                 _ => 0,
             },
             Param::Offset(index) => memory(index).map_or(0, |memory| memory.offset),
-            Param::Size(index) => memory(index).map_or(0, |memory| memory.size),
+            Param::Size(index) => memory(index).map_or(0, |memory| half(memory.size, false)),
+            Param::SizeHigh(index) => memory(index).map_or(0, |memory| half(memory.size, true)),
+            Param::Address { index, high } => memory(index).map_or(0, |memory| half(memory.address, high)),
+            Param::Position { index, high } => match self.args[usize::from(index)] {
+                Arg::Pointer(_, position) | Arg::Address(position) => half(position, high),
+                _ => 0,
+            },
             Param::ImageExtent { index, dimension } => match self.args[usize::from(index)] {
                 Arg::Image(_, layout) => layout.extent[usize::from(dimension)],
                 _ => 0,

@@ -1,16 +1,28 @@
 //! The part of a launch on which shaders are specialised.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory};
 use crate::ir::Space;
 use crate::target::Target;
 
+/// Where a shader for [`Variant::typical`] takes the program's variables to lie.
+pub const TYPICAL_VARIABLES_ADDRESS: u64 = 1 << 47;
+
 /// How a memory argument is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Placement {
     Whole(u16),
     Window(u16),
+    /// It lies in several bindings, of `2^shift` bytes each.
+    Paged {
+        slot: u16,
+        pages: u16,
+        shift: u8,
+        whole: bool,
+    },
     /// It is the same memory as this earlier argument.
     Alias(u16),
 }
@@ -21,8 +33,31 @@ pub(crate) enum ArgVariant {
     Null,
     Local(u32),
     Buffer(Placement),
-    Image { placement: Placement, order: u16, channel_type: u16 },
+    /// It points past the start of its memory, by a multiple of 16 bytes or not.
+    Pointer {
+        placement: Placement,
+        aligned: bool,
+    },
+    Address,
+    Gaps(Placement),
+    Image {
+        placement: Placement,
+        order: u16,
+        channel_type: u16,
+    },
     Sampler(u32),
+}
+
+impl ArgVariant {
+    pub fn placement(self) -> Option<Placement> {
+        match self {
+            ArgVariant::Buffer(placement)
+            | ArgVariant::Gaps(placement)
+            | ArgVariant::Pointer { placement, .. }
+            | ArgVariant::Image { placement, .. } => Some(placement),
+            _ => None,
+        }
+    }
 }
 
 /// All that a shader assumes of its launches: the key for caching pipelines.
@@ -38,14 +73,21 @@ pub struct Variant {
     /// Then the sum of two cannot overflow.
     pub(crate) small_integers: bool,
     pub(crate) check: bool,
+    pub(crate) omits_indirect: bool,
+    /// The launch gives each buffer's address. Otherwise the high word is the argument's index plus one.
+    pub(crate) has_addresses: bool,
 }
 
 impl Variant {
     /// The variant of a launch. It allocates nothing for up to 24 arguments.
     pub fn of(kernel: &KernelInfo, launch: &Launch, target: &Target) -> Variant {
-        let Launch { grid, args, check } = *launch;
+        let Launch { grid, args, check, omits_indirect, in_slices } = *launch;
         let place = |index: usize, memory: Memory| match args[..index].iter().position(|a| a.memory() == Some(memory)) {
             Some(earlier) => Placement::Alias(earlier as u16),
+            None if memory.pages > 1 => {
+                let Memory { slot, pages, page_shift: shift, whole, .. } = memory;
+                Placement::Paged { slot, pages, shift, whole }
+            }
             None if memory.whole => Placement::Whole(memory.slot),
             None => Placement::Window(memory.slot),
         };
@@ -55,7 +97,12 @@ impl Variant {
             // The room is rounded up anyway, and programs that overrun a little work on native drivers.
             Arg::Local(bytes) if !check => ArgVariant::Local(bytes.checked_next_multiple_of(16).unwrap_or(bytes)),
             Arg::Local(bytes) => ArgVariant::Local(bytes),
-            Arg::Buffer(memory) => ArgVariant::Buffer(place(index, memory)),
+            Arg::Buffer(memory) | Arg::Pointer(memory, 0) => ArgVariant::Buffer(place(index, memory)),
+            Arg::Pointer(memory, position) => {
+                ArgVariant::Pointer { placement: place(index, memory), aligned: position.is_multiple_of(16) }
+            }
+            Arg::Address(_) => ArgVariant::Address,
+            Arg::Gaps(memory) => ArgVariant::Gaps(place(index, memory)),
             Arg::Image(memory, layout) => ArgVariant::Image {
                 placement: place(index, memory),
                 order: layout.order as u16,
@@ -74,19 +121,31 @@ impl Variant {
             local_size: grid.local_size,
             args: args.iter().enumerate().map(variant_of).collect(),
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
-            one_dispatch: grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
+            one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
             small_integers: kernel.args.iter().zip(args).all(is_small),
             check,
+            omits_indirect,
+            has_addresses: true,
         }
     }
 
-    /// The slot of a memory argument that is no other's alias.
-    pub(crate) fn slot(&self, index: u16) -> Option<u16> {
-        match self.args[usize::from(index)] {
-            ArgVariant::Buffer(Placement::Whole(slot) | Placement::Window(slot))
-            | ArgVariant::Image { placement: Placement::Whole(slot) | Placement::Window(slot), .. } => Some(slot),
-            _ => None,
+    /// The slots of a memory argument that is no other's alias.
+    pub(crate) fn slots(&self, index: u16) -> Range<u16> {
+        match self.args[usize::from(index)].placement() {
+            Some(Placement::Whole(slot) | Placement::Window(slot)) => slot..slot + 1,
+            Some(Placement::Paged { slot, pages, .. }) => slot..slot + pages,
+            Some(Placement::Alias(_)) | None => 0..0,
         }
+    }
+
+    pub(crate) fn is_paged(&self, index: u16) -> bool {
+        self.slots(index).len() > 1
+    }
+
+    /// Whether two memory arguments have a binding in common.
+    pub(crate) fn share_binding(&self, one: u16, other: u16) -> bool {
+        let (one, other) = (self.slots(one), self.slots(other));
+        one.start < other.end && other.start < one.end
     }
 
     /// A variant for showing a kernel without a launch: every buffer is distinct, each `__local` argument has
@@ -112,6 +171,8 @@ impl Variant {
             one_dispatch: true,
             small_integers: false,
             check: false,
+            omits_indirect: false,
+            has_addresses: false,
         }
     }
 }

@@ -9,5 +9,5 @@ mod uniformity;
 pub(crate) use alignment::{alignment, granule};
 pub(crate) use flow::{Flow, Origin, exit_tests};
 pub(crate) use linear::Linear;
-pub(crate) use points_to::PointsTo;
+pub(crate) use points_to::{PointsTo, stored_by};
 pub(crate) use uniformity::Uniformity;

@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{Flow, Origin};
-use crate::ir::{Action, Def, Effect, ObjectId, Op, Ty, Value};
+use crate::ir::{Action, Def, Effect, Input, ObjectId, Op, Param, Ty, Value};
 
 /// What a pointer may point into.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Pointees {
     pub objects: SmallVec<[ObjectId; 2]>,
-    /// It came out of memory or arithmetic, so it may point into any argument, constant or escaped variable.
+    /// It came out of memory or arithmetic, so it may point into any buffer, constant or escaped variable.
     pub unknown: bool,
 }
 
@@ -32,7 +32,7 @@ impl Pointees {
 }
 
 /// The values that an effect puts into memory.
-fn stored_by(effect: &Effect) -> &[Value] {
+pub(crate) fn stored_by(effect: &Effect) -> &[Value] {
     match effect.action {
         Action::Store(_) | Action::Atomic(..) => &effect.args[1..],
         _ => &[],
@@ -44,10 +44,11 @@ impl PointsTo {
         let function = flow.function;
         let mut pointees = vec![Pointees::default(); function.values.len()];
         // An address may travel in numbers of any type, whole or in pieces, so they all remember where it pointed.
-        let casts = function.has_op(|op| op == Op::IntToPtr);
+        let stored = || flow.effects.iter().flat_map(|(effect, _)| stored_by(effect));
+        let casts = function.has_op(|op| matches!(op, Op::IntToPtr | Op::PtrToInt))
+            || stored().any(|&value| function.ty(value) == Ty::Ptr);
         let carries = |value: &Value| function.ty(*value) == Ty::Ptr || (casts && function.ty(*value) != Ty::Bool);
         let carriers: Vec<Value> = function.all_values().filter(carries).collect();
-        let stored = || flow.effects.iter().flat_map(|(effect, _)| stored_by(effect));
         let mut changed = true;
         while std::mem::take(&mut changed) {
             let memory_holds_pieces = stored().any(|value| pointees[value.index()] != Pointees::default());
@@ -56,6 +57,8 @@ impl PointsTo {
                 match (function.def(value), flow.origin(value)) {
                     (Def::Address(object), _) => found.objects = [object].into_iter().collect(),
                     (Def::Op(Op::PtrAdd, [base, ..]), _) => found.add(&pointees[base.index()]),
+                    // The host may pass an address in a long or in a struct.
+                    (Def::Op(Op::Input(Input::Param(Param::Arg { word: 1.., .. })), _), _) => found.unknown = true,
                     (Def::Bound, Origin::Effect(..) | Origin::Outside) if function.ty(value).bits() == 64 => {
                         found.unknown = true;
                     }

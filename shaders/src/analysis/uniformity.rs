@@ -36,7 +36,7 @@ impl<'f> Uniformity<'f> {
         let may_vary = function.objects.iter().map(|object| match object.storage {
             Storage::Constant => false,
             Storage::Argument(index) => {
-                unknown_store || written.iter().any(|&other| variant.slot(index) == variant.slot(other))
+                unknown_store || written.iter().any(|&other| variant.share_binding(index, other))
             }
             _ => true,
         });

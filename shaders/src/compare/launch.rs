@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::Experiment;
+use super::buffers::{Addressing, Variables};
 use crate::abi::{Arg, ArgKind, Dispatch, KernelInfo, Tiling};
-use crate::ir::interpret::{Choices, Executable, Group, Machine, Memory, Trap, Window};
-use crate::ir::{Feature, Input, Query, Stage, Symbol, Ty};
+use crate::ir::interpret::{Choices, Executable, Group, Machine, Memory, Trap};
+use crate::ir::{Feature, Input, Query, Stage, Symbol, Ty, little_endian};
 use crate::target::Target;
 
 /// How an entry point is dispatched.
@@ -23,6 +24,7 @@ pub(super) struct Run<'a> {
     pub experiment: &'a Experiment<'a>,
     pub target: &'a Target,
     pub constants: &'a [u8],
+    pub variables: Option<Variables>,
     /// `None` until the kernel has become an entry point.
     pub entry: Option<Entry>,
     pub stage: Stage,
@@ -30,7 +32,7 @@ pub(super) struct Run<'a> {
 }
 
 pub(super) struct Interpreted {
-    pub bindings: Vec<Vec<u8>>,
+    pub buffers: Vec<Vec<u8>>,
     pub operations: u64,
     pub called: FxHashSet<Symbol>,
 }
@@ -44,17 +46,10 @@ struct Position<'a> {
 }
 
 impl Run<'_> {
-    pub fn windows(&self) -> Vec<Option<Window>> {
-        let window = |arg: &Arg| {
-            let memory = arg.memory()?;
-            Some(Window { slot: memory.slot, bytes: memory.offset as usize..(memory.offset + memory.size) as usize })
-        };
-        self.experiment.launch.args.iter().map(window).collect()
-    }
-
-    pub fn interpret(&self, code: &Executable, choices: Choices) -> Result<Interpreted, Trap> {
+    pub fn interpret(&self, code: &Executable, choices: Choices, addressing: Addressing) -> Result<Interpreted, Trap> {
         let robust = [self.target.features.robust_buffers, self.target.features.drops_outside_stores];
-        let memory = Memory::new(self.experiment.bindings, &self.windows(), self.constants, robust, choices);
+        let memory =
+            Memory::new(self.experiment.lay_out(self.variables.as_ref(), addressing), self.constants, robust, choices);
         let mut machine = Machine::new(code, memory, choices, self.fuel);
         let mut positions = self.positions();
         if choices.reversed {
@@ -66,7 +61,7 @@ impl Run<'_> {
             machine.run(&self.name, &position, &args)?;
         }
         let Machine { memory, fuel, called, .. } = machine;
-        Ok(Interpreted { bindings: memory.into_bindings(), operations: self.fuel - fuel, called })
+        Ok(Interpreted { buffers: memory.into_buffers(), operations: self.fuel - fuel, called })
     }
 
     fn positions(&self) -> Vec<Position<'_>> {
@@ -91,11 +86,13 @@ impl Run<'_> {
             match (*arg, &info.kind) {
                 (Arg::Bytes(bytes), &ArgKind::Value { scalar, lanes }) => {
                     let lanes = bytes.chunks(Ty::from(scalar).bytes() as usize).take(lanes.into());
-                    params
-                        .extend(lanes.map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))));
+                    params.extend(lanes.map(little_endian));
                 }
                 (Arg::Bytes(bytes), _) => params.push(memory.private_copy(&name, bytes)),
-                (Arg::Null | Arg::Buffer(_), _) => params.push(memory.argument(index)),
+                (Arg::Null | Arg::Buffer(_) | Arg::Gaps(_), _) => params.push(memory.argument(index)),
+                (Arg::Pointer(_, position) | Arg::Address(position), _) => {
+                    params.push(memory.argument(index) + position)
+                }
                 (Arg::Local(size), _) => params.push(memory.local(&name, size)?),
                 (Arg::Sampler(bits), _) => params.push(bits.into()),
                 (Arg::Image(_, layout), _) => {

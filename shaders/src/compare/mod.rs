@@ -1,6 +1,7 @@
 //! Interprets a kernel as the front end made it, and again after each pass, and names the first pass that changes its
 //! result. It is a tool for tests, and needs no GPU.
 
+mod buffers;
 mod launch;
 mod source;
 
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use self::buffers::{Addressing, Variables};
 use self::launch::{Entry, Interpreted, Run};
 use crate::abi::{KernelInfo, Launch, SpecializeError, Variant};
 use crate::ir::interpret::{Choices, Executable, Trap};
@@ -21,17 +23,19 @@ const MAX_OPERATIONS: u64 = 20_000_000;
 /// Emulation may make it this many times longer.
 const MAX_GROWTH: u64 = 1000;
 
-/// The kernel must give one result under each of these. The passes are run under the first.
-const CHOICES: [Choices; 2] =
-    [Choices { garbage: 0x9e37_79b9_7f4a_7c15, reversed: false }, Choices { garbage: 0, reversed: true }];
+/// The passes are run under the first of these, and the kernel must give the same result under the second.
+const CHOICES: Choices = Choices { garbage: 0x9e37_79b9_7f4a_7c15, reversed: false };
+const OTHER_CHOICES: Choices = Choices { garbage: 0, reversed: true };
 
 /// A launch with its data.
 #[derive(Clone, Copy, Debug)]
 pub struct Experiment<'a> {
     /// The grid and the arguments.
     pub launch: Launch<'a>,
-    /// The contents of each binding, by slot.
-    pub bindings: &'a [Vec<u8>],
+    /// The contents of each buffer, padded to 16 bytes.
+    pub buffers: &'a [Vec<u8>],
+    /// The size of each buffer's pages. The slots are the pages of all buffers, in order.
+    pub page_bytes: &'a [usize],
     /// The number of lanes in a subgroup, up to 128.
     pub subgroup_size: u32,
 }
@@ -41,8 +45,8 @@ pub struct Experiment<'a> {
 pub enum Verdict {
     /// Every pass kept the result.
     Agrees {
-        /// The bindings after the launch.
-        bindings: Vec<Vec<u8>>,
+        /// The buffers after the launch.
+        buffers: Vec<Vec<u8>>,
         /// The passes that ran.
         passes: Vec<&'static str>,
     },
@@ -62,7 +66,7 @@ pub struct Difference {
     pub function: String,
     /// What happened.
     pub symptom: String,
-    /// The bindings as the kernel leaves them before any pass. Empty if it was not run, or has no right result.
+    /// The buffers as the kernel leaves them before any pass. Empty if it was not run, or has no right result.
     pub expected: Vec<Vec<u8>>,
 }
 
@@ -108,12 +112,17 @@ pub(crate) fn compare(
     let source = source::gather(&translation.linker, &kernel.name.as_str().into());
     let functions = source.functions.iter().map(|function| (function.name.clone(), function)).collect();
     let code = Executable { functions, constants: &source.constants, arrays: &translation.arrays };
+    let globals = &translation.linker.globals;
+    let extents =
+        globals.variables(modules).map(|(global, start)| start as usize..start as usize + global.item.bytes.len());
     let run = Run {
         kernel,
         name: source.functions[0].name.clone(),
         experiment,
         target,
         constants: &translation.shader.constants,
+        variables: (globals.variable_bytes > 0)
+            .then(|| Variables { index: kernel.args.len(), extents: extents.collect() }),
         entry: None,
         stage: Stage::Source,
         fuel: MAX_OPERATIONS,
@@ -129,18 +138,20 @@ struct Comparison<'a> {
 impl<'a> Comparison<'a> {
     fn verdict(mut self, versions: &'a [Version]) -> Verdict {
         let mut references = Vec::new();
-        for choices in CHOICES {
-            match self.run.interpret(&self.code, choices) {
+        let has_windows = self.run.experiment.launch.args.iter().any(|arg| arg.memory().is_some_and(|it| !it.whole));
+        let runs = [(CHOICES, Addressing::Given), (OTHER_CHOICES, Addressing::Moved), (CHOICES, Addressing::Separate)];
+        for (choices, addressing) in runs.into_iter().take(2 + usize::from(has_windows)) {
+            match self.run.interpret(&self.code, choices, addressing) {
                 Ok(reference) => references.push(reference),
                 Err(Trap::Contradiction(claim)) => return differs("front", &self.run.name, claim),
                 Err(stray @ Trap::OutOfBounds(_)) => return self.check_guards(versions, &stray),
                 Err(trap) => return Verdict::Undefined(trap.to_string()),
             }
         }
-        if references.iter().any(|other| other.bindings != references[0].bindings) {
+        if references[0].buffers != references[1].buffers {
             return Verdict::Undefined("its result depends on an order, an address or an undefined value".into());
         }
-        let Interpreted { bindings, operations, mut called } = references.swap_remove(0);
+        let Interpreted { buffers, operations, mut called } = references.swap_remove(0);
         self.run.fuel = MAX_GROWTH * (operations + 1000);
         for version in versions {
             let name = &version.function.name;
@@ -149,21 +160,21 @@ impl<'a> Comparison<'a> {
             if !called.contains(name) {
                 continue;
             }
-            match self.check(&bindings) {
+            match self.check(&buffers) {
                 Ok(now_called) => called = now_called,
                 Err(symptom) => {
                     self.install(version, &version.before_dce);
-                    let pass = if self.check(&bindings).is_ok() { "dce" } else { version.pass };
+                    let pass = if self.check(&buffers).is_ok() { "dce" } else { version.pass };
                     return Verdict::Differs(Difference {
                         pass,
                         function: name.to_string(),
                         symptom,
-                        expected: bindings,
+                        expected: buffers,
                     });
                 }
             }
         }
-        Verdict::Agrees { bindings, passes: versions.iter().map(|version| version.pass).collect() }
+        Verdict::Agrees { buffers, passes: versions.iter().map(|version| version.pass).collect() }
     }
 
     fn install(&mut self, version: &Version, function: &'a Function) {
@@ -176,22 +187,22 @@ impl<'a> Comparison<'a> {
 
     /// Runs the code as it now stands, and gives the functions that ran.
     fn check(&self, expected: &[Vec<u8>]) -> Result<FxHashSet<Symbol>, String> {
-        let Interpreted { bindings, called, .. } =
-            self.run.interpret(&self.code, CHOICES[0]).map_err(|trap| trap.to_string())?;
-        first_difference(expected, &bindings, |_, _| true).map_or(Ok(called), Err)
+        let Interpreted { buffers, called, .. } =
+            self.run.interpret(&self.code, CHOICES, Addressing::Given).map_err(|trap| trap.to_string())?;
+        first_difference(expected, &buffers, |_, _| true).map_or(Ok(called), Err)
     }
 
     /// A kernel that strays has no right result, but its shader must keep within its arrays and its arguments.
     fn check_guards(mut self, versions: &'a [Version], stray: &Trap) -> Verdict {
         versions.iter().for_each(|version| self.install(version, &version.function));
-        let windows = self.run.windows();
-        let is_outside = |slot: usize, byte: usize| {
+        let windows = self.run.experiment.windows();
+        let is_outside = |buffer: usize, byte: usize| {
             // Guards work on whole cells, of up to 16 bytes.
-            let mut own = windows.iter().flatten().filter(|window| usize::from(window.slot) == slot);
+            let mut own = windows.iter().flatten().filter(|window| window.buffer == buffer);
             own.all(|window| !(window.bytes.start..window.bytes.end.next_multiple_of(16)).contains(&byte))
         };
-        let symptom = match self.run.interpret(&self.code, CHOICES[0]) {
-            Ok(after) => first_difference(self.run.experiment.bindings, &after.bindings, is_outside),
+        let symptom = match self.run.interpret(&self.code, CHOICES, Addressing::Given) {
+            Ok(after) => first_difference(self.run.experiment.buffers, &after.buffers, is_outside),
             Err(trap @ Trap::OutOfBounds(_)) => Some(trap.to_string()),
             Err(_) => None,
         };
@@ -203,8 +214,8 @@ impl<'a> Comparison<'a> {
 }
 
 fn first_difference(expected: &[Vec<u8>], found: &[Vec<u8>], counts: impl Fn(usize, usize) -> bool) -> Option<String> {
-    expected.iter().zip(found).enumerate().find_map(|(slot, (expected, found))| {
-        let byte = (0..expected.len()).find(|&byte| expected[byte] != found[byte] && counts(slot, byte))?;
-        Some(format!("byte {byte} of buffer {slot} is {:#04x}, not {:#04x}", found[byte], expected[byte]))
+    expected.iter().zip(found).enumerate().find_map(|(buffer, (expected, found))| {
+        let byte = (0..expected.len()).find(|&byte| expected[byte] != found[byte] && counts(buffer, byte))?;
+        Some(format!("byte {byte} of buffer {buffer} is {:#04x}, not {:#04x}", found[byte], expected[byte]))
     })
 }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::ir::*;
-use crate::link::{Definition, Linker, Scope};
+use crate::link::{Definition, Home, Linker, Scope};
 
 pub(super) struct Gathered {
     /// The kernel comes first.
@@ -23,7 +23,7 @@ pub(super) fn gather(linker: &Linker, kernel: &Symbol) -> Gathered {
         let mut function = Function { name: gatherer.name(scope, &item.name), ..item.clone() };
         gatherer.bind_calls(scope, &mut function.body);
         for object in function.objects.iter_mut().filter(|object| object.storage == Storage::Constant) {
-            object.name = gatherer.constant(scope, &object.name);
+            (object.name, object.storage) = gatherer.global(scope, &object.name);
         }
         gatherer.gathered.functions.push(function);
     }
@@ -51,15 +51,24 @@ impl<'a> Gatherer<'_, 'a> {
         name
     }
 
-    fn constant(&mut self, from: Scope<'a>, name: &Symbol) -> Symbol {
-        let Some(Definition { scope, item }) = self.linker.resolver.constant(from, name) else { return name.clone() };
+    fn global(&mut self, from: Scope<'a>, name: &Symbol) -> (Symbol, Storage) {
+        let Some(definition @ Definition { scope, item }) = self.linker.resolver.global(from, name) else {
+            return (name.clone(), Storage::Constant);
+        };
         let linked = self.name(scope, name);
+        let tag = match self.linker.globals.home(definition) {
+            Some(Home::Variable(offset)) => return (linked, Storage::Variable(offset as u32)),
+            Some(Home::Constant(tag)) => tag,
+            None => u32::MAX - self.gathered.constants.len() as u32,
+        };
         if !self.gathered.constants.contains_key(&linked) {
-            self.gathered.constants.insert(linked.clone(), item.clone());
-            let pointers = item.pointers.iter().map(|(at, target)| (*at, self.constant(scope, target))).collect();
-            self.gathered.constants.insert(linked.clone(), Global { pointers, ..item.clone() });
+            self.gathered.constants.insert(linked.clone(), Constant { global: item.clone(), tag });
+            let pointers = item.pointers.iter().map(|(at, target)| (*at, self.global(scope, target).0)).collect();
+            self.gathered
+                .constants
+                .insert(linked.clone(), Constant { global: Global { pointers, ..item.clone() }, tag });
         }
-        linked
+        (linked, Storage::Constant)
     }
 
     fn bind_calls(&mut self, scope: Scope<'a>, region: &mut Region) {

@@ -114,9 +114,14 @@ impl Options {
         self.unsafe_math && self.finite_math
     }
 
+    /// Whether the language has the generic address space, and variables in global memory.
+    pub fn has_generic_space(&self) -> bool {
+        self.version >= 200
+    }
+
     /// Where a pointer points if its type does not say.
     pub fn default_pointer_space(&self) -> Space {
-        if self.version == 200 { Space::Generic } else { Space::Private }
+        if self.has_generic_space() { Space::Generic } else { Space::Private }
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Builder {
     pub(super) facts: FxHashMap<Value, Range>,
     /// What to forget when an arm ends.
     pub(super) undo: Vec<Undo>,
-    constants: FxHashMap<Symbol, ObjectId>,
+    globals: FxHashMap<Symbol, ObjectId>,
     line: Option<Line>,
     effects: u32,
     /// How deep simplification has recursed.
@@ -49,7 +49,7 @@ impl Builder {
             known: FxHashMap::default(),
             facts: FxHashMap::default(),
             undo: Vec::new(),
-            constants: FxHashMap::default(),
+            globals: FxHashMap::default(),
             line: None,
             effects: 0,
             depth: 0,
@@ -157,11 +157,16 @@ impl Builder {
 
     /// The address of a [`Global`].
     pub fn global(&mut self, name: &Symbol) -> Value {
-        if let Some(&object) = self.constants.get(name) {
+        self.shared_object(Object { name: name.clone(), storage: Storage::Constant, size: 0 })
+    }
+
+    /// The address of an object that is the same wherever its name occurs.
+    pub(crate) fn shared_object(&mut self, Object { name, storage, size }: Object) -> Value {
+        if let Some(&object) = self.globals.get(&name) {
             return self.address(object);
         }
-        self.constants.insert(name.clone(), ObjectId(self.function.objects.len() as u32));
-        self.variable(name.clone(), Storage::Constant, 0)
+        self.globals.insert(name.clone(), ObjectId(self.function.objects.len() as u32));
+        self.variable(name, storage, size)
     }
 
     pub(crate) fn address(&mut self, object: ObjectId) -> Value {
@@ -351,7 +356,11 @@ impl Builder {
         }
         let (range, zeros) = match def {
             Def::Const(bits) if !ty.is_float() => (Range::exactly(bits), bits.trailing_zeros().min(ty.bits())),
-            Def::Address(_) => (Range::full(ty), 32),
+            Def::Address(object) => match self.function.objects[object.index()].storage {
+                // Until it is linked, a constant may be a variable.
+                Storage::Argument(_) | Storage::Variable(_) | Storage::Constant => (Range::full(ty), BUFFER_ZEROS),
+                _ => (Range::full(ty), 32),
+            },
             _ => (Range::full(ty), 0),
         };
         let value = self.push_value(ValueData { ty, def, range, zeros: zeros as u8, name: None });

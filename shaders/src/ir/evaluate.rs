@@ -115,3 +115,8 @@ fn evaluate_float(op: Op, ty: Ty, from: Ty, [a, b, c]: [f64; 3]) -> Option<u64> 
     // Hosts disagree on the sign of a new NaN.
     Some(bits_of(ty, if value.is_nan() { f64::NAN } else { value }))
 }
+
+/// The number that up to eight bytes spell, the lowest first.
+pub(crate) fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+}

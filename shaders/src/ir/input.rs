@@ -1,6 +1,6 @@
 //! What a shader is given by its launch.
 
-use super::{Builder, Op, Range, Ty, Value};
+use super::{BUFFER_ZEROS, Builder, Op, Range, Ty, Value};
 
 /// A value that WGSL hands to the entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,10 +29,22 @@ pub enum Param {
         index: u16,
         word: u16,
     },
-    /// A memory argument's offset in its binding, in bytes.
+    /// A memory argument's offset in its first binding, in bytes.
     Offset(u16),
     /// A memory argument's size in bytes.
     Size(u16),
+    /// The high word of that size, for one that lies in several bindings.
+    SizeHigh(u16),
+    /// The address of a memory argument's first byte.
+    Address {
+        index: u16,
+        high: bool,
+    },
+    /// How many bytes past that first one a pointer points.
+    Position {
+        index: u16,
+        high: bool,
+    },
     ImageExtent {
         index: u16,
         dimension: u8,
@@ -73,5 +85,19 @@ impl Builder {
     /// A word of the parameter block.
     pub(crate) fn param(&mut self, param: Param) -> Value {
         self.input(Input::Param(param), u32::MAX)
+    }
+
+    /// Two words of the parameter block, the low one first.
+    pub(crate) fn long_param(&mut self, halves: [Param; 2]) -> Value {
+        let halves = halves.map(|half| self.param(half));
+        self.repack(&halves, Ty::I64)[0]
+    }
+
+    /// The address of a memory argument, as an integer.
+    pub(crate) fn address_param(&mut self, index: u16) -> Value {
+        let [low, high] = [false, true].map(|high| Param::Address { index, high });
+        let word = self.param(low);
+        self.declare(word, Range::full(Ty::I32), BUFFER_ZEROS);
+        self.long_param([low, high])
     }
 }

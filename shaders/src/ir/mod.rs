@@ -4,6 +4,7 @@
 //! definition to the end of the region that holds it; it leaves a construct as one of its results. Only [`Builder`]
 //! makes functions, and a pass is a copy through one.
 
+mod address;
 mod array;
 mod builder;
 mod channel;
@@ -22,10 +23,11 @@ mod verify;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub(crate) use address::{BUFFER_ZEROS, FIRST_CONSTANT_TAG, FIRST_LOCAL_TAG, FIRST_PRIVATE_TAG};
 pub(crate) use array::{Array, ArraySpace};
 pub use builder::Builder;
 pub use channel::{Channel, Transfer};
-pub(crate) use evaluate::{evaluate, float_of};
+pub(crate) use evaluate::{evaluate, float_of, little_endian};
 pub use input::{Input, Param};
 pub use op::{Action, Atomic, Feature, Fences, MemoryAccess, Op, Query, Step, Subgroup};
 pub(crate) use print::Listing;
@@ -192,14 +194,23 @@ pub enum Storage {
     Scratch,
     /// One for each work-group.
     Local,
-    /// It is the [`Global`] that its name resolves to, like the symbol of a call.
+    /// It is the [`Global`] that its name resolves to, like the symbol of a call. Once linked, it is read-only.
     Constant,
+    /// A program-scope variable, at this offset in the buffer of the program's variables. Only linking makes these.
+    Variable(u32),
     /// The buffer of the kernel's argument with this index.
     Argument(u16),
     /// The buffer of the program's channels.
     Channels,
     /// The buffer in which a stepped kernel rests.
     Frames,
+}
+
+impl Storage {
+    /// Whether the launch gives its address.
+    pub(crate) fn is_buffer(&self) -> bool {
+        matches!(self, Storage::Argument(_) | Storage::Variable(_))
+    }
 }
 
 /// A run of bytes that pointers point into.
@@ -329,21 +340,52 @@ pub struct Function {
     pub(crate) labels: u32,
 }
 
-/// A program-scope constant or a string literal.
+/// A program-scope or static variable, or a string literal.
 #[derive(Clone, Debug)]
 #[allow(missing_docs)]
 pub struct Global {
     pub name: Symbol,
     /// Other modules may refer to it.
     pub exported: bool,
+    /// `Constant` or `Global`.
+    pub space: Space,
+    /// Kernels may change it, and it keeps its value from one launch to the next.
+    pub writable: bool,
+    /// Its first value.
     pub bytes: Vec<u8>,
-    /// The pointers among its bytes: where each lies, and the constant that it points into. The eight bytes there hold
-    /// the offset into that constant.
+    /// The pointers among its bytes: where each lies, and the global that it points into. The eight bytes there hold
+    /// the offset into that global.
     pub pointers: Vec<(u32, Symbol)>,
 }
 
+impl Global {
+    /// Its bytes, with each pointer made an address.
+    pub(crate) fn relocated(&self, address_of: impl Fn(&Symbol) -> u64) -> Vec<u8> {
+        let mut bytes = self.bytes.clone();
+        for (offset, target) in &self.pointers {
+            let Some(pointer) = bytes[*offset as usize..].first_chunk_mut() else { continue };
+            *pointer = address_of(target).wrapping_add(u64::from_le_bytes(*pointer)).to_le_bytes();
+        }
+        bytes
+    }
+}
+
+/// A read-only global once it is linked.
+#[derive(Clone, Debug)]
+pub(crate) struct Constant {
+    pub global: Global,
+    /// The high word of its address, which is the same in all kernels of the program.
+    pub tag: u32,
+}
+
+impl Constant {
+    pub fn address(&self) -> u64 {
+        u64::from(self.tag) << 32
+    }
+}
+
 /// The constants that a kernel reaches, by their linked names.
-pub(crate) type Constants = FxHashMap<Symbol, Global>;
+pub(crate) type Constants = FxHashMap<Symbol, Constant>;
 
 /// The IR of one translation unit.
 #[derive(Clone, Debug, Default)]

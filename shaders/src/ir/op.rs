@@ -96,7 +96,7 @@ pub enum Op {
     SToF,
     UToF,
     FConvert,
-    /// `Ptr` to `I64`, and back. Null is 0, and every object starts at a multiple of 2^32.
+    /// `Ptr` to `I64`, and back. Null is 0, and `address.rs` says where objects lie.
     PtrToInt,
     IntToPtr,
 

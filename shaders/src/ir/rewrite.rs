@@ -173,10 +173,10 @@ impl<'a, 'b> Rewriter<'a, 'b> {
     }
 
     pub fn copy_address(&mut self, object: ObjectId) -> Value {
-        let Object { name, storage, size } = &self.from.objects[object.index()];
-        match storage {
-            Storage::Constant => self.b.global(name),
-            _ => self.b.variable(name.clone(), storage.clone(), *size),
+        let object = self.from.objects[object.index()].clone();
+        match object.storage {
+            Storage::Constant | Storage::Variable(_) => self.b.shared_object(object),
+            _ => self.b.variable(object.name, object.storage, object.size),
         }
     }
 

@@ -67,6 +67,11 @@ impl Builder {
             Sub => match self.def(a) {
                 Def::Op(Add, [x, y, _]) if x == b => y,
                 Def::Op(Add, [x, y, _]) if y == b => x,
+                // The distance between two addresses in one buffer.
+                Def::Op(Add, [x, y, _]) if ty == Ty::I64 => match self.def(b) {
+                    Def::Op(Add, [base, offset, _]) if base == x => self.binary(Sub, y, offset),
+                    _ => return None,
+                },
                 _ => return None,
             },
             // Constants move outward, where they merge and become the offsets of loads.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::resolve::{Resolver, Scope};
+use super::globals::GlobalMap;
+use super::resolve::{Definition, Resolver, Scope};
 use crate::abi::{KernelInfo, SpecializeError};
 use crate::front::Unit;
 use crate::front::diagnostic::BuildLog;
-use crate::ir::{Action, Effect, Function, Module, Node, Region, Storage, Symbol};
+use crate::ir::{Action, Effect, Function, Global, Module, Node, Region, Storage, Symbol};
 use crate::limits;
 use crate::target::Target;
 
@@ -74,10 +75,16 @@ pub(crate) fn check(
             checker.measure((unit, &function.name), &mut Vec::new());
         }
         for (_, target) in module.globals.iter().flat_map(|global| &global.pointers) {
-            if checker.lacks_constant(unit, target) {
+            if checker.lacks_global(unit, target) {
                 checker.undefined(unit, target);
             }
         }
+    }
+    let limit = limits::MAX_VARIABLE_BYTES;
+    let ends_beyond = |&(global, offset): &(Definition<Global>, u64)| offset + global.item.bytes.len() as u64 > limit;
+    if let Some((Definition { scope, item }, _)) = GlobalMap::of(modules).variables(modules).find(ends_beyond) {
+        let message = format!("the program's variables take more than {} MiB", limit >> 20);
+        checker.error(scope.unit.unwrap_or(0), &item.name, message);
     }
     let (mut kernels, mut deep) = (Vec::new(), Vec::new());
     for (unit, kernel) in
@@ -145,8 +152,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn lacks_constant(&self, unit: usize, name: &Symbol) -> bool {
-        self.resolver.constant(Scope { module: &self.units[unit].module, unit: Some(unit) }, name).is_none()
+    fn lacks_global(&self, unit: usize, name: &Symbol) -> bool {
+        self.resolver.global(Scope { module: &self.units[unit].module, unit: Some(unit) }, name).is_none()
     }
 
     fn resolve(&self, unit: usize, symbol: &Symbol) -> Option<Id<'a>> {
@@ -223,7 +230,7 @@ impl<'a> Checker<'a> {
             });
             let with = |storage: Storage| function.objects.iter().filter(move |object| object.storage == storage);
             undefined.extend(
-                with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_constant(unit, name)),
+                with(Storage::Constant).map(|object| &object.name).filter(|name| self.lacks_global(unit, name)),
             );
             local_bytes = with(Storage::Local).fold(local_bytes, |sum, object| sum.saturating_add(object.size));
             private_bytes += function.private_bytes();

@@ -1,17 +1,19 @@
-//! Gathers the functions and constants that a kernel reaches, under names that are unique among them.
+//! Gathers the functions and globals that a kernel reaches, under names that are unique among them.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::globals::{GlobalMap, Home, definitions};
 use super::resolve::{Definition, Resolver, Scope, in_library};
 use crate::abi::SpecializeError;
-use crate::ir::{Constants, Function, Global, Module, Symbol};
+use crate::ir::{Constant, Constants, Function, Global, Module, Object, Storage, Symbol};
 
 /// What one kernel has been found to reach.
 pub(crate) struct Linker<'a> {
     pub resolver: Resolver<'a>,
+    pub globals: GlobalMap,
     /// The linked name of each definition, by its module's address and its own name.
     names: FxHashMap<(*const Module, Symbol), Symbol>,
     taken: FxHashSet<Symbol>,
@@ -24,9 +26,17 @@ pub(super) fn unsupported<T>(message: String) -> Result<T, SpecializeError> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(modules: &'a [Arc<Module>]) -> Linker<'a> {
+    pub fn new(modules: &'a [Arc<Module>]) -> Result<Linker<'a>, SpecializeError> {
         let (names, taken, functions, constants) = Default::default();
-        Linker { resolver: Resolver::new(modules), names, taken, functions, constants }
+        let (resolver, globals) = (Resolver::new(modules), GlobalMap::of(modules));
+        let mut linker = Linker { resolver, globals, names, taken, functions, constants };
+        // Another kernel may have left any constant's address in a variable.
+        if linker.globals.variable_bytes > 0 {
+            for Definition { scope, item } in definitions(modules) {
+                linker.import_global(scope, &item.name)?;
+            }
+        }
+        Ok(linker)
     }
 
     /// The function with this linked name.
@@ -47,21 +57,28 @@ impl<'a> Linker<'a> {
         unique
     }
 
-    /// Imports a constant and those that it points into, and gives its linked name.
-    pub(super) fn import_constant(&mut self, from: Scope<'a>, name: &Symbol) -> Result<Symbol, SpecializeError> {
-        let Some(Definition { scope, item }) = self.resolver.constant(from, name) else {
-            return unsupported(format!("the constant `{name}` is not defined"));
+    /// Imports a global, with the constants that a constant points into, and gives it under its linked name.
+    pub(super) fn import_global(&mut self, from: Scope<'a>, name: &Symbol) -> Result<Object, SpecializeError> {
+        let Some(definition @ Definition { scope, item }) = self.resolver.global(from, name) else {
+            return unsupported(format!("the variable `{name}` is not defined"));
         };
-        if let Some(known) = self.linked_name(scope, name) {
-            return Ok(known.clone());
+        let known = self.linked_name(scope, name).cloned();
+        let name = known.clone().unwrap_or_else(|| self.claim_name(scope, name));
+        let tag = match self.globals.home(definition) {
+            Some(Home::Variable(offset)) => {
+                return Ok(Object { name, storage: Storage::Variable(offset as u32), size: item.bytes.len() as u32 });
+            }
+            Some(Home::Constant(tag)) => tag,
+            None => self.globals.free_tag + self.taken.len() as u32,
+        };
+        if known.is_none() {
+            let mut global = Global { name: name.clone(), ..item.clone() };
+            for (_, target) in &mut global.pointers {
+                *target = self.import_global(scope, target)?.name;
+            }
+            self.constants.insert(name.clone(), Constant { global, tag });
         }
-        let mut global = Global { name: self.claim_name(scope, name), ..item.clone() };
-        for (_, target) in &mut global.pointers {
-            *target = self.import_constant(scope, target)?;
-        }
-        let linked = global.name.clone();
-        self.constants.insert(linked.clone(), global);
-        Ok(linked)
+        Ok(Object { name, storage: Storage::Constant, size: 0 })
     }
 }
 

@@ -45,7 +45,9 @@ impl Inliner<'_, '_> {
     fn is_callable(&self, function: &Function) -> bool {
         let signature = function.params.iter().map(|&param| function.ty(param)).chain(function.results.iter().copied());
         let mut callable = function.params.len() <= MAX_PARAMS && signature.into_iter().all(|ty| ty != Ty::Ptr);
-        callable &= function.live_objects().all(|object| function.objects[object.index()].storage != Storage::Local);
+        let is_own =
+            |id: ObjectId| matches!(function.objects[id.index()].storage, Storage::Private | Storage::Constant);
+        callable &= function.live_objects().all(is_own);
         callable &= function.private_bytes() <= self.target.limits.private_bytes.into();
         // An address that is made a number may be followed anywhere, and its tag means something in one function only.
         function.body.walk(&mut |node| {
@@ -97,11 +99,11 @@ impl Rewrite for Inliner<'_, '_> {
         if object.storage != Storage::Constant {
             return one(cx.copy_address(id));
         }
-        let name = self.importer.linker().import_constant(self.scope, &object.name).unwrap_or_else(|error| {
+        let linked = self.importer.linker().import_global(self.scope, &object.name).unwrap_or_else(|error| {
             self.error.get_or_insert(error);
-            object.name.clone()
+            object.clone()
         });
-        one(cx.b.global(&name))
+        one(cx.b.shared_object(linked))
     }
 
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {

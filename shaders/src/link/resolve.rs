@@ -15,7 +15,7 @@ pub(crate) struct Scope<'a> {
     pub unit: Option<usize>,
 }
 
-/// A function or a constant, with its module.
+/// A function or a global, with its module.
 pub(crate) struct Definition<'a, T> {
     pub scope: Scope<'a>,
     pub item: &'a T,
@@ -35,7 +35,7 @@ type Table<'a, T> = FxHashMap<(Option<usize>, Symbol), Definition<'a, T>>;
 pub(crate) struct Resolver<'a> {
     units: usize,
     functions: Table<'a, Function>,
-    constants: Table<'a, Global>,
+    globals: Table<'a, Global>,
     /// The exports that an earlier unit has too, each with its unit.
     pub duplicates: Vec<(usize, Symbol)>,
 }
@@ -62,7 +62,7 @@ pub(super) fn in_library<'a>(name: &str) -> Option<Definition<'a, Function>> {
 
 impl<'a> Resolver<'a> {
     pub fn new(modules: &'a [Arc<Module>]) -> Resolver<'a> {
-        let (mut functions, mut constants, mut duplicates) = (Table::default(), Table::default(), Vec::new());
+        let (mut functions, mut globals, mut duplicates) = (Table::default(), Table::default(), Vec::new());
         for (unit, module) in modules.iter().enumerate() {
             let scope = Scope { module, unit: Some(unit) };
             for item in &module.functions {
@@ -71,12 +71,12 @@ impl<'a> Resolver<'a> {
                 }
             }
             for item in &module.globals {
-                if !define(&mut constants, &item.name, item.exported, Definition { scope, item }) {
+                if !define(&mut globals, &item.name, item.exported, Definition { scope, item }) {
                     duplicates.push((unit, item.name.clone()));
                 }
             }
         }
-        Resolver { units: modules.len(), functions, constants, duplicates }
+        Resolver { units: modules.len(), functions, globals, duplicates }
     }
 
     pub fn kernel(&self, name: &Symbol) -> Option<Definition<'a, Function>> {
@@ -97,11 +97,11 @@ impl<'a> Resolver<'a> {
         found.or_else(|| in_library(name))
     }
 
-    pub fn constant(&self, from: Scope<'a>, name: &Symbol) -> Option<Definition<'a, Global>> {
+    pub fn global(&self, from: Scope<'a>, name: &Symbol) -> Option<Definition<'a, Global>> {
         let Some(unit) = from.unit else {
             let item = from.module.globals.iter().find(|global| global.name == *name)?;
             return Some(Definition { scope: from, item });
         };
-        look_up(&self.constants, unit, name)
+        look_up(&self.globals, unit, name)
     }
 }

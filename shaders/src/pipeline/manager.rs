@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Observer, Pass, Step};
 use crate::abi::stepper::TransferSite;
-use crate::abi::{KernelInfo, Shader, SpecializeError, Stepper, Tiling, Variant};
-use crate::ir::{Action, Array, Function, Module, Stage, Symbol, Ty, verify};
+use crate::abi::{ArgVariant, Binding, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
+use crate::ir::{Action, Array, Function, Module, Param, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::memory::layout::Layout;
 use crate::passes::opt::dce;
@@ -56,7 +56,13 @@ pub(crate) fn translate<'a>(
 ) -> Result<Translation<'a>, SpecializeError> {
     let (variant, target) =
         &if kernel.is_stepped { as_stepped(kernel, variant, target) } else { (variant.clone(), target.clone()) };
-    let linker = Linker::new(modules);
+    let linker = Linker::new(modules)?;
+    let variables = (linker.globals.variable_bytes > 0).then_some(kernel.args.len() as u16);
+    let mut variant = variant.clone();
+    // A typical variant has only the kernel's own arguments.
+    if let Some(index) = variables.filter(|_| variant.args.len() == kernel.args.len()) {
+        variant.args.push(ArgVariant::Buffer(Placement::Whole(index)));
+    }
     let source = linker.resolver.kernel(&kernel.name.as_str().into()).expect("linking found every kernel");
     let mut compiler = Compiler {
         modules,
@@ -64,7 +70,7 @@ pub(crate) fn translate<'a>(
         target,
         linker,
         scope: source.scope,
-        layout: Layout::new(variant.clone(), target),
+        layout: Layout::new(variant.clone(), variables, target),
         workgroup_size: if kernel.is_stepped { [1; 3] } else { variant.local_size },
         groups_per_workgroup: 1,
         transfers: Vec::new(),
@@ -178,12 +184,20 @@ impl<'a> Compiler<'a, '_, '_> {
         let Compiler { kernel, target, layout, functions, workgroup_size, .. } = self;
         let lowered = wgsl::Lowered { kernel, functions, arrays: &layout.arrays, workgroup_size };
         let wgsl::Printed { wgsl, entry_point, bindings, params, has_fences } = wgsl::print(lowered, target)?;
+        let own_args = kernel.args.len() as u16;
+        let mut other_slots =
+            (own_args..layout.variant.args.len() as u16).flat_map(|index| layout.variant.slots(index));
+        let is_bound =
+            |slot| bindings.iter().any(|it| matches!(*it, Binding::Slot { slot: bound, .. } if bound == slot));
         let shader = Shader {
+            reaches_beyond_args: other_slots.any(is_bound),
             wgsl,
             entry_point,
             bindings,
+            uses_addresses: params.iter().any(|param| matches!(param, Param::Address { .. })),
             params,
             written_args: layout.written_args.iter().copied().collect(),
+            exposed_args: layout.exposed_args.iter().copied().collect(),
             prints: layout.report_format.prints(),
             stepper: self.stepper,
             has_fences,

@@ -17,7 +17,14 @@ const EXTENSIONS: &[&str] = &[
 ];
 
 /// The optional features of OpenCL C 3.0 that every target has.
-const FEATURES: &[&str] = &["__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_images", "__opencl_c_3d_image_writes"];
+const FEATURES: &[&str] = &[
+    "__opencl_c_int64",
+    "__opencl_c_fp64",
+    "__opencl_c_images",
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_program_scope_global_variables",
+];
 
 impl Target {
     /// The extensions of OpenCL C that programs for this target can use. Each is a predefined macro.

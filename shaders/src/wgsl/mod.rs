@@ -80,16 +80,19 @@ fn array_type(array: &Array) -> String {
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 fn param_name(param: Param, kernel: &KernelInfo) -> String {
-    let arg = |index: u16| &kernel.args[usize::from(index)].name;
-    let axis = |what: &str, dimension: u8, high: bool| {
-        format!("{what}_{}{}", AXES[usize::from(dimension)], if high { "_high" } else { "" })
-    };
+    let arg =
+        |index: u16| kernel.args.get(usize::from(index)).map_or(format!("argument_{index}"), |it| it.name.clone());
+    let half = |high: bool| if high { "_high" } else { "" };
+    let axis = |what: &str, dimension: u8, high: bool| format!("{what}_{}{}", AXES[usize::from(dimension)], half(high));
     match param {
-        Param::Arg { index, word: 0 } => arg(index).clone(),
+        Param::Arg { index, word: 0 } => arg(index),
         Param::Arg { index, word } => format!("{}_word{word}", arg(index)),
         Param::Offset(index) => format!("{}_offset", arg(index)),
         Param::Size(index) => format!("{}_size", arg(index)),
-        Param::ImageExtent { index, dimension } => axis(arg(index), dimension, false),
+        Param::SizeHigh(index) => format!("{}_size_high", arg(index)),
+        Param::Address { index, high } => format!("{}_address{}", arg(index), half(high)),
+        Param::Position { index, high } => format!("{}_position{}", arg(index), half(high)),
+        Param::ImageExtent { index, dimension } => axis(&arg(index), dimension, false),
         Param::Dimensions => "dimensions".into(),
         Param::GlobalOffset { dimension, high } => axis("global_offset", dimension, high),
         Param::Groups { dimension, high } => axis("groups", dimension, high),
@@ -210,10 +213,10 @@ impl Globals<'_> {
             bindings.push(binding);
         }
         if bindings.len() as u32 > target.limits.storage_buffers {
-            let ours = bindings.iter().filter(|binding| !matches!(binding, Binding::Slot { .. })).count();
-            return Err(SpecializeError::TooManyBuffers {
-                room: target.limits.storage_buffers.saturating_sub(ours as u32),
-            });
+            let slot = |binding: &Binding| if let Binding::Slot { slot, .. } = *binding { Some(slot) } else { None };
+            let slots: Vec<u16> = bindings.iter().filter_map(slot).collect();
+            let room = target.limits.storage_buffers.saturating_sub((bindings.len() - slots.len()) as u32);
+            return Err(SpecializeError::TooManyBuffers { room, slots });
         }
         Ok(declarations)
     }

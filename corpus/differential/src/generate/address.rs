@@ -16,6 +16,8 @@ pub(super) enum Kind {
     },
     /// A buffer with a slice for each work-item.
     Output(Aliasing),
+    /// A program-scope variable with a slice for each work-item.
+    Variable,
 }
 
 /// How an output's bytes are reached.
@@ -27,6 +29,8 @@ pub(super) enum Aliasing {
     Twice,
     /// Through a buffer and through a sub-buffer of it.
     Overlapping,
+    /// Through a buffer and through a pointer into it.
+    Interior,
 }
 
 #[derive(Clone)]
@@ -35,6 +39,8 @@ pub(super) struct Memory {
     pub kind: Kind,
     /// What one work-item may reach.
     pub bytes: u64,
+    /// Its buffer lies in several bindings.
+    pub is_paged: bool,
 }
 
 impl Memory {
@@ -44,12 +50,12 @@ impl Memory {
             Kind::Table => "constant",
             Kind::Private => "private",
             Kind::Local { .. } => "local",
-            Kind::Output(_) => "global",
+            Kind::Output(_) | Kind::Variable => "global",
         }
     }
 
     pub fn is_shared(&self) -> bool {
-        matches!(self.kind, Kind::Local { .. } | Kind::Output(_))
+        matches!(self.kind, Kind::Local { .. } | Kind::Output(_) | Kind::Variable)
     }
 
     /// The alignment of every work-item's part.
@@ -57,14 +63,29 @@ impl Memory {
         1 << self.bytes.trailing_zeros().min(4)
     }
 
+    /// Where an interior pointer points: no more aligned than it must be.
+    fn interior_offset(&self) -> u64 {
+        2 * self.bytes.max(16) + self.align()
+    }
+
     /// Adds its parameters, each with its line of the case.
     pub fn add_arguments(&self, items: u64, group_size: u64, args: &mut Vec<(String, String)>) {
         let (size, marker) = if self.is_shared() { (items * self.bytes, " -> ?") } else { (self.bytes, "") };
-        let buffer = |size: u64| format!("uchar[{size}] 7..{}{marker}", size + 7);
+        let buffer = |size: u64| {
+            // Three or four pages, which leaves a browser room for the other buffers.
+            let pages = self.is_paged.then(|| format!("pages {} ", size.div_ceil(4).next_power_of_two().max(16)));
+            format!("{}uchar[{size}] 7..{}{marker}", pages.unwrap_or_default(), size + 7)
+        };
         let (parent, slice) = (buffer(TABLE_BYTES + size + 16), format!("slice {} {TABLE_BYTES} {size}", args.len()));
         let lines = match self.kind {
             Kind::Input { is_slice: false } | Kind::Output(Aliasing::Whole) => vec![buffer(size)],
             Kind::Output(Aliasing::Twice) => vec![buffer(size), format!("same {}", args.len())],
+            Kind::Output(Aliasing::Interior) => {
+                vec![
+                    buffer(self.interior_offset() + size),
+                    format!("pointer {} {}", args.len(), self.interior_offset()),
+                ]
+            }
             Kind::Input { .. } | Kind::Output(_) => vec![parent, slice],
             Kind::Local { is_argument: true } => vec![format!("local {}", group_size * self.bytes)],
             _ => Vec::new(),
@@ -78,7 +99,7 @@ impl Generator {
     pub(super) fn choose_memories(&mut self) -> Vec<Memory> {
         let aliasing = |generator: &mut Generator| {
             use Aliasing::*;
-            Kind::Output(generator.pick(&[Whole, Whole, SubBuffer, Twice, Overlapping]))
+            Kind::Output(generator.pick(&[Whole, Whole, Whole, SubBuffer, Twice, Overlapping, Interior]))
         };
         let mut kinds = vec![Kind::Input { is_slice: self.percent(25) }];
         for _ in 0..self.rng.u8(1..=3) {
@@ -86,17 +107,20 @@ impl Generator {
             kinds.push(self.pick(&choices));
         }
         kinds.extend(self.percent(30).then_some(Kind::Table));
-        let memory = |kind| {
+        kinds.extend((self.has_generic_space && self.rng.bool()).then_some(Kind::Variable));
+        let paged = self.percent(30).then(|| self.rng.usize(..kinds.len()));
+        let memory = |(position, kind)| {
             let (name, bytes) = match kind {
                 Kind::Input { .. } => (self.name("in"), TABLE_BYTES),
                 Kind::Table => ("table".into(), TABLE_BYTES),
                 Kind::Private => (self.name("own"), self.pick(&[8, 16, 32])),
                 Kind::Local { .. } => (self.name("shared"), self.pick(&[1, 2, 4, 16, 32])),
                 Kind::Output(_) => (self.name("out"), self.pick(&[1, 2, 3, 4, 6, 8, 16, 32, 32])),
+                Kind::Variable => (self.name("kept"), self.pick(&[1, 2, 4, 16, 32])),
             };
-            Memory { name, kind, bytes }
+            Memory { name, kind, bytes, is_paged: paged == Some(position) }
         };
-        kinds.into_iter().map(memory).collect()
+        kinds.into_iter().enumerate().map(memory).collect()
     }
 
     /// Makes the kernel one that writes a few bytes a work-item and shares nothing, which may be coarsened.
@@ -112,7 +136,8 @@ impl Generator {
     fn for_each_element(&mut self, memory: &Memory, statement: impl Fn(&str) -> String) {
         let bytes = self.widths[0].min(memory.align());
         let (ty, count) = (Int { bytes, signed: false }.name(), memory.bytes / bytes);
-        let first = if memory.is_shared() { format!("lane * {count} + ") } else { String::new() };
+        let owner = if memory.kind == Kind::Variable { "item" } else { "lane" };
+        let first = if memory.is_shared() { format!("{owner} * {count} + ") } else { String::new() };
         let element = format!("(({} {ty} *){})[{first}i]", memory.space(), memory.name);
         self.line(format!("for (int i = 0; i < {count}; i++) {};", statement(&element)));
     }
@@ -120,19 +145,30 @@ impl Generator {
     fn variables_in_memory(&self) -> Vec<Memory> {
         self.memories
             .iter()
-            .filter(|memory| matches!(memory.kind, Kind::Private | Kind::Local { .. }))
+            .filter(|memory| matches!(memory.kind, Kind::Private | Kind::Local { .. } | Kind::Variable))
             .cloned()
             .collect()
     }
 
     pub(super) fn declare_memories(&mut self) {
-        for memory in self.variables_in_memory() {
+        for memory in self.variables_in_memory().into_iter().filter(|memory| memory.kind != Kind::Variable) {
             let size = memory.bytes * if memory.is_shared() { self.group_size } else { 1 };
             if memory.kind != (Kind::Local { is_argument: true }) {
                 self.line(format!("{} uchar {}[{size}] __attribute__((aligned(16)));", memory.space(), memory.name));
             }
             self.for_each_element(&memory, |element| format!("{element} = (i + item) * 0x01030507"));
         }
+    }
+
+    /// The program-scope variables, each with another that holds its address.
+    pub(super) fn program_variables(&self, items: u64) -> String {
+        let declare = |Memory { name, bytes, .. }: &Memory| {
+            let size = items * bytes;
+            format!(
+                "global uchar {name}[{size}] __attribute__((aligned(16))) = {{9}};\nglobal uchar *{name}_end = {name} + {size};\n"
+            )
+        };
+        self.memories.iter().filter(|memory| memory.kind == Kind::Variable).map(declare).collect()
     }
 
     pub(super) fn sum_up_memories(&mut self) {
@@ -160,6 +196,10 @@ impl Generator {
         let mut start = match memory.kind {
             Kind::Output(Aliasing::Twice) if self.rng.bool() => format!("{name}_alias"),
             Kind::Output(Aliasing::Overlapping) if self.rng.bool() => format!("({name}_alias + {TABLE_BYTES})"),
+            Kind::Output(Aliasing::Interior) if self.rng.bool() => {
+                format!("({name}_alias + {})", memory.interior_offset())
+            }
+            Kind::Variable if self.percent(30) => format!("({name}_end - sizeof {name})"),
             _ => format!("(({space} uchar *){name})"),
         };
         if self.percent(self.detours) {
@@ -168,8 +208,10 @@ impl Generator {
         let owner = match (memory.kind, self.reading_neighbours) {
             (Kind::Local { .. }, false) => "lane".into(),
             (Kind::Local { .. }, true) => format!("(lane + {}) % {}", self.rng.u8(1..9), self.group_size),
-            (Kind::Output(_), false) => "item".into(),
-            (Kind::Output(_), true) => "(item - get_local_id(0) + (get_local_id(0) + 1) % get_local_size(0))".into(),
+            (Kind::Output(_) | Kind::Variable, false) => "item".into(),
+            (Kind::Output(_) | Kind::Variable, true) => {
+                "(item - get_local_id(0) + (get_local_id(0) + 1) % get_local_size(0))".into()
+            }
             _ => return start,
         };
         format!("({start} + {owner} * {bytes})")
@@ -181,6 +223,12 @@ impl Generator {
         let same_space: Vec<_> = self.memories.iter().filter(|other| other.space() == memory.space()).collect();
         let other = format!("(({ty}){})", same_space[self.rng.usize(..same_space.len())].name);
         let (zero, name, any) = (self.hide(Int::UINT, 0), self.name("p"), self.number());
+        if self.has_generic_space && memory.kind != Kind::Table && self.rng.bool() {
+            let others: Vec<_> = self.memories.iter().filter(|other| other.kind != Kind::Table).collect();
+            let (other, space) =
+                (&others[self.rng.usize(..others.len())].name, memory.space().trim_end_matches(" const"));
+            return format!("to_{space}({zero} ? (uchar *){other} : (uchar *){pointer})");
+        }
         let number = self.known(Int::ULONG, any);
         let address = match self.rng.u8(..14) {
             0..4 if memory.kind == Kind::Table => format!("table_address({zero})"),

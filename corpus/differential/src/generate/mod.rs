@@ -76,6 +76,8 @@ struct Generator {
     /// Outputs are not read.
     write_only: bool,
     group_size: u64,
+    /// The language is OpenCL C 2.0.
+    has_generic_space: bool,
 }
 
 /// The text of the case with this seed. Its results are still to be recorded.
@@ -90,7 +92,9 @@ pub fn generate(seed: u64) -> String {
     let sizes = |[x, y]: [u64; 2]| if global[1] > 1 { format!("{x}x{y}") } else { x.to_string() };
     let mut text = format!("//! run k global {} local {} offset {}\n", sizes(global), sizes(local), sizes([offset, 0]));
     let params = generator.arguments(global[0] * global[1], &mut text);
-    let _ = write!(text, "{}kernel void k({params}) {{\n{body}}}\n", generator.prelude());
+    text += if generator.has_generic_space { "//! options -cl-std=CL2.0\n" } else { "" };
+    let variables = generator.program_variables(global[0] * global[1]);
+    let _ = write!(text, "{}{variables}kernel void k({params}) {{\n{body}}}\n", generator.prelude());
     text
 }
 
@@ -113,6 +117,7 @@ impl Generator {
             reading_neighbours: false,
             write_only: false,
             group_size,
+            has_generic_space: false,
         };
         let topics: [Topic; 14] = [
             Generator::assignment,
@@ -133,6 +138,7 @@ impl Generator {
         generator.topics = (0..generator.rng.usize(1..=5)).map(|_| generator.pick(&topics)).collect();
         generator.widths = (0..generator.rng.usize(1..=3)).map(|_| generator.pick(&[1, 1, 2, 2, 4, 4, 8])).collect();
         (generator.wrapping, generator.detours) = (generator.pick(&[0, 20, 70]), generator.pick(&[0, 0, 15, 60]));
+        generator.has_generic_space = generator.percent(25);
         generator.memories = generator.choose_memories();
         if generator.percent(12) {
             generator.topics.truncate(1);

@@ -8,7 +8,7 @@ use wgcl_shaders::{Access as Qualifier, ArgInfo, ArgKind, Scalar};
 
 use super::{Stored, is_local_pointer};
 use crate::memory::Memory;
-use crate::{Access, Buffer, Context, Image, Kernel, Result, Sampler};
+use crate::{Access, Buffer, Context, Image, Kernel, Pointer, Result, Sampler};
 
 /// An argument with no Rust type.
 #[derive(Clone, Copy)]
@@ -18,11 +18,13 @@ pub enum Value<'a> {
     Null,
     Local(u64),
     Buffer(&'a Memory),
+    Pointer(u64),
     Image(&'a Image),
     Sampler(Sampler),
 }
 
-/// A kernel's argument: a number, an array of numbers for a vector, a [`&Buffer`](Buffer), an [`&Image`](Image), a
+/// A kernel's argument: a number, an array of numbers for a vector, a [`&Buffer`](Buffer), a [`Pointer`],
+/// an [`&Image`](Image), a
 /// [`Sampler`], [`Local`] memory, [`Null`], or any plain data [`ByValue`].
 ///
 /// A buffer of numbers must have the pointer's scalar type, except that one of `u8` suits any pointer;
@@ -129,6 +131,12 @@ impl<T: Pod> Argument for &Buffer<T> {
     }
 }
 
+impl Argument for Pointer {
+    fn value(&self) -> Value<'_> {
+        Value::Pointer(self.0)
+    }
+}
+
 impl Argument for &Image {
     fn value(&self) -> Value<'_> {
         Value::Image(self)
@@ -214,7 +222,14 @@ pub(super) fn check(context: &Context, info: &ArgInfo, value: Value) -> Result<S
             Ok(Stored::Local(size))
         }
         (kind, _) if is_local_pointer(kind) => Err(error!(INVALID_ARG_VALUE, "a local pointer takes only a size")),
-        (ArgKind::Pointer { .. }, Value::Null) => Ok(Stored::Null),
+        (ArgKind::Pointer { .. }, Value::Null | Value::Pointer(0)) => Ok(Stored::Null),
+        (ArgKind::Pointer { .. }, Value::Pointer(address)) => Ok(Stored::Pointer(address)),
+        // A buffer may be made anywhere inside shared memory.
+        (ArgKind::Pointer { .. }, Value::Buffer(memory))
+            if memory.residence().is_some() && memory.context() == context && !memory.offset.is_multiple_of(16) =>
+        {
+            Ok(Stored::Pointer(memory.address()))
+        }
         (ArgKind::Pointer { .. }, Value::Buffer(memory)) => Ok(Stored::Memory(bind(memory)?, None)),
         (&ArgKind::Image { kind, access }, Value::Image(image)) => {
             ensure!(image.shape().kind() == kind, INVALID_ARG_VALUE, "a {type_name} cannot be {:?}", image.shape());

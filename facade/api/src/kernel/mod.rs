@@ -1,8 +1,11 @@
 //! Kernels and their arguments.
 
 mod argument;
+mod bindings;
 mod dump;
+mod indirect;
 mod launch;
+mod pack;
 mod range;
 mod split;
 mod variants;
@@ -17,6 +20,7 @@ use wgcl_shaders::ir::Space;
 use wgcl_shaders::{ArgInfo, ArgKind, ImageLayout, KernelInfo};
 
 pub use self::argument::{Argument, Arguments, ByValue, Local, Null, Value};
+use self::indirect::Indirect;
 pub(crate) use self::launch::autorun_slice;
 pub use self::range::NdRange;
 pub(crate) use self::variants::{Prepared, Variants};
@@ -43,6 +47,7 @@ struct Inner {
 #[derive(Clone)]
 struct State {
     args: Vec<Option<Stored>>,
+    indirect: Indirect,
     races: RaceDetector,
 }
 
@@ -53,6 +58,8 @@ enum Stored {
     Null,
     Local(u64),
     Memory(Bound, Option<ImageLayout>),
+    /// What it points into is looked up at each launch.
+    Pointer(u64),
     Sampler(u32),
 }
 
@@ -73,7 +80,11 @@ impl Kernel {
             other.kernel.args.iter().map(|arg| &arg.kind).eq(info.args.iter().map(|arg| &arg.kind))
         };
         ensure!(variants.iter().all(same), INVALID_KERNEL_DEFINITION, "kernel {} differs between devices", info.name);
-        let state = Mutex::new(State { args: vec![None; info.args.len()], races: RaceDetector::default() });
+        let state = Mutex::new(State {
+            args: vec![None; info.args.len()],
+            indirect: Indirect::default(),
+            races: RaceDetector::default(),
+        });
         Ok(Self(Arc::new(Inner { program, info, variants, state })))
     }
 
@@ -101,7 +112,7 @@ impl Kernel {
     #[must_use]
     pub fn duplicate(&self) -> Self {
         let Inner { program, info, variants, state } = &*self.0;
-        let state = Mutex::new(State { args: state.lock().args.clone(), races: RaceDetector::default() });
+        let state = Mutex::new(State { races: RaceDetector::default(), ..state.lock().clone() });
         Self(Arc::new(Inner { program: program.clone(), info: info.clone(), variants: variants.clone(), state }))
     }
 
@@ -168,6 +179,18 @@ impl Kernel {
             state.races.set(index);
         }
         Ok(())
+    }
+
+    /// Lists the allocations that it may reach through pointers in memory, in place of the last list of this `kind`.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn list_indirect(&self, kind: u32, addresses: Vec<u64>) {
+        self.0.state.lock().indirect.listed.insert(kind, addresses);
+    }
+
+    /// Says whether it may reach all allocations of a `kind`, whatever is listed.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn allow_indirect(&self, kind: u32, is_allowed: bool) {
+        self.0.state.lock().indirect.unlisted.insert(kind, is_allowed);
     }
 }
 

@@ -12,6 +12,7 @@ use wgcl_shaders::{
 
 use super::dump::Dump;
 use crate::device::{MAX_PARAMETER_BYTES, PRINTF_BYTES};
+use crate::memory::Memory;
 use crate::{Device, Result};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
@@ -24,6 +25,8 @@ pub(crate) struct Variants {
     pub kernel: Arc<KernelInfo>,
     program: Arc<wgcl_shaders::Program>,
     index: usize,
+    /// The program's variables in global memory, if it has any.
+    pub variables: Option<Memory>,
     /// Set for the kernels of a program that has stepped ones.
     pub network: std::sync::OnceLock<Arc<crate::network::Network>>,
     cache: Mutex<Cache>,
@@ -41,8 +44,12 @@ type Entries = FxHashMap<Variant, (Specialized, u64)>;
 #[derive(Clone)]
 pub(crate) enum Specialized {
     Ready(Arc<Prepared>),
-    /// The kernel binds more buffers than this.
-    TooManyBuffers(usize),
+    /// The kernel binds these slots, which are more than there is room for.
+    TooManyBuffers {
+        room: usize,
+        slots: Vec<u16>,
+    },
+    NeedsIndirectMemory,
 }
 
 /// A shader and all that a launch of it needs.
@@ -68,13 +75,14 @@ impl Prepared {
 }
 
 impl Variants {
-    pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize) -> Self {
+    pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize, variables: Option<Memory>) -> Self {
         let kernel = Arc::new(program.kernels()[index].clone());
         Self {
             device: device.clone(),
             kernel,
             program: program.clone(),
             index,
+            variables,
             network: Default::default(),
             cache: Mutex::default(),
         }
@@ -103,7 +111,10 @@ impl Variants {
         let refusal = |cause: &dyn Display| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {cause}");
         let shader = match self.translate(variant) {
             Ok(shader) => shader,
-            Err(SpecializeError::TooManyBuffers { room }) => return Ok(Specialized::TooManyBuffers(room as usize)),
+            Err(SpecializeError::TooManyBuffers { room, slots }) => {
+                return Ok(Specialized::TooManyBuffers { room: room as usize, slots });
+            }
+            Err(SpecializeError::NeedsIndirectMemory) => return Ok(Specialized::NeedsIndirectMemory),
             Err(error) => return Err(refusal(&error)),
         };
         // Small arguments take a word each, so the block can be a few times the size of the arguments.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use wgcl_bridge::Storage;
 use wgcl_shaders::{Binding, Grid, ImageLayout, KernelInfo};
 
 use super::{Kernel, NdRange, Prepared, Stored};
+use crate::memory::Root;
 use crate::watch::{Snapshot, UnitText, watcher};
 use crate::{Device, Event, Queue, Result};
 
@@ -37,7 +37,7 @@ pub enum WatchedArg {
 /// Some bytes of an allocation.
 #[derive(Clone)]
 pub struct Span {
-    storage: Arc<Storage>,
+    root: Arc<Root>,
     /// From the allocation's start.
     pub bytes: Range<u64>,
 }
@@ -46,7 +46,7 @@ impl Span {
     /// Whether the two share a byte.
     pub fn overlaps(&self, other: &Span) -> bool {
         let meet = self.bytes.start < other.bytes.end && other.bytes.start < self.bytes.end;
-        meet && Arc::ptr_eq(&self.storage, &other.storage)
+        meet && Arc::ptr_eq(&self.root, &other.root)
     }
 }
 
@@ -97,15 +97,19 @@ impl WatchedLaunch<'_> {
             Binding::Slot { .. } | Binding::Constants | Binding::Report | Binding::Scratch | Binding::Params => Ok(()),
             Binding::Channels | Binding::Frames => Err("it uses channels"),
         })?;
+        if self.prepared.shader.reaches_beyond_args {
+            return Err("it uses program-scope variables, or may follow pointers out of its arguments");
+        }
         let arg = |stored: &Option<Stored>| {
             Ok(match stored.as_ref().ok_or("an argument is not set")? {
                 Stored::Bytes(bytes) => WatchedArg::Bytes(bytes.to_vec()),
                 Stored::Null => WatchedArg::Null,
                 Stored::Local(bytes) => WatchedArg::Local(*bytes),
+                Stored::Pointer(_) => return Err("it takes a pointer to shared memory"),
                 Stored::Sampler(bits) => WatchedArg::Sampler(*bits),
                 Stored::Memory(bound, image) => {
-                    let storage = bound.root.upgrade().ok_or("its memory was released")?.storage.clone();
-                    WatchedArg::Memory(Span { storage, bytes: bound.offset..bound.offset + bound.size }, *image)
+                    let root = bound.root.upgrade().ok_or("its memory was released")?;
+                    WatchedArg::Memory(Span { root, bytes: bound.offset..bound.offset + bound.size }, *image)
                 }
             })
         };
@@ -115,6 +119,6 @@ impl WatchedLaunch<'_> {
     /// Starts to read a part of a span, as the launch will find it.
     pub fn snapshot(&self, span: &Span, part: Range<u64>) -> Result<Snapshot> {
         let start = span.bytes.start;
-        Snapshot::start(self.queue, &span.storage, start + part.start..start + part.end, self.after)
+        Snapshot::start(self.queue, &span.root.pages, start + part.start..start + part.end, self.after)
     }
 }

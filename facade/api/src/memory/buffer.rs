@@ -29,7 +29,15 @@ impl<T: Pod> Buffer<T> {
         Memory::new(context, size, Permissions::default(), contents).map(Self::over)
     }
 
-    fn over(memory: Memory) -> Self {
+    /// The same in bindings of `page_bytes`, so that tests cross their edges with little data.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn in_pages(context: &Context, data: &[T], page_bytes: u64) -> Result<Self> {
+        let (copied, max_page_bytes) = (Some(bytemuck::cast_slice(data)), Some(page_bytes));
+        let contents = Contents { copied, max_page_bytes, ..Contents::default() };
+        Memory::new(context, bytes_of::<T>(data.len()), Permissions::default(), contents).map(Self::over)
+    }
+
+    pub(super) fn over(memory: Memory) -> Self {
         Self { memory, element: PhantomData }
     }
 
@@ -42,7 +50,7 @@ impl<T: Pod> Buffer<T> {
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.memory.size() as usize / size_of::<T>()
+        (self.memory.size() / size_of::<T>() as u64) as usize
     }
 
     /// Whether it has no elements, as only a slice can.
@@ -106,6 +114,6 @@ impl<T: Pod> fmt::Debug for Buffer<T> {
     }
 }
 
-fn bytes_of<T>(len: usize) -> u64 {
+pub(super) fn bytes_of<T>(len: usize) -> u64 {
     (len as u64).saturating_mul(size_of::<T>() as u64)
 }

@@ -62,6 +62,7 @@ impl Shape {
         let within = (0..3).all(|axis| (1..=max[axis]).contains(&extent[axis]));
         ensure!(within, INVALID_IMAGE_SIZE, "the image is {extent:?} pixels, but each side must be from 1 to {max:?}");
         let [x, y, z] = extent.map(|side| side as u64);
+        ensure!(x * y * z <= 1 << 32, INVALID_IMAGE_SIZE, "the image is {extent:?} pixels, but may have 2^32 in all");
         let bytes = [x * format.pixel_size() as u64, y, z];
         Memory::check_size(context, bytes.iter().product())
             .map_err(|error| Error::new(Code::INVALID_IMAGE_SIZE, error.message()))?;

@@ -60,13 +60,13 @@ impl Memory {
         if let Some(shadow) = self.root.shadow.get() {
             return Ok(shadow);
         }
-        let shadow = HostSpan::zeroed(self.root.storage.size())?;
+        let shadow = HostSpan::zeroed(self.root.pages.size())?;
         Ok(self.root.shadow.get_or_init(|| shadow))
     }
 
-    fn transfer(&self, mapping: &Mapping) -> Result<Transfer> {
+    fn transfers(&self, mapping: &Mapping) -> Result<Vec<Transfer>> {
         let &Mapping { layout, host_layout, extent, .. } = mapping;
-        Ok(Transfer { storage: self.root.storage.clone(), layout, host: self.shadow()?.clone(), host_layout, extent })
+        Ok(self.root.pages.transfers(layout, self.shadow()?.clone(), host_layout, extent).collect())
     }
 
     /// The number of its maps that have not been unmapped.
@@ -75,11 +75,11 @@ impl Memory {
     }
 
     /// Forgets the latest map at `address`, and returns what must be written back.
-    pub(crate) fn end_map(&self, address: usize) -> Result<Option<Transfer>> {
+    pub(crate) fn end_map(&self, address: usize) -> Result<Vec<Transfer>> {
         let base = self.root.shadow.get().map_or(0, |shadow| shadow.as_ptr().addr());
         let found = self.root.mappings.lock().remove_latest(self, address.wrapping_sub(base) as u64);
         let mapping = found.ok_or_else(|| error!(INVALID_VALUE, "{address:#x} is not a map of this object"))?;
-        (mapping.mode != MapMode::Read).then(|| self.transfer(&mapping)).transpose()
+        if mapping.mode == MapMode::Read { Ok(Vec::new()) } else { self.transfers(&mapping) }
     }
 
     /// Takes back a map whose command failed.
@@ -90,7 +90,7 @@ impl Memory {
 
 impl Region<'_> {
     /// Notes a map, which appears in the shadow at `host_layout`. Returns its address and what must be read.
-    pub(crate) fn begin_map(&self, host_layout: Layout, mode: MapMode) -> Result<(*mut u8, Option<Transfer>)> {
+    pub(crate) fn begin_map(&self, host_layout: Layout, mode: MapMode) -> Result<(*mut u8, Vec<Transfer>)> {
         let memory = self.memory;
         ensure!(self.size() > 0, INVALID_VALUE, "a map cannot be empty");
         memory.check_host_access(mode == MapMode::Read, mode != MapMode::Read)?;
@@ -98,10 +98,10 @@ impl Region<'_> {
             self.note_write(None);
         }
         let mapping = Mapping { layout: self.layout, host_layout, extent: self.extent, mode };
-        let transfer = memory.transfer(&mapping)?;
+        let pointer = memory.shadow()?.as_ptr().wrapping_add(host_layout.offset as usize);
+        let transfers = if mode == MapMode::Overwrite { Vec::new() } else { memory.transfers(&mapping)? };
         memory.root.mappings.lock().insert(memory, mapping);
-        let pointer = transfer.host.as_ptr().wrapping_add(host_layout.offset as usize);
-        Ok((pointer, (mode != MapMode::Overwrite).then_some(transfer)))
+        Ok((pointer, transfers))
     }
 }
 

@@ -1,18 +1,24 @@
 //! Buffers and images, and the untyped memory under both.
 
+mod address;
+mod arena;
 mod buffer;
 mod format;
 mod image;
 mod mapping;
 mod region;
 mod sampler;
+mod shared;
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use wgcl_bridge::{HostSpan, Shareable, Storage};
+use wgcl_bridge::{HostSpan, Pages, Shareable};
 
+pub(crate) use self::address::AddressSpace;
+pub use self::arena::Residence;
+use self::arena::{Arena, Lease};
 pub use self::buffer::Buffer;
 pub use self::format::{ChannelOrder, ChannelType, Format};
 pub use self::image::{Image, Shape};
@@ -20,6 +26,7 @@ pub use self::mapping::MapMode;
 use self::mapping::Mappings;
 pub use self::region::Region;
 pub use self::sampler::{Addressing, Filter, Sampler};
+pub use self::shared::{Pointer, SharedBuffer, SharedMap};
 use crate::{Context, Result};
 
 /// What kernels are meant to do with a buffer or image.
@@ -70,6 +77,8 @@ pub struct Contents<'a> {
     pub map_into: Option<HostSpan>,
     /// Dropped once neither span is needed.
     pub keep_alive: Option<Arc<dyn Shareable>>,
+    /// For tests: the largest binding, if it is to be smaller than the devices allow.
+    pub max_page_bytes: Option<u64>,
 }
 
 /// A range of one allocation.
@@ -79,12 +88,16 @@ pub struct Memory {
     pub(crate) offset: u64,
     size: u64,
     permissions: Permissions,
+    _lease: Option<Arc<Lease>>,
 }
 
-/// An allocation, shared by a buffer and its sub-buffers.
+/// The memory that a buffer shares with its sub-buffers, or that the allocations of an arena share.
 pub(crate) struct Root {
     pub context: Context,
-    pub storage: Arc<Storage>,
+    pub pages: Pages,
+    address: OnceLock<u64>,
+    /// Set if it holds allocations that are named by pointers.
+    pub arena: Option<Arena>,
     /// The host memory in which all of its maps appear.
     shadow: OnceLock<HostSpan>,
     mappings: Mutex<Mappings>,
@@ -116,19 +129,24 @@ impl Memory {
     /// New memory.
     pub fn new(context: &Context, size: u64, permissions: Permissions, contents: Contents) -> Result<Self> {
         Self::check_size(context, size)?;
-        let root = Root {
-            context: context.clone(),
-            storage: Storage::new(size, contents.initial, contents.keep_alive),
-            shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
-            mappings: Mutex::default(),
-            fill: Mutex::default(),
-        };
-        match (contents.copied, context.devices()) {
-            (Some(bytes), [only]) => only.gpu().preload(&root.storage, bytes)?,
-            (Some(bytes), _) => root.storage.hold(bytes)?,
-            (None, _) => {}
+        Ok(Self::of(Root::new(context, size, contents, None)?, &(0..size)).with_permissions(permissions))
+    }
+
+    /// New memory whose first bytes depend on its address.
+    pub(crate) fn relocated(context: &Context, size: u64, contents: impl FnOnce(u64) -> Vec<u8>) -> Result<Self> {
+        let root = Root::new(context, size, Contents::default(), None)?;
+        root.pages.storages()[0].hold(&contents(root.address()))?;
+        Ok(Self::of(root, &(0..size)))
+    }
+
+    fn of(root: Arc<Root>, bytes: &Range<u64>) -> Self {
+        Self {
+            root,
+            offset: bytes.start,
+            size: bytes.end - bytes.start,
+            permissions: Permissions::default(),
+            _lease: None,
         }
-        Ok(Self { root: Arc::new(root), offset: 0, size, permissions })
     }
 
     /// A range of this memory, in bytes.
@@ -182,9 +200,51 @@ impl Memory {
 }
 
 impl Root {
+    pub fn new(context: &Context, size: u64, contents: Contents, arena: Option<Arena>) -> Result<Arc<Self>> {
+        let max_page_bytes = contents.max_page_bytes.unwrap_or_else(|| context.max_binding_bytes());
+        let pages = Pages::new(size, max_page_bytes, contents.initial, contents.keep_alive);
+        let copied = contents.copied.unwrap_or_default().chunks(pages.page_bytes() as usize);
+        for (storage, bytes) in pages.storages().iter().zip(copied) {
+            match context.devices() {
+                [only] => only.gpu().preload(storage, bytes)?,
+                _ => storage.hold(bytes)?,
+            }
+        }
+        Ok(Arc::new(Self {
+            context: context.clone(),
+            pages,
+            address: OnceLock::new(),
+            arena,
+            shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
+            mappings: Mutex::default(),
+            fill: Mutex::default(),
+        }))
+    }
+
+    pub fn residence(&self) -> Option<Residence> {
+        self.arena.as_ref().map(|arena| arena.residence)
+    }
+
+    /// The host memory at an arena's own address.
+    pub fn host(&self) -> Option<&HostSpan> {
+        self.shadow.get().filter(|_| self.arena.is_some())
+    }
+
+    fn host_address(&self) -> Option<u64> {
+        self.host().map(|host| host.as_ptr().addr() as u64)
+    }
+
     /// Forgets the last fill if it touched these bytes, and returns the size of its pattern.
     pub fn take_fill(&self, bytes: &Range<u64>) -> Option<u32> {
         self.fill.lock().take_if(|(filled, _)| intersect(filled, bytes)).map(|(_, pattern_size)| pattern_size)
+    }
+}
+
+impl Drop for Root {
+    fn drop(&mut self) {
+        if let Some(&address) = self.address.get() {
+            self.context.0.addresses.remove(address);
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use wgcl_bridge::{HostSpan, Observer, Op, Stage, Storage, Transfer, now};
-use wgcl_shaders::{Binding, Grid, Launch, Progress, Stepper};
+use wgcl_shaders::{Binding, Progress, Stepper};
 
 use self::deadlock::StallRecord;
 use crate::kernel::{Prepared, Variants, autorun_slice};
@@ -114,9 +114,7 @@ impl Network {
     pub fn start(context: &Context, device: &Device, channel_bytes: u64, autorun: &[Variants]) -> Result<Arc<Self>> {
         let (queue, channels) =
             (Queue::on(context, device, QueueOptions::new()), Storage::new(channel_bytes, None, None));
-        let grid = Grid { dimensions: 1, offset: [0; 3], groups: [1; 3], local_size: [1; 3] };
-        let launch = Launch { grid, args: &[], check: context.checks() };
-        let autorun = autorun.iter().map(|kernel| autorun_slice(kernel, &launch, &channels).map(Member::new));
+        let autorun = autorun.iter().map(|kernel| autorun_slice(context, kernel, &channels).map(Member::new));
         let state = State { autorun: autorun.collect::<Result<_>>()?, ..State::default() };
         let network = Arc::new(Self { queue, channels, state: Mutex::new(state) });
         let mut networks = context.0.networks.lock();

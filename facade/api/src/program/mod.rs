@@ -15,6 +15,7 @@ pub use self::source::Source;
 pub use self::text::UnitText;
 pub use self::translate::{BindingInfo, Translation};
 use crate::kernel::Variants;
+use crate::memory::Memory;
 use crate::network::Network;
 use crate::{Code, Context, Device, Error, Kernel, Result};
 
@@ -159,6 +160,12 @@ impl Program {
         all.any(|options| options.split_whitespace().any(|given| given == option))
     }
 
+    /// The size of its variables in global memory.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn variable_bytes(&self) -> u64 {
+        self.builds[0].kernels.first().and_then(|kernel| kernel.variables.as_ref()).map_or(0, Memory::size)
+    }
+
     /// One program with the builds of all of these.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn union<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Option<Self> {
@@ -174,7 +181,10 @@ impl Build {
         let (mut kernels, mut _network) = (Vec::new(), None);
         if binary.kind == ProgramKind::Executable {
             let linked = Arc::new(wgcl_shaders::link(&units, &binary.link_options)?);
-            let all = (0..linked.kernels().len()).map(|index| Variants::new(device, &linked, index));
+            let size = Some(linked.variable_bytes()).filter(|&size| size > 0);
+            let variables = size.map(|size| Memory::relocated(context, size, |address| linked.variables(address)));
+            let variables = variables.transpose().map_err(|error| BuildError::Source(error.to_string()))?;
+            let all = (0..linked.kernels().len()).map(|index| Variants::new(device, &linked, index, variables.clone()));
             let (autorun, launched): (Vec<_>, Vec<_>) = all.partition(|variants| variants.kernel.autorun.is_some());
             if linked.kernels().iter().any(|kernel| kernel.is_stepped) {
                 let network = Network::start(context, device, linked.channel_bytes(), &autorun);

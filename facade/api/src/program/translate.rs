@@ -1,6 +1,6 @@
 //! WGSL for people to read, or for use without this runtime. Needs no device.
 
-use wgcl_shaders::{Binding, KernelInfo, Param, Shader, Target, Variant};
+use wgcl_shaders::{Binding, KernelInfo, Param, Shader, TYPICAL_VARIABLES_ADDRESS, Target, Variant};
 
 use super::failure;
 use crate::{Code, Device, Result, Source};
@@ -11,7 +11,8 @@ const LOCAL_ARG_BYTES: u32 = 1024;
 /// One kernel as a WGSL module.
 ///
 /// It assumes distinct, whole buffers, no global offset, 1024 bytes for each `local` argument, RGBA float images,
-/// and a range that one dispatch covers.
+/// and a range that one dispatch covers. The address of argument `i` is `(i + 1) << 32`, and that of the program's
+/// variables is 2^47.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Translation {
@@ -30,6 +31,8 @@ pub struct Translation {
     pub parameters: Vec<String>,
     /// The contents of the `constants` binding.
     pub constants: Vec<u8>,
+    /// The first contents of the `variables` binding, which all kernels of the source share.
+    pub variables: Vec<u8>,
     /// The compiler's warnings and notes on the whole source.
     pub log: String,
 }
@@ -38,7 +41,8 @@ pub struct Translation {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BindingInfo {
-    /// What it holds: `argument`, `constants`, `report`, `parameters` or, with channels, `channels` and `frames`.
+    /// What it holds: `argument`, `constants`, `variables`, `report`, `parameters` or,
+    /// with channels, `channels` and `frames`.
     pub role: &'static str,
     /// WebGPU's name for its type: `storage`, `read-only-storage` or `uniform`.
     pub buffer_type: &'static str,
@@ -73,19 +77,20 @@ impl Source {
             );
             let shader = program.specialize(index, &Variant::typical(kernel, local_size, LOCAL_ARG_BYTES), &target);
             let shader = shader.map_err(|error| error!(OUT_OF_RESOURCES, "kernel {}: {error}", kernel.name))?;
-            Ok(describe(kernel, shader, local_size, log.clone()))
+            Ok(describe(kernel, shader, local_size, program.variables(TYPICAL_VARIABLES_ADDRESS), log.clone()))
         };
         program.kernels().iter().enumerate().map(translate).collect()
     }
 }
 
-fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: String) -> Translation {
-    let name = |index: u16| &kernel.args[usize::from(index)].name;
+fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], variables: Vec<u8>, log: String) -> Translation {
+    let name = |index: u16| kernel.args.get(usize::from(index)).map_or("variables", |arg| &arg.name);
     let binding = |binding: &Binding| {
         let (role, buffer_type, argument) = match *binding {
             Binding::Slot { slot, writable } => {
                 let buffer_type = if writable { "storage" } else { "read-only-storage" };
-                ("argument", buffer_type, Some((slot.into(), name(slot).clone())))
+                let argument = kernel.args.get(usize::from(slot)).map(|arg| (slot.into(), arg.name.clone()));
+                (if argument.is_some() { "argument" } else { "variables" }, buffer_type, argument)
             }
             Binding::Constants => ("constants", "read-only-storage", None),
             Binding::Channels => ("channels", "storage", None),
@@ -98,10 +103,13 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: Stri
     };
     let half = |high: bool| if high { ".high" } else { "" };
     let parameter = |param: &Param| match *param {
-        Param::Arg { index, word: 0 } => name(index).clone(),
+        Param::Arg { index, word: 0 } => name(index).into(),
         Param::Arg { index, word } => format!("{}.word{word}", name(index)),
         Param::Offset(index) => format!("offset({})", name(index)),
         Param::Size(index) => format!("size({})", name(index)),
+        Param::SizeHigh(_) | Param::Address { .. } | Param::Position { .. } => {
+            unreachable!("buffers are whole and small")
+        }
         Param::ImageExtent { index, dimension } => format!("extent({}, {dimension})", name(index)),
         Param::Dimensions => "work_dim()".into(),
         Param::GlobalOffset { dimension, high } => format!("global_offset({dimension}){}", half(high)),
@@ -118,6 +126,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], log: Stri
         entry_point: shader.entry_point,
         local_size,
         constants: shader.constants,
+        variables,
         log,
     }
 }

@@ -1,7 +1,7 @@
 //! The things that a queue can be asked to do.
 
 use bytemuck::Pod;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use wgcl_bridge::{HostSpan, Layout, Op, Transfer};
 
 use super::scheduler::Order;
@@ -108,13 +108,13 @@ impl<'a> Command<'a> {
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn upload(to: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
         to.note_write(None);
-        let ops = transfer(&to, host, host_layout).map(Op::Upload).into_iter().collect();
+        let ops = transfers(&to, host, host_layout).map(Op::Upload).collect();
         Self::on(WRITE, to.memory, to.memory.check_host_access(false, true).and(Ok(ops)))
     }
 
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn download(from: Region<'a>, host: HostSpan, host_layout: Layout) -> Self {
-        let ops = transfer(&from, host, host_layout).map(Op::Download).into_iter().collect();
+        let ops = transfers(&from, host, host_layout).map(Op::Download).collect();
         Self::on("read", from.memory, from.memory.check_host_access(true, false).and(Ok(ops)))
     }
 
@@ -126,26 +126,48 @@ impl<'a> Command<'a> {
     /// Also returns the map's address. `host_layout` places it in memory that the user provided with other pitches.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn map(region: Region<'a>, mode: MapMode, host_layout: Option<Layout>) -> Result<(Self, *mut u8)> {
-        let (pointer, transfer) = region.begin_map(host_layout.unwrap_or(region.layout), mode)?;
-        let command = Self::on("map", region.memory, Ok(transfer.map(Op::Download).into_iter().collect()));
+        let (pointer, transfers) = region.begin_map(host_layout.unwrap_or(region.layout), mode)?;
+        let command = Self::on("map", region.memory, Ok(transfers.into_iter().map(Op::Download).collect()));
         Ok((Self { mapped: Some(region.memory.clone()), ..command }, pointer))
     }
 
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn unmap(memory: &'a Memory, pointer: *mut u8) -> Self {
         let written = memory.end_map(pointer.addr());
-        Self::on("unmap", memory, written.map(|transfer| transfer.map(Op::Upload).into_iter().collect()))
+        Self::on("unmap", memory, written.map(|transfers| transfers.into_iter().map(Op::Upload).collect()))
     }
 
     /// Moves memory to the queue's device, or to the host.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn migrate(memories: &[&'a Memory], to_host: bool) -> Self {
         let owner = memories.first().map(|memory| memory.context());
-        let op = |memory: &&Memory| {
-            owner.unwrap_or(memory.context()).ensure_is(memory.context(), "memory object")?;
-            Ok(if to_host { Op::Evict } else { Op::Fetch }(memory.root.storage.clone()))
-        };
-        Self::new("migrate", owner, memories.iter().map(op).collect::<Result<_>>().map(Work::Ops))
+        let same_context =
+            memories.windows(2).try_for_each(|pair| pair[0].context().ensure_is(pair[1].context(), "memory object"));
+        let storages = memories.iter().flat_map(|memory| memory.root.pages.storages().iter().cloned());
+        let ops = storages.map(if to_host { Op::Evict } else { Op::Fetch }).collect();
+        Self::new("migrate", owner, same_context.map(|()| Work::Ops(ops)))
+    }
+
+    /// Copies between spans of the host that have one size and do not overlap.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn copy_on_host(from: HostSpan, to: HostSpan) -> Self {
+        let ops = (from.size() > 0).then_some(Op::HostCopy { from, to }).into_iter().collect();
+        Self::new("copy", None, Ok(Work::Ops(ops)))
+    }
+
+    /// Repeats a pattern over a span of the host that is a whole number of them.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn fill_on_host(to: HostSpan, pattern: &[u8]) -> Self {
+        const PIECE_BYTES: u64 = 1 << 20;
+        let size = to.size();
+        let ops = HostSpan::copy_of(&pattern.repeat(size.min(PIECE_BYTES) as usize / pattern.len())).map(|piece| {
+            let copy = |start: u64| {
+                let len = PIECE_BYTES.min(size - start);
+                Op::HostCopy { from: piece.slice(0, len), to: to.slice(start, len) }
+            };
+            (0..size).step_by(PIECE_BYTES as usize).map(copy).collect()
+        });
+        Self::new("fill", None, ops.map(Work::Ops).map_err(Into::into))
     }
 }
 
@@ -155,9 +177,8 @@ pub(super) fn ensure_same_size(region: &Region, host: u64) -> Result<()> {
     Ok(())
 }
 
-fn transfer(region: &Region, host: HostSpan, host_layout: Layout) -> Option<Transfer> {
-    let (storage, Region { layout, extent, .. }) = (region.memory.root.storage.clone(), *region);
-    (region.size() > 0).then_some(Transfer { storage, layout, host, host_layout, extent })
+fn transfers<'a>(region: &Region<'a>, host: HostSpan, host_layout: Layout) -> impl Iterator<Item = Transfer> + use<'a> {
+    region.memory.root.pages.transfers(region.layout, host, host_layout, region.extent)
 }
 
 fn copy(from: Region, to: Region) -> Result<Ops> {
@@ -187,9 +208,7 @@ fn copy(from: Region, to: Region) -> Result<Ops> {
         to.hull()
     );
     to.note_write(None);
-    let storage = |region: &Region| region.memory.root.storage.clone();
-    let (source, target, extent) = (from.layout, to.layout, from.extent);
-    Ok(smallvec![Op::Copy { from: storage(&from), source, to: storage(&to), target, extent }])
+    Ok(from.memory.root.pages.copies(from.layout, &to.memory.root.pages, to.layout, from.extent).collect())
 }
 
 fn fill(to: &Region, pattern: &[u8]) -> Result<Ops> {
@@ -208,12 +227,11 @@ fn fill(to: &Region, pattern: &[u8]) -> Result<Ops> {
     let is_uniform = pattern.iter().all(|&byte| byte == pattern[0]);
     to.note_write((!is_uniform && to.format.is_none()).then_some(size as u32));
 
-    let op = |layout, extent, part: &[u8]| {
-        let pattern = std::array::from_fn(|at| part[at % part.len()]);
-        Op::Fill { storage: to.memory.root.storage.clone(), layout, extent, pattern }
+    let fills = |layout, extent, part: &[u8]| {
+        to.memory.root.pages.fills(layout, extent, std::array::from_fn(|at| part[at % part.len()]))
     };
     if size <= 16 || is_uniform {
-        return Ok(smallvec![op(to.layout, to.extent, pattern)]);
+        return Ok(fills(to.layout, to.extent, pattern).collect());
     }
     // A long pattern goes in as stripes of 16 bytes, a slice of the region at a time.
     let mut ops = Ops::new();
@@ -221,7 +239,7 @@ fn fill(to: &Region, pattern: &[u8]) -> Result<Ops> {
         for (stripe, part) in (0..).step_by(16).zip(pattern.chunks(16)) {
             let offset = to.layout.at([stripe, 0, slice]).offset;
             let layout = Layout { offset, row_pitch: size, slice_pitch: to.layout.row_pitch };
-            ops.push(op(layout, [16, width / size, to.extent[1]], part));
+            ops.extend(fills(layout, [16, width / size, to.extent[1]], part));
         }
     }
     Ok(ops)

@@ -202,7 +202,6 @@ impl Queue {
                 kernel.show_watcher(self, &range, after, launched.as_deref());
             }
         }
-        self.check_sizes(&job)?;
         self.gpu().check(&job)?;
 
         if let (Some(network), Some(launched)) = (network, &launched) {
@@ -234,16 +233,6 @@ impl Queue {
         let launch = self.submit(empty().after(std::slice::from_ref(done.event())))?;
         network.add(slice, self, ready, done, launch.clone());
         Ok(launch)
-    }
-
-    /// A context's devices may differ in the largest buffer that they can hold.
-    fn check_sizes(&self, job: &Job) -> Result<()> {
-        if self.context().devices().len() > 1 {
-            let max = self.device().info().max_buffer_bytes;
-            let size = job.ops.iter().flat_map(|op| op.storages()).map(|storage| storage.size()).max().unwrap_or(0);
-            ensure!(size <= max, MEM_OBJECT_ALLOCATION_FAILURE, "a buffer has {size} bytes; this device allows {max}");
-        }
-        Ok(())
     }
 
     fn trace_start(&self) -> Option<u64> {

@@ -67,6 +67,10 @@ impl Backlog {
 }
 
 impl Scheduler {
+    pub fn is_empty(&self) -> bool {
+        self.held.is_empty()
+    }
+
     pub fn holds(&self, queue: &Queue) -> bool {
         self.backlogs.contains_key(&queue.address())
     }

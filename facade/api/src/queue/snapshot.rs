@@ -1,10 +1,8 @@
 //! Reads that a watcher slips into a queue.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use smallvec::smallvec;
-use wgcl_bridge::{HostSpan, Op, Storage, Transfer};
+use wgcl_bridge::{HostSpan, Layout, Op, Pages};
 
 use super::command::Work;
 use super::scheduler::Order;
@@ -18,10 +16,11 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub(crate) fn start(queue: &Queue, storage: &Arc<Storage>, range: Range<u64>, after: &[Event]) -> Result<Self> {
+    pub(crate) fn start(queue: &Queue, pages: &Pages, range: Range<u64>, after: &[Event]) -> Result<Self> {
         let bytes = HostSpan::zeroed(range.end - range.start)?;
-        let download = Op::Download(Transfer::linear(storage.clone(), range.start, bytes.clone()));
-        let work = Ok(Work::Ops(smallvec![download]));
+        let parts =
+            pages.transfers(Layout::linear(range.start), bytes.clone(), Layout::linear(0), [bytes.size(), 1, 1]);
+        let work = Ok(Work::Ops(parts.map(Op::Download).collect()));
         let command = Command { label: "snapshot", work, after, order: Order::default(), ..Command::marker() };
         Ok(Self { event: queue.submit(command)?, bytes })
     }

@@ -8,6 +8,7 @@ mod images;
 mod launches;
 mod memory;
 mod model;
+mod pointers;
 mod programs;
 mod released;
 mod watchdog;

@@ -7,12 +7,14 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
-use wgcl::{Buffer, Code, Command, Context, Event, Kernel, Program, Queue, QueueOptions, Reading, Status, UserEvent};
+use wgcl::{Buffer, Code, Command, Context, Event, Kernel, Pointer, Program, Queue, QueueOptions, Reading};
+use wgcl::{SharedBuffer, Status, UserEvent};
 
 const SOURCE: &str = "kernel void mix(global uint *to, global const uint *from, uint salt) {
     size_t i = get_global_id(0);
     to[i] = to[i] * 3 + from[i] + salt;
-}";
+}
+kernel void mix_by_address(ulong to, ulong from, uint salt) { mix((global uint *)to, (global uint *)from, salt); }";
 const THREADS: u64 = 3;
 const STEPS: usize = 120;
 const LARGEST: usize = 6000;
@@ -32,6 +34,7 @@ struct Actor {
     /// With whether each is in order.
     queues: Vec<(Queue, bool)>,
     mix: Kernel,
+    mix_by_address: Kernel,
     buffers: Vec<Modelled>,
     gates: Vec<UserEvent>,
     readings: Vec<(Reading<u8>, Vec<u8>)>,
@@ -54,7 +57,9 @@ impl Actor {
             (Queue::new(&context, device, options).unwrap(), in_order)
         };
         let (queues, mix) = ((0..3).map(&mut queue).collect(), program.kernel("mix").unwrap());
-        let mut actor = Self { rng, context, queues, mix, buffers: vec![], gates: vec![], readings: vec![] };
+        let mix_by_address = program.kernel("mix_by_address").unwrap();
+        let mut actor =
+            Self { rng, context, queues, mix, mix_by_address, buffers: vec![], gates: vec![], readings: vec![] };
         actor.buffers = (0..4).map(|_| actor.new_buffer()).collect();
         actor
     }
@@ -65,12 +70,12 @@ impl Actor {
 
     fn new_buffer(&mut self) -> Modelled {
         let len = if self.rng.bool() { 4096 } else { self.rng.usize(1024..=LARGEST) };
-        let (buffer, bytes) = match self.rng.bool() {
-            true => (Buffer::new(&self.context, len), vec![0; len]),
-            false => {
-                let bytes = self.random_bytes(len);
-                (Buffer::from_slice(&self.context, &bytes), bytes)
-            }
+        let (zeros, data) = (vec![0; len], self.random_bytes(len));
+        let (buffer, bytes) = match self.rng.u8(..4) {
+            0 => (Buffer::new(&self.context, len), zeros),
+            1 => (Buffer::from_slice(&self.context, &data), data),
+            2 => (Buffer::in_pages(&self.context, &data, 2048), data),
+            _ => (SharedBuffer::new(&self.context, len).map(|shared| shared.buffer().clone()), zeros),
         };
         Modelled { buffer: buffer.unwrap(), bytes, last: None }
     }
@@ -145,8 +150,8 @@ impl Actor {
                 submit(Command::fill(&part, <[u8; 32]>::try_from(pattern).unwrap()))
             }
             8..12 => {
-                let words = self.launch(to, from);
-                submit(Command::launch(&self.mix, words))
+                let (kernel, words) = self.launch(to, from);
+                submit(Command::launch(&kernel, words))
             }
             12..14 => {
                 // Whole-buffer reads follow launches often enough to be copied ahead.
@@ -169,16 +174,33 @@ impl Actor {
         places.into_iter().zip(data).for_each(|(at, &byte)| self.buffers[buffer].bytes[at] = byte);
     }
 
-    /// Sets the kernel's arguments and does its work on the host. Returns the range.
-    fn launch(&mut self, to: usize, from: usize) -> usize {
+    /// Sets a kernel's arguments and does its work on the host. Returns the kernel and the range.
+    fn launch(&mut self, to: usize, from: usize) -> (Kernel, usize) {
         let (words, salt) = (64 * self.rng.usize(1..=4), self.rng.u32(..));
-        self.mix.set_args((&self.buffers[to].buffer, &self.buffers[from].buffer, salt)).unwrap();
-        for at in (0..words * 4).step_by(4) {
+        let buffers @ [to_buffer, from_buffer] = [to, from].map(|buffer| &self.buffers[buffer].buffer);
+        let last = to_buffer.len().min(from_buffer.len()) / 4 - words;
+        let (way, skip) = (self.rng.u8(..16), 4 * self.rng.usize(..=last));
+        let (kernel, start) = if way < 3 {
+            let [to, from] = buffers.map(|buffer| buffer.memory().address() + skip as u64);
+            let kernel = if way == 0 { &self.mix_by_address } else { &self.mix };
+            kernel.list_indirect(0, vec![to, from]);
+            if way == 0 {
+                kernel.set_args((to, from, salt))
+            } else {
+                kernel.set_args((Pointer(to), Pointer(from), salt))
+            }
+            .unwrap();
+            (kernel.clone(), skip)
+        } else {
+            self.mix.set_args((to_buffer, from_buffer, salt)).unwrap();
+            (self.mix.clone(), 0)
+        };
+        for at in (start..start + words * 4).step_by(4) {
             let word = |buffer: usize| u32::from_le_bytes(self.buffers[buffer].bytes[at..at + 4].try_into().unwrap());
             let mixed = word(to).wrapping_mul(3).wrapping_add(word(from)).wrapping_add(salt);
             self.buffers[to].bytes[at..at + 4].copy_from_slice(&mixed.to_le_bytes());
         }
-        words
+        (kernel, words)
     }
 
     /// Something other than a plain command.

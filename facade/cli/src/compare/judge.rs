@@ -40,7 +40,16 @@ pub fn outputs(case: &Case, ours: &Replay, native: &Replay, tolerance: Tolerance
         let verdict =
             verdict(difference.as_ref(), native_variation.as_ref(), wgcl_variation.as_ref(), case.counts_atomically);
         if verdict != Verdict::Same {
-            outputs.push(Output { argument, name, verdict, place, difference, native_variation, wgcl_variation, rounding_variation: None });
+            outputs.push(Output {
+                argument,
+                name,
+                verdict,
+                place,
+                difference,
+                native_variation,
+                wgcl_variation,
+                rounding_variation: None,
+            });
         }
     }
     Ok(outputs)
@@ -80,7 +89,8 @@ fn verdict(
     if let Some(variation) = native_variation {
         // Sums that only round differently from run to run do not excuse a result that is far from all of them.
         let is_far = |wrong: &Difference| {
-            wrong.wrong_integers + wrong.not_finite > 0 || wrong.worst_ulp > VARIATION_FACTOR * variation.worst_ulp.max(1.0)
+            wrong.wrong_integers + wrong.not_finite > 0
+                || wrong.worst_ulp > VARIATION_FACTOR * variation.worst_ulp.max(1.0)
         };
         return if variation.wrong == 0 && wrong.is_some_and(is_far) { Verdict::Differs } else { Verdict::Varies };
     }

@@ -158,7 +158,9 @@ impl Replayer {
             outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         }
         let manner = Manner { strict: true, repeats: Repeats::FEW, ..manner };
-        if differs(&outputs) && let Ok(strict) = self.on_native(launch, manner, kernel) {
+        if differs(&outputs)
+            && let Ok(strict) = self.on_native(launch, manner, kernel)
+        {
             judge::excuse_rounding(&launch.case, &mut outputs, [ours, &native, &strict], tolerance)?;
         }
         let is_open = |output: &Output| matches!(output.verdict, Verdict::Rounding | Verdict::Reordered);

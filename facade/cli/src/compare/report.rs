@@ -170,7 +170,9 @@ fn details(findings: &Findings, native: &str) -> Vec<Block> {
             }
             Verdict::Same | Verdict::Close if kernel.problem.is_none() => continue,
             Verdict::Same | Verdict::Close => "agrees, as far as it was replayed".into(),
-            Verdict::Rounding => format!("is sensitive to rounding: {native}'s result moves as far when it fuses nothing"),
+            Verdict::Rounding => {
+                format!("is sensitive to rounding: {native}'s result moves as far when it fuses nothing")
+            }
             Verdict::Reordered => "writes the same values in another order, as its atomic counter allows".into(),
             Verdict::Varies => {
                 format!("differs from itself on {native}: it has a race, or depends on the order of atomics")
@@ -224,7 +226,9 @@ fn describe(sample: &Sample, native: &str) -> Vec<String> {
             (&output.wgcl_variation, "Between runs on wgcl".into()),
             (&output.rounding_variation, format!("On {native} with nothing fused")),
         ];
-        lines.extend(variations.iter().filter_map(|(found, what)| Some(format!("    {what}, {}.", found.as_ref()?.extent()))));
+        lines.extend(
+            variations.iter().filter_map(|(found, what)| Some(format!("    {what}, {}.", found.as_ref()?.extent()))),
+        );
     }
     if outputs.len() > FINDING_OUTPUTS {
         lines.push(format!("So do {}.", counted(outputs.len() - FINDING_OUTPUTS, "more argument")));

@@ -206,6 +206,6 @@ pub extern "system" fn clEnqueueMapBuffer(
 ) -> *mut c_void {
     enqueue_map("clEnqueueMapBuffer", queue, EventArgs(waits, wait_list, event), code, |call| {
         let mem = call.mem(buffer)?;
-        call.map(CL_COMMAND_MAP_BUFFER, &mem, range(&mem, offset, size)?, None, flags, blocking)
+        call.map(CL_COMMAND_MAP_BUFFER, &mem.memory, range(&mem, offset, size)?, None, flags, blocking)
     })
 }

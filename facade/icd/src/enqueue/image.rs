@@ -180,6 +180,6 @@ pub extern "system" fn clEnqueueMapImage(
         // An image in a buffer appears where the buffer does.
         let corner = image.mapped_layout.at(image.image.in_bytes(origin.required("the origin")?));
         let host_layout = (!matches!(image.image.shape(), Shape::D1Buffer(_))).then_some(corner);
-        call.map(CL_COMMAND_MAP_IMAGE, &mem, region, host_layout, flags, blocking)
+        call.map(CL_COMMAND_MAP_IMAGE, &mem.memory, region, host_layout, flags, blocking)
     })
 }

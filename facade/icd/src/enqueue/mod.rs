@@ -2,11 +2,12 @@
 
 pub mod buffer;
 pub mod image;
+pub mod pointers;
 
 use std::ffi::c_void;
 
 use opencl_sys::*;
-use wgcl::internal::{Layout, MapMode};
+use wgcl::internal::{Layout, MapMode, Memory};
 use wgcl::{Code, Command, Error, NdRange, Region, Result, ensure, error};
 
 use crate::call::status;
@@ -51,6 +52,12 @@ fn enqueue_map(
     mapped
 }
 
+fn is_toward_host(flags: cl_mem_migration_flags) -> Result<bool> {
+    let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
+    ensure!(flags & !known == 0, INVALID_VALUE, "{flags:#x} is not a set of migration flags");
+    Ok(flags & CL_MIGRATE_MEM_OBJECT_HOST != 0)
+}
+
 impl Call {
     fn mem(&self, id: Id<Mem>) -> Result<Handle<Mem>> {
         let mem = id.get()?;
@@ -90,7 +97,7 @@ impl Call {
     fn map(
         &self,
         kind: cl_command_type,
-        mem: &Mem,
+        memory: &Memory,
         region: Region,
         host_layout: Option<Layout>,
         flags: cl_map_flags,
@@ -103,9 +110,9 @@ impl Call {
             _ if flags & !(CL_MAP_READ | CL_MAP_WRITE) == 0 => MapMode::Write,
             _ => return Err(error!(INVALID_VALUE, "the map flags {flags:#x} are unknown or contradict each other")),
         };
-        mem.memory.check_host_access(read, write)?;
+        memory.check_host_access(read, write)?;
         let (command, pointer) = Command::map(region, mode, host_layout)?;
-        self.send_blocking(kind, command, blocking).inspect_err(|_| mem.memory.cancel_map(pointer))?;
+        self.send_blocking(kind, command, blocking).inspect_err(|_| memory.cancel_map(pointer))?;
         Ok(pointer)
     }
 }
@@ -215,9 +222,7 @@ pub extern "system" fn clEnqueueMigrateMemObjects(
     enqueue("clEnqueueMigrateMemObjects", queue, EventArgs(waits, wait_list, event), |call| {
         let mems: Vec<_> =
             list.list(count, "the list of memory objects")?.iter().map(|&id| call.mem(id)).collect::<Result<_>>()?;
-        let known = CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-        ensure!(flags & !known == 0, INVALID_VALUE, "{flags:#x} is not a set of migration flags");
         let memories: Vec<_> = mems.iter().map(|mem| &mem.memory).collect();
-        call.send(CL_COMMAND_MIGRATE_MEM_OBJECTS, Command::migrate(&memories, flags & CL_MIGRATE_MEM_OBJECT_HOST != 0))
+        call.send(CL_COMMAND_MIGRATE_MEM_OBJECTS, Command::migrate(&memories, is_toward_host(flags)?))
     })
 }

@@ -6,15 +6,28 @@ use rustc_hash::FxHashMap;
 
 use super::{Bits, Choices, Trap};
 use crate::ir::{Array, ArraySpace, Constants, Fences, Function, MemoryAccess, ObjectId, Storage, Symbol, Ty};
+use crate::ir::{FIRST_CONSTANT_TAG, FIRST_LOCAL_TAG, FIRST_PRIVATE_TAG, little_endian};
 
 /// Variables of more bytes than this, over all lanes, are not interpreted.
 const MAX_BLOCK_BYTES: usize = 1 << 20;
 
-/// The part of a binding that a kernel's argument covers.
+/// A part of a buffer.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Window {
-    pub slot: u16,
+    pub buffer: usize,
     pub bytes: Range<usize>,
+}
+
+/// The buffers of a launch.
+pub(crate) struct Buffers<'a> {
+    pub contents: &'a [Vec<u8>],
+    /// What each slot binds.
+    pub slots: Vec<Window>,
+    /// What pointers may point into, each with its address.
+    pub objects: Vec<(u64, Window)>,
+    /// The address of each argument, and of the program's variables.
+    pub arguments: Vec<u64>,
+    pub variables: u64,
 }
 
 /// Who can see a block.
@@ -75,12 +88,6 @@ struct Block {
     history: Vec<[Accessors; 4]>,
 }
 
-/// What a pointer can point into.
-struct Object {
-    block: usize,
-    bytes: Range<usize>,
-}
-
 /// The bytes of one access.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -90,15 +97,17 @@ pub(super) struct Place {
     lane: usize,
 }
 
-pub(crate) struct Memory {
-    /// The bindings come first, by slot.
+pub(crate) struct Memory<'a> {
+    /// The buffers come first.
     blocks: Vec<Block>,
-    slots: usize,
-    objects: Vec<Object>,
-    /// The numbers of blocks and objects that outlive a group.
-    lasting: (usize, usize),
-    arguments: Vec<Option<u64>>,
+    buffers: Buffers<'a>,
+    /// The group's private and local objects.
+    objects: Vec<Window>,
+    /// The number of blocks that outlive a group.
+    lasting: usize,
     constants: FxHashMap<Symbol, u64>,
+    /// By tag.
+    constant_objects: FxHashMap<u32, Window>,
     variables: FxHashMap<(Symbol, ObjectId), u64>,
     arrays: FxHashMap<u32, usize>,
     choices: Choices,
@@ -110,24 +119,19 @@ pub(crate) struct Memory {
     epochs: [u32; 2],
 }
 
-impl Memory {
+impl<'a> Memory<'a> {
     pub const REPORT_WORDS: u32 = 4096;
 
-    /// `arguments` has the window of each argument that is memory. `constants` is the binding of that name.
-    pub fn new(
-        bindings: &[Vec<u8>],
-        arguments: &[Option<Window>],
-        constants: &[u8],
-        robust: [bool; 2],
-        choices: Choices,
-    ) -> Memory {
+    /// `constants` is the binding of that name.
+    pub fn new(buffers: Buffers<'a>, constants: &[u8], robust: [bool; 2], choices: Choices) -> Memory<'a> {
+        let contents = buffers.contents;
         let mut memory = Memory {
             blocks: Vec::new(),
-            slots: bindings.len(),
+            buffers,
             objects: Vec::new(),
-            lasting: (0, 0),
-            arguments: Vec::new(),
+            lasting: 0,
             constants: FxHashMap::default(),
+            constant_objects: FxHashMap::default(),
             variables: FxHashMap::default(),
             arrays: FxHashMap::default(),
             choices,
@@ -136,54 +140,42 @@ impl Memory {
             lanes: 0,
             epochs: [0; 2],
         };
-        for (slot, bytes) in bindings.iter().enumerate() {
-            memory.add_block(format!("buffer {slot}").into(), Sharing::Launch, bytes.clone());
+        for (number, bytes) in contents.iter().enumerate() {
+            memory.add_block(format!("buffer {number}").into(), Sharing::Launch, bytes.clone());
         }
         memory.add_block("the constants".into(), Sharing::ReadOnly, constants.to_vec());
         memory.add_block("the report".into(), Sharing::Launch, Vec::new());
-        for (index, window) in arguments.iter().enumerate() {
-            let address = match arguments[..index].iter().position(|earlier| earlier == window) {
-                Some(earlier) => memory.arguments[earlier],
-                None => window.as_ref().map(|window| memory.add_object(window.slot.into(), window.bytes.clone())),
-            };
-            memory.arguments.push(address);
-        }
         memory
     }
 
     pub(super) fn add_constants(&mut self, constants: &Constants) {
-        let first = self.blocks.len();
-        for (name, global) in constants {
-            let block = self.add_block(name.clone(), Sharing::ReadOnly, global.bytes.clone());
-            let address = self.add_object(block, 0..global.bytes.len());
-            self.constants.insert(name.clone(), address);
+        for (name, constant) in constants {
+            let bytes = constant.global.relocated(|target| constants[target].address());
+            let window =
+                Window { bytes: 0..bytes.len(), buffer: self.add_block(name.clone(), Sharing::ReadOnly, bytes) };
+            self.constant_objects.insert(constant.tag, window);
+            self.constants.insert(name.clone(), constant.address());
         }
-        for (global, block) in constants.values().zip(&mut self.blocks[first..]) {
-            for (offset, target) in &global.pointers {
-                let Some(pointer) = block.bytes[*offset as usize..].first_chunk_mut() else { continue };
-                *pointer = self.constants[target].wrapping_add(u64::from_le_bytes(*pointer)).to_le_bytes();
-            }
-        }
-        self.lasting = (self.blocks.len(), self.objects.len());
+        self.lasting = self.blocks.len();
     }
 
     /// Drops the variables of the group before.
     pub fn start_group(&mut self, lanes: usize) {
-        self.blocks.truncate(self.lasting.0);
-        self.objects.truncate(self.lasting.1);
+        self.blocks.truncate(self.lasting);
+        self.objects.clear();
         self.variables.clear();
         self.arrays.clear();
         (self.group, self.lanes) = (self.group + 1, lanes);
     }
 
-    /// The contents of the bindings.
-    pub fn into_bindings(self) -> Vec<Vec<u8>> {
-        self.blocks.into_iter().take(self.slots).map(|block| block.bytes).collect()
+    /// The contents of the buffers.
+    pub fn into_buffers(self) -> Vec<Vec<u8>> {
+        self.blocks.into_iter().take(self.buffers.contents.len()).map(|block| block.bytes).collect()
     }
 
-    /// The address of an argument that is a buffer or an image.
+    /// The address of an argument's memory, or 0.
     pub fn argument(&self, index: usize) -> u64 {
-        self.arguments[index].unwrap_or(0)
+        self.buffers.arguments[index]
     }
 
     /// The address of new memory that a group shares.
@@ -202,6 +194,7 @@ impl Memory {
         let (object, key) = (&function.objects[id.index()], (function.name.clone(), id));
         let sharing = match object.storage {
             Storage::Argument(index) => return Ok(self.argument(index.into())),
+            Storage::Variable(offset) => return Ok(self.buffers.variables + u64::from(offset)),
             // One that is missing lies in code that never runs.
             Storage::Constant => return Ok(self.constants.get(&object.name).copied().unwrap_or(0)),
             Storage::Channels | Storage::Frames => return Err(Trap::Unsupported("it uses channels".into())),
@@ -229,16 +222,36 @@ impl Memory {
         self.blocks.len() - 1
     }
 
-    /// The high word of the first object's address, and the distance to the next one's.
+    /// The first object's place within the tags of its kind, and the distance to the next one's.
     fn tags(&self) -> (i64, i64) {
-        if self.choices.reversed { (0x3000_0000, -11) } else { (0x100, 7) }
+        if self.choices.reversed { (0x1000_0000, -11) } else { (0x100, 7) }
     }
 
     fn add_object(&mut self, block: usize, bytes: Range<usize>) -> u64 {
         let (first, step) = self.tags();
-        let tag = first + step * self.objects.len() as i64;
-        self.objects.push(Object { block, bytes });
+        let kind = if self.blocks[block].sharing == Sharing::Group { FIRST_LOCAL_TAG } else { FIRST_PRIVATE_TAG };
+        let tag = i64::from(kind) + first + step * self.objects.len() as i64;
+        self.objects.push(Window { buffer: block, bytes });
         (tag as u64) << 32
+    }
+
+    /// The object in which `size` bytes at an address may lie, and their offset there.
+    fn object_at(&self, address: u64, size: u32) -> Option<(&Window, usize)> {
+        let (tag, offset) = ((address >> 32) as u32, address as u32 as usize);
+        let kind = match tag {
+            FIRST_CONSTANT_TAG.. => return Some((self.constant_objects.get(&tag)?, offset)),
+            FIRST_LOCAL_TAG.. => FIRST_LOCAL_TAG,
+            FIRST_PRIVATE_TAG.. => FIRST_PRIVATE_TAG,
+            _ => {
+                return self.buffers.objects.iter().find_map(|(start, window)| {
+                    let offset = address.checked_sub(*start)?;
+                    (offset + u64::from(size) <= window.bytes.len() as u64).then_some((window, offset as usize))
+                });
+            }
+        };
+        let (first, step) = self.tags();
+        let distance = i64::from(tag - kind) - first;
+        Some((self.objects.get((distance / step) as usize).filter(|_| distance % step == 0)?, offset))
     }
 
     pub(super) fn synchronize(&mut self, fences: Fences) {
@@ -254,10 +267,8 @@ impl Memory {
     }
 
     pub(super) fn locate(&self, address: u64, size: u32, align: u32, lane: usize) -> Result<Place, Trap> {
-        let ((first, step), offset) = (self.tags(), address as u32 as usize);
-        let distance = (address >> 32) as i64 - first;
-        let object = self.objects.get((distance / step) as usize).filter(|_| distance % step == 0);
-        let Object { block, bytes } = object.ok_or_else(|| Trap::OutOfBounds("every object".into()))?;
+        let (Window { buffer: block, bytes }, offset) =
+            self.object_at(address, size).ok_or_else(|| Trap::OutOfBounds("every object".into()))?;
         let (name, start) = (&self.blocks[*block].name, bytes.start + offset);
         if start + size as usize > bytes.end {
             return Err(Trap::OutOfBounds(name.clone()));
@@ -278,12 +289,13 @@ impl Memory {
         lane: usize,
     ) -> Result<Option<Place>, Trap> {
         let own_size = (array.cells() * array.cell_bytes()) as usize;
+        let buffers = self.buffers.contents.len();
         let block = match (array.space, self.arrays.get(&index)) {
-            (ArraySpace::Slot(slot), _) => slot.into(),
-            (ArraySpace::Constants, _) => self.slots,
+            (ArraySpace::Slot(slot), _) => self.buffers.slots[usize::from(slot)].buffer,
+            (ArraySpace::Constants, _) => buffers,
             (ArraySpace::Report, _) => {
-                self.blocks[self.slots + 1].bytes.resize(4 * Memory::REPORT_WORDS as usize, 0);
-                self.slots + 1
+                self.blocks[buffers + 1].bytes.resize(4 * Memory::REPORT_WORDS as usize, 0);
+                buffers + 1
             }
             (_, Some(&known)) => known,
             (space, None) => {
@@ -298,10 +310,13 @@ impl Memory {
             let touched = &mut self.blocks[block].bytes;
             touched.resize(touched.len().max(bytes.end as usize), self.choices.garbage as u8);
         }
-        let is_binding = block < self.slots + 2;
-        let size = if is_binding { self.blocks[block].bytes.len() } else { own_size };
-        match bytes.end <= size as u64 {
-            true => Ok(Some(self.place(block, bytes.start as usize..bytes.end as usize, lane))),
+        let is_binding = block < buffers + 2;
+        let Range { start, end } = match array.space {
+            ArraySpace::Slot(slot) => self.buffers.slots[usize::from(slot)].bytes.clone(),
+            _ => 0..if is_binding { self.blocks[block].bytes.len() } else { own_size },
+        };
+        match bytes.end <= (end - start) as u64 {
+            true => Ok(Some(self.place(block, start + bytes.start as usize..start + bytes.end as usize, lane))),
             false if is_binding && self.robust[usize::from(writes)] => Ok(None),
             false => Err(Trap::OutOfBounds(array.name.clone())),
         }
@@ -337,7 +352,7 @@ impl Memory {
 
     pub(super) fn load(&mut self, place: Place, ty: Ty, using: Use) -> Result<Bits, Trap> {
         let lanes = self.touch(place, using, false)?.chunks(ty.bytes() as usize);
-        Ok(lanes.map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))).collect())
+        Ok(lanes.map(little_endian).collect())
     }
 
     /// Gives the results of a store, which are none.

@@ -10,7 +10,7 @@ mod memory;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use memory::{Memory, Window};
+pub(crate) use memory::{Buffers, Memory, Window};
 
 use super::*;
 
@@ -64,7 +64,7 @@ pub(crate) struct Choices {
 /// The state of one launch.
 pub(crate) struct Machine<'a> {
     code: &'a Executable<'a>,
-    pub memory: Memory,
+    pub memory: Memory<'a>,
     choices: Choices,
     /// The operations that may still be run, summed over lanes.
     pub fuel: u64,
@@ -122,7 +122,7 @@ impl Frame<'_> {
 type Bits = SmallVec<[u64; 4]>;
 
 impl<'a> Machine<'a> {
-    pub fn new(code: &'a Executable<'a>, mut memory: Memory, choices: Choices, fuel: u64) -> Machine<'a> {
+    pub fn new(code: &'a Executable<'a>, mut memory: Memory<'a>, choices: Choices, fuel: u64) -> Machine<'a> {
         memory.add_constants(code.constants);
         Machine { code, memory, choices, fuel, called: FxHashSet::default() }
     }

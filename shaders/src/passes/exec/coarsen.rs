@@ -107,10 +107,14 @@ impl Deferral {
         }
         let flow = Flow::of(entry);
         let points_to = PointsTo::of(&flow);
-        let binding = |id: &ObjectId| match entry.objects[id.index()].storage {
-            Storage::Argument(index) => variant.slot(index),
+        let argument = |id: &ObjectId| match entry.objects[id.index()].storage {
+            Storage::Argument(index) => Some(index),
             _ => None,
         };
+        // A deferred store keeps only the low word of its offset.
+        let can_defer = |id: &ObjectId| argument(id).is_some_and(|index| !variant.is_paged(index));
+        let share_binding =
+            |one, other| argument(&one).zip(argument(&other)).is_some_and(|(a, b)| variant.share_binding(a, b));
         let mut deferral = Deferral::default();
         for &(effect, owner) in &flow.effects {
             let access = match effect.action {
@@ -124,16 +128,12 @@ impl Deferral {
             let is_small = bytes > 0 && granule(alignment(entry, effect.args[0], access), bytes) < 4;
             let in_loop = flow.loops_around(owner).next().is_some();
             let deferred = match pointees.objects[..] {
-                [object] if is_small && !in_loop && binding(&object).is_some() => Some(object),
+                [object] if is_small && !in_loop && can_defer(&object) => Some(object),
                 _ => None,
             };
             // Nothing else may touch a buffer once a store to it has been deferred.
-            let pending = |id: &ObjectId| {
-                deferral
-                    .slots
-                    .keys()
-                    .any(|deferred_to| binding(deferred_to) == binding(id) && Some(*deferred_to) != deferred)
-            };
+            let pending =
+                |&id: &ObjectId| deferral.slots.keys().any(|&to| share_binding(to, id) && Some(to) != deferred);
             if pointees.unknown || pointees.objects.iter().any(pending) {
                 return None;
             }
@@ -309,12 +309,16 @@ impl Rewrite for WorkItem<'_> {
             return cx.copy_effect(self, effect);
         };
         let (variables, args) = (self.variables[&(object, slot, self.number)], cx.all(&effect.args));
-        // Objects start at multiples of 2^32.
-        let address = match cx.b.def(args[0]) {
-            Def::Op(Op::PtrAdd, [base, bytes, _]) if base == self.buffers[&object] => bytes,
-            _ => cx.b.cast(Op::PtrToInt, Ty::I64, args[0]),
+        let buffer = self.buffers[&object];
+        let distance = match cx.b.def(args[0]) {
+            _ if args[0] == buffer => cx.b.int(Ty::I64, 0),
+            Def::Op(Op::PtrAdd, [base, bytes, _]) if base == buffer => bytes,
+            _ => {
+                let [address, start] = [args[0], buffer].map(|pointer| cx.b.cast(Op::PtrToInt, Ty::I64, pointer));
+                cx.b.binary(Op::Sub, address, start)
+            }
         };
-        let (wanted, offset) = (cx.b.word(1), cx.b.cast(Op::Trunc, Ty::I32, address));
+        let (wanted, offset) = (cx.b.word(1), cx.b.cast(Op::Trunc, Ty::I32, distance));
         cx.b.store(variables.wanted, PRIVATE, &[wanted]);
         cx.b.store(variables.offset, PRIVATE, &[offset]);
         cx.b.store(variables.lanes, PRIVATE, &args[1..]);

@@ -28,7 +28,7 @@ fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Val
     let mut buffers = vec![Value::default(); kernel.args.len()];
     for ((index, info), arg) in (0u16..).zip(&kernel.args).zip(&variant.args) {
         let name: Symbol = info.name.as_str().into();
-        if let ArgVariant::Buffer(placement) | ArgVariant::Image { placement, .. } = *arg {
+        if let Some(placement) = arg.placement() {
             buffers[usize::from(index)] = match placement {
                 Placement::Alias(earlier) => buffers[usize::from(earlier)],
                 _ => b.variable(name.clone(), Storage::Argument(index), 0),
@@ -38,7 +38,16 @@ fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Val
             ArgVariant::Bytes => args.extend(by_value(b, index, info, variant.small_integers)),
             ArgVariant::Null => args.push(b.constant(Ty::Ptr, 0)),
             ArgVariant::Local(bytes) => args.push(b.variable(name, Storage::Local, bytes)),
-            ArgVariant::Buffer(_) => args.push(buffers[usize::from(index)]),
+            ArgVariant::Buffer(_) | ArgVariant::Gaps(_) => args.push(buffers[usize::from(index)]),
+            ArgVariant::Pointer { aligned, .. } => {
+                let position = position(b, index, variant);
+                let position = b.binary_with(Op::And, position, if aligned { -16 } else { -1 });
+                args.push(b.binary(Op::PtrAdd, buffers[usize::from(index)], position));
+            }
+            ArgVariant::Address => {
+                let address = b.long_param([false, true].map(|high| Param::Position { index, high }));
+                args.push(b.cast(Op::IntToPtr, Ty::Ptr, address));
+            }
             ArgVariant::Sampler(bits) => args.push(b.word(bits)),
             ArgVariant::Image { order, channel_type, .. } => {
                 let descriptor = b.variable(name, Storage::Private, IMAGE_DESCRIPTOR_BYTES);
@@ -52,6 +61,20 @@ fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Val
         }
     }
     args
+}
+
+/// How far a pointer points past the start of its memory.
+fn position(b: &mut Builder, index: u16, variant: &Variant) -> Value {
+    let [low, high] = [false, true].map(|high| Param::Position { index, high });
+    let owner = match variant.args[usize::from(index)].placement() {
+        Some(Placement::Alias(earlier)) => earlier,
+        _ => index,
+    };
+    if variant.is_paged(owner) {
+        return b.long_param([low, high]);
+    }
+    let word = small_param(b, low);
+    b.cast(Op::ZExt, Ty::I64, word)
 }
 
 fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -> Values {
@@ -93,8 +116,7 @@ impl WorkItems<'_> {
             let low = b.input(Input::Param(half(false)), max);
             return b.cast(Op::ZExt, Ty::I64, low);
         }
-        let halves = [false, true].map(|high| b.param(half(high)));
-        b.repack(&halves, Ty::I64)[0]
+        b.long_param([false, true].map(half))
     }
 
     /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.

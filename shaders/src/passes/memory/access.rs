@@ -10,7 +10,8 @@ use crate::ir::*;
 use crate::target::Features;
 
 pub(super) struct Accessor<'a> {
-    allocation: &'a Allocation,
+    extent: Extent,
+    array_index: u32,
     array: &'a Array,
     features: &'a Features,
     packs_stores: bool,
@@ -23,22 +24,31 @@ fn index_of(b: &mut Builder, offset: Offset, size: u32, lane: Ty) -> Value {
 }
 
 impl<'a> Accessor<'a> {
-    pub fn new(layout: &'a Layout, allocation: &'a Allocation) -> Accessor<'a> {
-        let (array, local_size) = (&layout.arrays[allocation.array as usize], layout.variant.local_size);
+    pub fn new(layout: &'a Layout, allocation: &Allocation, page: usize) -> Accessor<'a> {
+        let (extent, array_index) = (allocation.extent, allocation.arrays[page]);
+        let (array, local_size) = (&layout.arrays[array_index as usize], layout.variant.local_size);
         let scratch = layout.scratch.filter(|_| array.space == ArraySpace::Scratch);
         let scratch = scratch.map(|scratch| Interleaving { group_bytes: scratch.group_bytes, local_size });
-        Accessor { allocation, array, features: &layout.target.features, packs_stores: layout.packs_stores, scratch }
+        Accessor {
+            extent,
+            array_index,
+            array,
+            features: &layout.target.features,
+            packs_stores: layout.packs_stores,
+            scratch,
+        }
     }
 
     fn unit(&self) -> Ty {
         Ty::int(self.array.ty.bytes())
     }
 
-    /// The object's first cell in the array and its last index, unless the back end guards it.
+    /// The object's first cell in the array and its last index, unless the access is guarded elsewhere.
     fn bounds(&self, b: &mut Builder, writes: bool) -> Option<(Value, Value)> {
         let is_guarded = if writes { self.features.drops_outside_stores } else { self.features.robust_buffers };
-        let (start, size) = match self.allocation.extent {
+        let (start, size) = match self.extent {
             Extent::Whole(_) if is_guarded => return None,
+            Extent::Paged { .. } => return None,
             Extent::Whole(index) => (b.word(0), b.param(Param::Size(index))),
             Extent::Window(index) => (b.param(Param::Offset(index)), b.param(Param::Size(index))),
             Extent::Fixed { start, size } => (b.word(start), b.word(size.max(1))),
@@ -51,7 +61,8 @@ impl<'a> Accessor<'a> {
 
     /// Whether any word may be read at any time.
     fn allows_any_read(&self, b: &mut Builder) -> bool {
-        !self.array.written && self.array.ty == Ty::I32 && self.bounds(b, false).is_none()
+        let is_harmless = self.features.robust_buffers && self.bounds(b, false).is_none();
+        !self.array.written && self.array.ty == Ty::I32 && is_harmless
     }
 
     fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
@@ -64,7 +75,7 @@ impl<'a> Accessor<'a> {
         let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
         let mut types = Types::from_elem(self.array.ty, results);
         types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
-        b.act(Action::Cell(CellAccess { array: self.allocation.array, op }), &args, &types)
+        b.act(Action::Cell(CellAccess { array: self.array_index, op }), &args, &types)
     }
 
     /// Reads a cell, or the last one in place of one outside.
@@ -122,7 +133,7 @@ impl<'a> Accessor<'a> {
         let (bytes, cell_bytes, unit_bytes) = (ty.bytes() * lanes as u32, self.array.cell_bytes(), self.unit().bytes());
         if lanes == 1 && ty.is_int() && (bytes..4).contains(&align) && cell_bytes == 4 && self.allows_any_read(b) {
             return b.act(
-                Action::Cell(CellAccess { array: self.allocation.array, op: CellOp::LoadPart }),
+                Action::Cell(CellAccess { array: self.array_index, op: CellOp::LoadPart }),
                 &[offset.word],
                 &[ty],
             );

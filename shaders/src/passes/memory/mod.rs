@@ -1,10 +1,14 @@
 //! Turns pointers into accesses to WGSL arrays.
 
 mod access;
+mod addresses;
+mod cells;
 mod index;
 pub(crate) mod layout;
+mod offsets;
 pub(crate) mod pointers;
 pub(crate) mod report;
+mod routing;
 pub(crate) mod scratch;
 pub(crate) mod speculate_loads;
 pub(crate) mod store_merging;

@@ -68,19 +68,18 @@ pub(super) fn printf(b: &mut Builder, layout: &mut Layout, lanes: &[u8], args: &
 }
 
 /// Reports an access that leaves its object or is misaligned, and opens the arm in which one that stays inside is made.
+/// `offset` is a long.
 pub(super) fn open_bounds_check(
     b: &mut Builder,
     layout: &mut Layout,
     allocation: &Allocation,
+    offset: Value,
     request: &Request,
 ) -> Label {
-    let (offset, length, align) = (request.offset.word, request.bytes(), request.align);
-    let (size, argument) = match allocation.extent {
-        Extent::Fixed { size, .. } => (b.word(size), None),
-        Extent::Whole(index) | Extent::Window(index) => (b.param(Param::Size(index)), Some(index.into())),
-    };
-    let (room, needed) = (b.binary(Op::Sub, size, offset), b.word(length));
-    let (starts_outside, ends_outside) = (b.binary(Op::ULt, size, offset), b.binary(Op::ULt, room, needed));
+    let (length, align, size) = (request.bytes(), request.align, allocation.size(b));
+    let argument = allocation.buffer.filter(|_| !matches!(allocation.extent, Extent::Fixed { .. })).map(u32::from);
+    let room = b.binary(Op::Sub, size, offset);
+    let (starts_outside, ends_outside) = (b.binary(Op::ULt, size, offset), b.binary_with(Op::ULt, room, length.into()));
     let outside = b.binary(Op::Or, starts_outside, ends_outside);
     let label = b.open_if(outside, &request.result_types());
     let (write, line) = (request.writes(), b.line().cloned());
@@ -92,37 +91,28 @@ pub(super) fn open_bounds_check(
         unmet_alignment,
         line: line.clone(),
     };
-    record_bad_access(b, layout, kind(None), offset, size);
+    record_bad_access(b, layout, kind(None), &[offset, size]);
     b.next_arm();
     let excess = b.binary_with(Op::URem, offset, align.into());
     let misaligned = b.binary_with(Op::Ne, excess, 0);
     b.open_if(misaligned, &[]);
-    record_bad_access(b, layout, kind(Some(align)), offset, size);
+    record_bad_access(b, layout, kind(Some(align)), &[offset, size]);
     b.close();
     label
 }
 
-/// Reports an access through a pointer that belongs to no object.
-pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, request: &Request) {
-    let (offset, length) = (request.offset.word, request.bytes());
-    let (write, line, size) = (request.writes(), b.line().cloned(), b.word(0));
-    let kind = RecordKind::BadAccess {
-        object: "a null or stray pointer".into(),
-        argument: None,
-        write,
-        length,
-        unmet_alignment: None,
-        line,
-    };
-    record_bad_access(b, layout, kind, offset, size);
+/// Reports an access at an address that belongs to no object.
+pub(super) fn stray_pointer(b: &mut Builder, layout: &mut Layout, address: Value, request: &Request) {
+    let kind = RecordKind::StrayPointer { write: request.writes(), length: request.bytes(), line: b.line().cloned() };
+    record_bad_access(b, layout, kind, &[address]);
 }
 
-fn record_bad_access(b: &mut Builder, layout: &mut Layout, kind: RecordKind, offset: Value, size: Value) {
+fn record_bad_access(b: &mut Builder, layout: &mut Layout, kind: RecordKind, longs: &[Value]) {
     let (writer, step) = (Writer::new(layout), b.word(1));
     let earlier = writer.update(b, BAD_ACCESSES, Atomic::Add, step);
     let wanted = b.binary_with(Op::ULt, earlier, MAX_BAD_ACCESSES);
     b.open_if(wanted, &[]);
-    let mut words = vec![offset, size];
+    let mut words = b.repack(longs, Ty::I32);
     for dimension in 0..3 {
         let id = global_id(b, &layout.variant, layout.target, dimension);
         words.push(b.cast(Op::Trunc, Ty::I32, id));

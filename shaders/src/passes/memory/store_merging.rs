@@ -22,7 +22,7 @@ pub(crate) fn run(function: &Function, variant: &Variant) -> Option<Function> {
 
 fn is_narrow_store(function: &Function, effect: &Effect) -> bool {
     matches!((&effect.action, &effect.args[..]),
-        (Action::Store(MemoryAccess { space: Space::Global, volatile: false, .. }), &[_, value]) if function.ty(value).bytes() < 4)
+        (Action::Store(MemoryAccess { space: Space::Global | Space::Generic, volatile: false, .. }), &[_, value]) if function.ty(value).bytes() < 4)
 }
 
 struct StoreMerging<'f> {
@@ -39,7 +39,9 @@ impl<'f> StoreMerging<'f> {
         let pointees = self.points_to.pointees(pointer);
         let (&[object], false) = (&pointees.objects[..], pointees.unknown) else { return None };
         Some(match self.function.objects[object.index()].storage {
-            Storage::Argument(index) => self.variant.slot(index),
+            // Addresses are compared by their low words.
+            Storage::Argument(index) if self.variant.is_paged(index) => return None,
+            Storage::Argument(index) => self.variant.slots(index).next(),
             _ => None,
         })
     }

@@ -26,6 +26,9 @@ impl Checker<'_> {
             (None, None) if let Some(transfer) = super::channel::transfer_named(text) => {
                 self.transfer(transfer, name, arguments, span)
             }
+            (None, None) if let Some(space) = super::generic::space_tested_by(text) => {
+                self.test_space(name, space, arguments, span)
+            }
             (None, None) => {
                 let arguments = self.each(arguments, Self::value);
                 if !builtins::is_builtin(text) {

@@ -1,4 +1,4 @@
-//! Variables in the constant address space, and string literals: their symbols and their bytes.
+//! Program-scope and static variables, and string literals: their symbols and their bytes.
 
 use super::initializer::Contents;
 use super::tree::{Constant, Expr, ExprKind};
@@ -18,12 +18,20 @@ impl Checker<'_> {
     pub(super) fn new_constant(&mut self, name: &str, ty: Type, internal: bool) -> usize {
         let index = self.program.constants.len();
         let name = if internal { format!("{name}.{index}").into() } else { name.into() };
-        let global = ir::Global { name, exported: !internal, bytes: Vec::new(), pointers: Vec::new() };
-        self.program.constants.push(Constant { global, ty, is_defined: false });
+        let global = ir::Global {
+            name,
+            exported: !internal,
+            space: Space::Constant,
+            writable: false,
+            bytes: Vec::new(),
+            pointers: Vec::new(),
+        };
+        self.program.constants.push(Constant { global, ty, is_defined: false, is_tentative: false });
         index
     }
 
-    pub(super) fn declare_constant(
+    /// `ty` is in the constant or the global address space.
+    pub(super) fn declare_global(
         &mut self,
         specifiers: &ast::Specifiers,
         name: Name,
@@ -39,25 +47,34 @@ impl Checker<'_> {
         if has_linkage {
             self.constants_named.insert(name.symbol, index);
         }
-        let old = &mut self.program.constants[index];
+        let (space, old) = (ty.qualifiers.space(), &mut self.program.constants[index]);
+        let writable = space == Space::Global && (!ty.qualifiers.is_const || ty.qualifiers.is_volatile);
         old.global.exported &= specifiers.storage != Some(sym::STATIC);
+        let is_other_kind = old.is_defined && (old.global.space, old.global.writable) != (space, writable);
+        (old.global.space, old.global.writable) = (space, writable);
         let (old_type, was_defined, symbol) = (old.ty, old.is_defined, old.global.name.clone());
-        if !self.program.types.compatible(old_type, ty.ty) || (was_defined && initializer.is_some()) {
+        let has_two_values = was_defined && !old.is_tentative && initializer.is_some();
+        if !self.program.types.compatible(old_type, ty.ty) || is_other_kind || has_two_values {
             return self.fail(name.span, format!("redefinition of '{text}'"));
         }
-        let complete = if self.program.types.layout(old_type).is_some() { old_type } else { ty.ty };
-        let ty = Qualified { ty: complete, ..ty }.in_space(Space::Constant);
+        let mut ty =
+            Qualified { ty: if self.program.types.layout(old_type).is_some() { old_type } else { ty.ty }, ..ty };
         self.declare(name, Entity::Constant(index, ty))?;
         match initializer {
-            Some(initializer) => {
-                let ty = Qualified { ty: self.initialize_constant(index, complete, initializer, name.span)?, ..ty };
-                self.entities.declare(name.symbol, Entity::Constant(index, ty));
-                self.places.insert(symbol, name.span);
-                Ok(())
+            Some(initializer) => ty.ty = self.initialize_constant(index, ty.ty, initializer, name.span)?,
+            None if is_extern || was_defined => return Ok(()),
+            None if space == Space::Constant => {
+                return self.fail(name.span, "a variable in the __constant address space must be initialised");
             }
-            None if is_extern || was_defined => Ok(()),
-            None => self.fail(name.span, "a variable in the __constant address space must be initialised"),
+            None => {
+                self.program.constants[index].ty = ty.ty;
+                self.fill_constant(index, &[], name.span)?;
+            }
         }
+        self.program.constants[index].is_tentative = initializer.is_none();
+        self.entities.declare(name.symbol, Entity::Constant(index, ty));
+        self.places.insert(symbol, name.span);
+        Ok(())
     }
 
     /// Gives a constant its value, and returns its complete type.
@@ -79,7 +96,10 @@ impl Checker<'_> {
         if self.constant_bytes > limits::MAX_CONSTANT_BYTES {
             return self.fail(
                 span,
-                format!("the program's constants take more than {} MiB", limits::MAX_CONSTANT_BYTES >> 20),
+                format!(
+                    "the program's constants and variables take more than {} MiB",
+                    limits::MAX_CONSTANT_BYTES >> 20
+                ),
             );
         }
         let (mut bytes, mut pointers) = (vec![0; size], std::collections::BTreeMap::new());
@@ -111,7 +131,7 @@ impl Checker<'_> {
                 Some((bits.iter().flat_map(|lane| lane.to_le_bytes().into_iter().take(width)).collect(), Vec::new()))
             }
             ExprKind::Deref(pointer, _) => {
-                let (Constant { global, .. }, offset) = address(pointer)?;
+                let (Constant { global, .. }, offset) = address(pointer).filter(|(from, _)| !from.global.writable)?;
                 let start = u32::try_from(offset).ok()?;
                 let range = start..start.checked_add(self.program.types.size(expr.ty))?;
                 let bytes = global.bytes.get(range.start as usize..range.end as usize)?.to_vec();

@@ -4,6 +4,7 @@ use super::tree::{Expr, ExprKind, UnaryOp};
 use super::{Checked, Checker};
 use crate::abi::Scalar;
 use crate::front::c::types::{Qualified, Type};
+use crate::front::source::Span;
 use crate::ir::Space;
 
 /// C's integer promotion, which leaves vectors alone.
@@ -45,8 +46,8 @@ impl Expr {
 impl Checker<'_> {
     /// Whether `value` is 0 or `(void *)0`.
     pub(super) fn is_null(&self, value: &Expr) -> bool {
-        let is_untyped =
-            |to: Qualified| to.ty == Type::Void && to.qualifiers.space() == self.options.default_pointer_space();
+        let spaces = [Space::Private, self.options.default_pointer_space()];
+        let is_untyped = |to: Qualified| to.ty == Type::Void && spaces.contains(&to.qualifiers.space());
         value.bits().is_some_and(|bits| bits[..] == [0])
             && (value.ty.is_integer() || self.program.types.pointee(value.ty).is_some_and(is_untyped))
     }
@@ -79,7 +80,7 @@ impl Checker<'_> {
                 } else if converts && a.qualifiers.is_const && !b.qualifiers.is_read_only() {
                     self.log.warning(span, format!("converting {} discards 'const'", describe(self)));
                 }
-                (!converts).then_some(": that changes the address space")
+                if converts { None } else { self.change_of_space(a, b.qualifiers.space(), span) }
             }
             _ if is_pointer_and_integer(from, to) => {
                 self.log.warning(span, format!("converting {} without a cast", describe(self)));
@@ -91,6 +92,30 @@ impl Checker<'_> {
             None => Ok(value.converted(to)),
             Some(reason) => self.fail(span, format!("cannot convert {}{reason}", describe(self))),
         }
+    }
+
+    /// Why a pointer cannot become one into another address space, unless that deserves only a warning.
+    fn change_of_space(&mut self, from: Qualified, to: Space, span: Span) -> Option<&'static str> {
+        let warning = match (from.qualifiers.space(), to) {
+            // These two suit a driver without the generic address space, and do no harm here.
+            (Space::Generic, Space::Private) if self.options.version >= 300 => {
+                "a generic pointer is taken for a __private one"
+            }
+            (Space::Global, Space::Constant) if from.qualifiers.is_const && self.options.has_generic_space() => {
+                "a pointer to const __global memory is taken for a __constant one"
+            }
+            (Space::Global | Space::Local, Space::Private) | (Space::Private, Space::Global | Space::Local)
+                if !self.options.has_generic_space() =>
+            {
+                return Some(
+                    ": that changes the address space; under -cl-std=CL2.0 or -cl-std=CL3.0, a pointer that names none \
+                     is generic",
+                );
+            }
+            _ => return Some(": that changes the address space"),
+        };
+        self.log.warning(span, warning);
+        None
     }
 
     pub(super) fn cast(&mut self, value: Expr, to: Type) -> Checked<Expr> {

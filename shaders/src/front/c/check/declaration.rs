@@ -120,19 +120,33 @@ impl Checker<'_> {
         }
         ty.qualifiers.align = attributes.aligned.max(ty.qualifiers.align);
         let is_static = self.entities.depth() == 0 || matches!(specifiers.storage, Some(sym::STATIC | sym::EXTERN));
+        let has_variables = self.options.has_generic_space();
+        let is_constant = ty.ty == Type::Sampler || (ty.qualifiers.is_const && !has_variables);
+        let mut declare_in =
+            |space| self.declare_global(specifiers, name, ty.in_space(space), initializer).map(|()| None);
         match ty.qualifiers.space {
-            Some(Space::Constant) => self.declare_constant(specifiers, name, ty, initializer).map(|()| None),
-            None | Some(Space::Global) if is_static && (ty.qualifiers.is_const || ty.ty == Type::Sampler) => {
-                self.declare_constant(specifiers, name, ty, initializer).map(|()| None)
-            }
+            Some(Space::Constant) => declare_in(Space::Constant),
+            None | Some(Space::Global) if is_static && is_constant => declare_in(Space::Constant),
+            None | Some(Space::Global) if is_static && has_variables => match ty.ty {
+                Type::Image(..) | Type::Event => {
+                    self.wrong_type(name.span, "no variable in global memory can be a", ty.ty)
+                }
+                _ => declare_in(Space::Global),
+            },
             Some(Space::Local) if self.entities.depth() > 0 => match initializer {
                 _ if !self.function.is_kernel => self.fail(name.span, "only a kernel can declare a __local variable"),
                 Some(_) => self.fail(name.span, "a __local variable cannot have an initialiser"),
                 None => self.variable(name, ty, None),
             },
-            _ if is_static => {
-                self.fail(name.span, "a program-scope or static variable must be in the __constant address space")
-            }
+            None | Some(Space::Global) if is_static => self.fail(
+                name.span,
+                "a program-scope or static variable must be in the __constant address space; -cl-std=CL2.0 and \
+                 -cl-std=CL3.0 allow __global ones",
+            ),
+            _ if is_static => self.fail(
+                name.span,
+                "a program-scope or static variable must be in the __constant or __global address space",
+            ),
             None | Some(Space::Private) => self.variable(name, ty.in_space(Space::Private), initializer),
             _ => self.fail(name.span, "a function's variable cannot be in this address space; did you mean a pointer?"),
         }

@@ -157,7 +157,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A pointer as the source writes one: in OpenCL C 2.0, it is generic unless it says otherwise.
+    /// A pointer as the source writes one: since OpenCL C 2.0, it is generic unless it says otherwise.
     pub(super) fn declared_pointer(&mut self, pointee: Qualified) -> Type {
         let space = pointee.qualifiers.space.unwrap_or(self.options.default_pointer_space());
         self.program.types.pointer_to(pointee.in_space(space))

@@ -219,8 +219,12 @@ impl Checker<'_> {
         let mut ty = self.type_name(ty)?;
         if self.needs_constant || self.function.name.is_none() || ty.qualifiers.space == Some(Space::Constant) {
             let index = self.new_constant("literal", ty.ty, true);
+            let is_variable = ty.qualifiers.space == Some(Space::Global) && self.options.has_generic_space();
+            let (space, global) =
+                (if is_variable { Space::Global } else { Space::Constant }, &mut self.program.constants[index].global);
+            (global.space, global.writable) = (space, is_variable && !ty.qualifiers.is_const);
             ty.ty = self.initialize_constant(index, ty.ty, initializer, span)?;
-            return Ok(self.object(ExprKind::Constant(index), ty.in_space(Space::Constant), span));
+            return Ok(self.object(ExprKind::Constant(index), ty.in_space(space), span));
         }
         let variable = self.new_variable("literal", ty.in_space(Space::Private));
         let (action, ty) = self.initialize_variable(variable, ty.in_space(Space::Private), initializer, span)?;

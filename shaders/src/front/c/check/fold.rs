@@ -7,7 +7,7 @@ use crate::front::builtins::{self, Flags, Overload};
 use crate::front::c::operator::BinaryOp;
 use crate::front::c::types::Type;
 use crate::front::source::Span;
-use crate::ir::{self, Builder, Op, Ty, Values};
+use crate::ir::{self, Builder, Op, Ty, Values, little_endian};
 
 /// The operation for `op` on lanes of `scalar`, and whether it takes its operands the other way round.
 pub fn operation(op: BinaryOp, scalar: Scalar) -> (Op, bool) {
@@ -127,11 +127,7 @@ impl Checker<'_> {
                 let bytes = self.program.bytes_at(pointer, &self.function.body.variables)?;
                 let lanes = bytes.get(..width * usize::from(lvalue.ty.lanes()))?.chunks(width);
                 let mask = Ty::from(lvalue.ty.element()).mask();
-                Some(
-                    lanes
-                        .map(|lane| lane.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) & mask)
-                        .collect(),
-                )
+                Some(lanes.map(|lane| little_endian(lane) & mask).collect())
             }
             ExprKind::Swizzle(vector, picks) => {
                 let vector = Expr::new(ExprKind::Literal(self.constant_contents(vector)?), vector.ty, vector.span);

@@ -17,6 +17,7 @@ mod expression;
 mod fields;
 pub mod fold;
 mod function;
+mod generic;
 mod initializer;
 mod int128;
 mod operator;

@@ -71,12 +71,14 @@ pub struct Variable {
     pub same_as: Option<usize>,
 }
 
-/// A variable in the constant address space, or a string.
+/// A program-scope or static variable, or a string.
 pub struct Constant {
     pub global: ir::Global,
     pub ty: Type,
     /// Whether this unit gives its value.
     pub is_defined: bool,
+    /// It is zero for want of an initialiser, which a later declaration may still give.
+    pub is_tentative: bool,
 }
 
 /// Statements, and the positions that lie among them.
@@ -150,6 +152,8 @@ pub enum ExprKind {
     Variable(usize),
     /// The address of one of [`Program::constants`].
     Constant(usize),
+    /// A generic pointer if it points into this space, and otherwise null.
+    ToSpace(Box<Expr>, Space),
     /// The address of a private copy of a value.
     Temporary(Box<Expr>),
     /// A pointer, moved by a `long` number of bytes.
@@ -269,7 +273,7 @@ impl Program {
             ExprKind::Variable(index) => &self.constants[variables[index].same_as?],
             _ => return None,
         };
-        let is_plain = constant.is_defined && constant.global.pointers.is_empty();
+        let is_plain = constant.is_defined && !constant.global.writable && constant.global.pointers.is_empty();
         constant.global.bytes.get(usize::try_from(offset?).ok()?..).filter(|_| is_plain)
     }
 }

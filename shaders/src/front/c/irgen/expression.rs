@@ -34,6 +34,10 @@ impl Generator<'_> {
         match &expr.kind {
             ExprKind::Literal(bits) => bits.iter().map(|&bits| self.b.constant(ty, bits)).collect(),
             &ExprKind::Variable(index) => one(self.variables[index]),
+            ExprKind::ToSpace(pointer, space) => {
+                let pointer = self.scalar(pointer);
+                one(self.b.to_space(pointer, *space))
+            }
             &ExprKind::Constant(index) => one(self.b.global(&self.program.constants[index].global.name)),
             ExprKind::Temporary(value) => one(self.spill(value).address),
             ExprKind::Offset(parts) => {

@@ -18,7 +18,7 @@ pub(super) fn definition(name: &str, options: &Options, target: &Target) -> Opti
     let is_set = match name {
         "__OPENCL_C_VERSION__" => return Some(format!(" {}", options.version)),
         "__FINITE_MATH_ONLY__" => return Some(format!(" {}", u8::from(options.finite_math))),
-        "generic" if options.version == 200 => return Some(" __generic".into()),
+        "generic" if options.has_generic_space() => return Some(" __generic".into()),
         "__FAST_RELAXED_MATH__" => options.builtins.fast_math,
         "FP_FAST_FMAF" => target.features.fused_fma,
         "FP_FAST_FMA" => target.features.fused_fma64 && target.native_double(),

@@ -347,7 +347,7 @@ impl Rewrite for Resumable<'_> {
             self.slice.print(cx.b);
         } else if let Action::Store(_) | Action::Copy { .. } | Action::Zero { .. } | Action::Atomic(..) = action {
             let pointees = self.suspensions.points_to.pointees(effect.args[0]);
-            let is_buffer = |id: &ObjectId| matches!(cx.from.objects[id.index()].storage, Storage::Argument(_));
+            let is_buffer = |id: &ObjectId| cx.from.objects[id.index()].storage.is_buffer();
             if pointees.unknown || pointees.objects.iter().any(is_buffer) {
                 self.slice.record_progress(cx.b);
             }

@@ -36,7 +36,7 @@ impl<'s> Sroa<'s> {
     fn constant_at(&self, function: &Function, pointer: Value, size: u32) -> Option<(&'s Global, u32)> {
         let (object, offset) = fixed_address(function, pointer)?;
         let object = &function.objects[object.index()];
-        let global = self.constants.get(&object.name).filter(|_| object.storage == Storage::Constant)?;
+        let global = &self.constants.get(&object.name).filter(|_| object.storage == Storage::Constant)?.global;
         (offset >= 0 && offset as usize + size as usize <= global.bytes.len()).then_some((global, offset as u32))
     }
 
@@ -109,8 +109,7 @@ impl<'s> Sroa<'s> {
         }
         let (global, start) = self.constant_at(cx.from, pointer, skip + ty.bytes())?;
         let offset = start + skip;
-        let bytes = &global.bytes[offset as usize..][..ty.bytes() as usize];
-        let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = little_endian(&global.bytes[offset as usize..][..ty.bytes() as usize]);
         match global.pointers.iter().find(|(at, _)| *at < offset + ty.bytes() && offset < at + 8) {
             Some((at, target)) if *at == offset && ty == Ty::Ptr => {
                 let base = cx.b.global(target);
