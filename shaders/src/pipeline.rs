@@ -16,7 +16,7 @@ use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, entry, features, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{pointers, scratch, speculate_loads, store_merging, subword_loads};
-use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll};
+use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll, unrotate};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
 struct Pass {
@@ -85,6 +85,7 @@ const EXECUTION: &[Pass] = &[
     ),
     pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant(), cx.target)))
         .then_optimize(),
+    pass("unrotate", [Linked, Linked], |_, f| f.has_loop(), |_, f| Ok(unrotate::run(f))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
     pass("check-features", [Linked, Linked], ALWAYS, |cx, f| features::check(f, cx.target).map(|()| None)),
     pass(

@@ -128,7 +128,12 @@ impl Generator {
             true => format!("({name} {comparison} {bound}).y"),
             false => format!("{counter} {comparison} {bound}"),
         };
-        let head = format!("{pragma}for ({start}; {test}; {name} {op}= {step})");
+        // LLVM moves a loop's test to its end, and guards the first iteration.
+        let is_rotated = !leaves && self.percent(25);
+        let head = match is_rotated {
+            true => format!("{start}; if ({test}) {pragma}do"),
+            false => format!("{pragma}for ({start}; {test}; {name} {op}= {step})"),
+        };
         self.block(&head, !leaves, |generator| {
             generator.variables.push((counter.clone(), ty));
             if leaves {
@@ -141,6 +146,10 @@ impl Generator {
                 generator.nested_statements()
             }
         });
+        if is_rotated {
+            let end = self.lines.len() - 1;
+            self.lines[end] += &format!(" while ({name} {op}= {step}, {test});");
+        }
     }
 
     /// Reads the neighbours' slices, between two barriers.

@@ -7,3 +7,4 @@ pub(crate) mod runtime_unroll;
 pub(crate) mod sroa;
 pub(crate) mod store_forwarding;
 pub(crate) mod unroll;
+pub(crate) mod unrotate;
