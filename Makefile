@@ -6,7 +6,7 @@ OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
 .PHONY: demo test precision expressions conformance differential lint test-rust web playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
-	bench-growth test-firefox check-public install dist test-install
+	bench-growth test-firefox test-spirv spirv-cases fuzz-spirv check-public install dist test-install
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -15,7 +15,7 @@ demo:
 test: test-rust test-writers test-web lint
 
 test-rust:
-	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd
+	@scripts/setup vulkan build-essential $(OPENCL) clinfo pocl-opencl-icd spirv-tools
 	cargo test --workspace --locked
 	@# Without AVX-512, lavapipe rounds doubles wrongly. This makes it imitate such a CPU.
 	GALLIUM_OVERRIDE_CPU_CAPS=avx cargo test --workspace --locked --test builtins
@@ -70,6 +70,7 @@ playground: web
 	npx esbuild --servedir=$(PLAYGROUND)/dist --serve=localhost:8000
 
 test-web: web
+	@scripts/setup spirv-tools
 	@test -n "$$CHROMIUM" || command -v chromium google-chrome >/dev/null || scripts/setup chromium
 	$(BINDGEN) $(WASM)/examples/corpus.wasm facade/web/tests/built
 	npx tsc -p $(PLAYGROUND)
@@ -102,6 +103,19 @@ test-validation:
 	cargo build --workspace --locked --bin wgcl-corpus
 	scripts/test-validation $(DEBUG)/wgcl-corpus
 	WGCL_LIMITS=web scripts/test-validation $(DEBUG)/wgcl-corpus
+
+# The translator comes from conda-forge, unless LLVM_SPIRV names one.
+spirv-cases:
+	@test -n "$$CLANG" || scripts/setup clang-15
+	@test -n "$$LLVM_SPIRV" || test -d target/llvm-spirv || \
+		micromamba create -y -q -p $(CURDIR)/target/llvm-spirv -c conda-forge llvm-spirv-19
+	PATH="$$PATH:$(CURDIR)/target/llvm-spirv/bin" scripts/to-spirv target/spirv corpus/cases/*.cl
+
+test-spirv: spirv-cases
+	@scripts/setup vulkan build-essential $(OPENCL)
+	cargo build --workspace --locked --bin wgcl-corpus
+	$(DEBUG)/wgcl-corpus target/spirv/*.spv
+	WGCL_LIMITS=web $(DEBUG)/wgcl-corpus target/spirv/*.spv
 
 # RADV compiles for a GPU that is not there.
 test-amd:
@@ -139,6 +153,14 @@ fuzz:
 	mkdir -p shaders/fuzz/corpus/source
 	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a source fuzz/corpus/source ../corpus/cases tests/passes -- \
 		-dict=fuzz/opencl.dict -max_len=4096 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
+
+fuzz-spirv: spirv-cases
+	@scripts/setup build-essential
+	@command -v cargo-fuzz >/dev/null || cargo install --locked cargo-fuzz
+	mkdir -p shaders/fuzz/corpus/spirv
+	cp target/spirv/*.spv shaders/fuzz/corpus/spirv
+	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a spirv -- \
+		-max_len=16384 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
 
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 DIST ?= target/dist

@@ -9,6 +9,8 @@ use crate::data::{Element, Expected};
 pub struct Case {
     /// The whole file.
     pub source: String,
+    /// The same kernels as SPIR-V, to be built in its place.
+    pub spirv: Option<Vec<u8>>,
     /// The build options.
     pub options: String,
     /// The extensions without which the case is skipped.

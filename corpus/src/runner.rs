@@ -63,9 +63,14 @@ impl Runner {
 
     /// Runs cases, given as their names and texts.
     pub async fn run_all(&self, cases: impl IntoIterator<Item = (&str, &str)>) -> Summary {
+        self.run_parsed(cases.into_iter().map(|(name, text)| (name, Case::parse(text)))).await
+    }
+
+    /// The same for cases that have been read.
+    pub async fn run_parsed(&self, cases: impl IntoIterator<Item = (&str, Result<Case>)>) -> Summary {
         let (mut summary, extensions) = (Summary::default(), &self.context.devices()[0].info().extensions);
-        for (name, text) in cases {
-            let failures = match Case::parse(text) {
+        for (name, case) in cases {
+            let failures = match case {
                 Ok(case) if case.needs.iter().any(|need| !extensions.contains(&need.as_str())) => {
                     summary.skipped.push(name.into());
                     continue;
@@ -94,7 +99,8 @@ impl Runner {
 
     /// Gives `None` for a build that fails as it should.
     fn build(&self, name: &str, case: &Case) -> Result<Option<Program>> {
-        match Program::build(&self.context, Source::new(&case.source).name(name).options(&case.options)) {
+        let source = case.spirv.as_ref().map_or_else(|| Source::new(&case.source), Source::spirv);
+        match Program::build(&self.context, source.name(name).options(&case.options)) {
             Ok(_) if !case.errors.is_empty() => bail!("it builds, but must not"),
             Err(error) if !case.errors.is_empty() => {
                 let missing = case.errors.iter().find(|text| !error.message().contains(*text));

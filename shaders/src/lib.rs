@@ -1,4 +1,4 @@
-//! Translates OpenCL C to WGSL.
+//! Translates OpenCL C and SPIR-V to WGSL.
 //!
 //! Translation happens at two times. [`compile`] and [`link`] do all that can fail on the source and give a
 //! [`Program`]. [`Program::specialize`] then makes a [`Shader`] for one kernel, one [`Variant`] of launch and one
@@ -28,6 +28,7 @@ pub use abi::{
 };
 pub use compare::{Difference, Experiment, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
+pub use front::{Specializations, compile_spirv, is_spirv, specialization_sizes};
 pub use ir::Param;
 pub use limits::MAX_VARIABLE_BYTES;
 pub use pipeline::{Observer, Step, pass_names};

@@ -1,6 +1,6 @@
 //! The limits on source programs. `docs/language.md` states them.
 
-/// The bytes in a source file and all its headers.
+/// The bytes in a source file and all its headers, or in a SPIR-V module.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// The tokens after preprocessing, and the items that initialisers expand to.
 pub const MAX_TOKENS: usize = 10_000_000;
@@ -30,6 +30,12 @@ pub const MAX_CHANNEL_BYTES: usize = 64 << 20;
 pub const MAX_COMPUTE_UNITS: usize = 4096;
 /// The operations in a kernel once every call is replaced by its function.
 pub const MAX_INLINED_OPERATIONS: usize = 4_000_000;
+/// The blocks of one SPIR-V function.
+pub const MAX_BLOCKS: usize = 65_536;
+/// Loops inside one another in SPIR-V.
+pub const MAX_LOOP_NESTING: usize = 128;
+/// The instructions and operands that translating a SPIR-V module visits.
+pub const MAX_SPIRV_WORK: usize = 40_000_000;
 /// The errors, and the warnings, in one build log.
 pub const MAX_MESSAGES: usize = 50;
 

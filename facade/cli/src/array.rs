@@ -38,12 +38,14 @@ macro_rules! with_type {
 }
 
 impl Array {
-    /// Reads a file, whose type must be `scalar`.
-    pub fn load(path: &Path, scalar: Scalar) -> Result<Self> {
+    /// Reads a file, whose type must be one of `scalars`.
+    pub fn load(path: &Path, scalars: &[Scalar]) -> Result<Self> {
         let file = fs::read(path)?;
         check_header(&file)?;
         let mut bytes = &file[..];
         let header = NpyHeader::from_reader(&mut bytes).context("it is not a .npy file")?;
+        let is_held = |scalar: &Scalar| dtype_of(*scalar).is_ok_and(|dtype| dtype == header.dtype());
+        let scalar = scalars.iter().copied().find(is_held).unwrap_or(scalars[0]);
         let (shape, dtype, wanted) = (header.shape().to_vec(), header.dtype(), dtype_of(scalar)?);
         let (name, dtype_name, wanted_name) = (scalar.name(), dtype.descr(), wanted.descr());
         ensure!(dtype == wanted, "it holds {dtype_name}, but the kernel takes {name}, which is {wanted_name}");

@@ -65,7 +65,7 @@ enum Internal {
 /// An OpenCL C file, and how to build it.
 #[derive(Args)]
 struct SourceFile {
-    /// The OpenCL C file
+    /// The OpenCL C file, or a SPIR-V module
     file: PathBuf,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -82,7 +82,9 @@ impl SourceFile {
     fn read(&self) -> Result<wgcl::Source> {
         let name = self.file.display().to_string();
         let text = std::fs::read(&self.file).with_context(|| format!("cannot read {name}"))?;
-        Ok(wgcl::Source::new(text).name(name).options(self.all_options()))
+        let source =
+            if wgcl::internal::shaders::is_spirv(&text) { wgcl::Source::spirv(text) } else { wgcl::Source::new(text) };
+        Ok(source.name(name).options(self.all_options()))
     }
 
     fn all_options(&self) -> String {

@@ -129,9 +129,12 @@ pub fn parse_save(save: &str) -> Result<(&str, &str)> {
 
 /// Sets one argument from its text. The first array decides the range, unless it is known.
 fn bind(kernel: &Kernel, index: usize, text: &str, global: &mut Option<Vec<usize>>) -> Result<Option<Bound>> {
-    match kernel.info().args[index].kind {
+    let info = &kernel.info().args[index];
+    let scalars: Vec<Scalar> = info.scalars().collect();
+    match info.kind {
         ArgKind::Value { scalar, lanes } => {
-            let Array { mut bytes, shape, .. } = Array::parse(text, scalar)?;
+            let parsed = scalars.iter().find_map(|&scalar| Array::parse(text, scalar).ok());
+            let Array { mut bytes, shape, .. } = parsed.map_or_else(|| Array::parse(text, scalar), Ok)?;
             ensure!(shape == [u64::from(lanes)], "expected {lanes} numbers, with commas between them");
             bytes.resize(bytes.len().next_power_of_two(), 0);
             kernel.set_value(index, Value::Bytes(&bytes))?;
@@ -144,14 +147,17 @@ fn bind(kernel: &Kernel, index: usize, text: &str, global: &mut Option<Vec<usize
             // Structs come as bytes.
             let scalar = element.map_or(Scalar::Uchar, |(scalar, _)| scalar);
             let (scalar_size, element_size) = (scalar.bytes() as usize, element_size.max(1) as usize);
-            let (shape, buffer) = match zeros(text, global.as_deref(), element_size / scalar_size)? {
+            let (scalar, shape, buffer) = match zeros(text, global.as_deref(), element_size / scalar_size)? {
                 Some(shape) => {
                     let size = shape.iter().fold(scalar_size, |size, &side| size.saturating_mul(side as usize));
-                    (shape, Buffer::new(kernel.context(), size)?)
+                    (scalar, shape, Buffer::new(kernel.context(), size)?)
                 }
                 None => {
-                    let array = Array::load(Path::new(text), scalar)?;
-                    (array.shape, Buffer::from_slice(kernel.context(), &array.bytes)?)
+                    let array = Array::load(
+                        Path::new(text),
+                        if element.is_some() { &scalars } else { &[Scalar::Uchar, Scalar::Char] },
+                    )?;
+                    (array.scalar, array.shape, Buffer::from_slice(kernel.context(), &array.bytes)?)
                 }
             };
             global.get_or_insert_with(|| vec![buffer.len() / element_size]);

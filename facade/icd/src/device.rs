@@ -19,6 +19,9 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
 /// Arguments beyond the adapter's bindings share one, so only the size of the parameters limits them.
 const MAX_MEMORY_ARGUMENTS: u32 = 128;
 
+/// The minor versions of SPIR-V 1.
+const SPIRV_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
+
 pub struct Device(pub wgcl::Device);
 kind!(Device, "cl_device_id", INVALID_DEVICE);
 
@@ -55,6 +58,8 @@ impl Device {
             CL_DEVICE_EXTENSIONS_WITH_VERSION => {
                 Answer::versioned(self.extensions().into_iter().map(|name| (name, version(1, 0))))
             }
+            CL_DEVICE_IL_VERSION => SPIRV_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).join(" ").into(),
+            CL_DEVICE_ILS_WITH_VERSION => Answer::versioned(SPIRV_VERSIONS.map(|minor| ("SPIR-V", version(1, minor)))),
             // The specification's form for a device that has not been through the conformance process.
             CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => "v0000-01-01-00".into(),
             CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => true.into(),
@@ -202,10 +207,8 @@ fn absent(name: cl_device_info) -> Option<Answer> {
         | CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL
         | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0u64.into(),
         CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES => 0usize.into(),
-        CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => "".into(),
-        CL_DEVICE_PARTITION_TYPE | CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => {
-            Answer::default()
-        }
+        CL_DEVICE_BUILT_IN_KERNELS => "".into(),
+        CL_DEVICE_PARTITION_TYPE | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Answer::default(),
         _ => return None,
     })
 }

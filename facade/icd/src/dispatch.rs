@@ -66,6 +66,7 @@ table! {
     crate::program: {
         clCreateProgramWithSource clCreateProgramWithBinary clRetainProgram clReleaseProgram clBuildProgram
         clGetProgramInfo clGetProgramBuildInfo clCreateProgramWithBuiltInKernels clCompileProgram clLinkProgram
+        clCreateProgramWithIL clSetProgramSpecializationConstant
     }
     crate::queue: {
         clCreateCommandQueue clRetainCommandQueue clReleaseCommandQueue clGetCommandQueueInfo
@@ -88,8 +89,7 @@ table! {
         clEnqueueAcquireD3D11ObjectsKHR clEnqueueReleaseD3D11ObjectsKHR clGetDeviceIDsFromDX9MediaAdapterKHR
         clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueReleaseDX9MediaSurfacesKHR clCreateFromEGLImageKHR
         clEnqueueAcquireEGLObjectsKHR clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR clCreatePipe
-        clGetPipeInfo clCreateProgramWithIL
+        clGetPipeInfo
         clGetDeviceAndHostTimer clGetHostTimer clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback
-        clSetProgramSpecializationConstant
     }
 }

@@ -17,13 +17,16 @@ use crate::{exit, fork, kernel, queue, svm, usm};
 pub const VERSION: &str = concat!("OpenCL 3.0 wgcl ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
 /// The extensions of the host API, which every device has.
-pub const EXTENSIONS: [&str; 6] = [
+pub const EXTENSIONS: [&str; 9] = [
     "cl_khr_icd",
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
     "cl_khr_suggested_local_work_size",
     "cl_ext_buffer_device_address",
     "cl_intel_unified_shared_memory",
+    "cl_khr_il_program",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_no_integer_wrap_decoration",
 ];
 
 pub struct Platform;
@@ -176,6 +179,7 @@ pub extern "system" fn clGetExtensionFunctionAddress(name: Text) -> *const c_voi
         Some("clIcdGetPlatformIDsKHR") => clIcdGetPlatformIDsKHR as _,
         Some("clGetPlatformInfo") => clGetPlatformInfo as _,
         Some("clCreateCommandQueueWithPropertiesKHR") => queue::clCreateCommandQueueWithProperties as _,
+        Some("clCreateProgramWithILKHR") => crate::program::clCreateProgramWithIL as _,
         Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
         Some("clGetKernelSuggestedLocalWorkSizeKHR") => kernel::clGetKernelSuggestedLocalWorkSizeKHR as _,
         Some("clSetKernelArgDevicePointerEXT") => svm::clSetKernelArgDevicePointerEXT as _,

@@ -1,10 +1,11 @@
 //! Programs: each device's state of build, over `wgcl`'s immutable programs.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use opencl_sys::*;
 use parking_lot::Mutex;
-use wgcl::internal::Binary;
+use wgcl::internal::{Binary, shaders};
 use wgcl::{Code, ProgramKind, Result, Source, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query, without_panic};
@@ -27,9 +28,18 @@ counted!(Program, clRetainProgram, clReleaseProgram);
 
 enum Origin {
     Source(Vec<u8>),
+    Spirv(Spirv),
     /// One for each device.
     Binaries(Vec<Binary>),
     Link,
+}
+
+struct Spirv {
+    module: Vec<u8>,
+    /// The size of each specialisation constant.
+    sizes: BTreeMap<u32, usize>,
+    /// Those that have been set. They apply from the next build on.
+    values: Mutex<shaders::Specializations>,
 }
 
 #[derive(Clone, Default)]
@@ -70,6 +80,14 @@ impl Program {
             Origin::Source(text) => Ok(text),
             _ => Err(error!(INVALID_OPERATION, "{role} must be made from source")),
         }
+    }
+
+    /// What a build or a compilation starts from.
+    fn input(&self, role: &str) -> Result<Source> {
+        let Origin::Spirv(Spirv { module, values, .. }) = &self.origin else {
+            return self.source(role).map(Source::new);
+        };
+        Ok(values.lock().iter().fold(Source::spirv(module), |source, (&id, value)| source.specialize_bytes(id, value)))
     }
 
     /// The program on all the devices where it is linked.
@@ -189,6 +207,46 @@ pub extern "system" fn clCreateProgramWithSource(
 }
 
 #[unsafe(no_mangle)]
+pub extern "system" fn clCreateProgramWithIL(
+    context: Id<Context>,
+    il: In<u8>,
+    length: usize,
+    code: Out<cl_int>,
+) -> Id<Program> {
+    create("clCreateProgramWithIL", context, code, || {
+        let (context, module) =
+            (context.get()?, il.items(length).ok_or_else(|| error!(INVALID_VALUE, "the module is null"))?);
+        let sizes = shaders::specialization_sizes(module).map_err(|message| error!(INVALID_VALUE, "{message}"))?;
+        let (devices, spirv) =
+            (context.devices.clone(), Spirv { module: module.into(), sizes, values: Mutex::default() });
+        Ok(Program::create(context, devices, Origin::Spirv(spirv)))
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "system" fn clSetProgramSpecializationConstant(
+    id: Id<Program>,
+    spec_id: cl_uint,
+    size: usize,
+    value: In<u8>,
+) -> cl_int {
+    status("clSetProgramSpecializationConstant", id, || {
+        let program = id.get()?;
+        let Origin::Spirv(spirv) = &program.origin else {
+            return Err(error!(INVALID_PROGRAM, "the program is not made from SPIR-V"));
+        };
+        let wanted = spirv
+            .sizes
+            .get(&spec_id)
+            .ok_or_else(|| error!(INVALID_SPEC_ID, "the module has no specialisation constant {spec_id}"))?;
+        ensure!(size == *wanted, INVALID_VALUE, "specialisation constant {spec_id} has {wanted} bytes, not {size}");
+        let bytes = value.items(size).ok_or_else(|| error!(INVALID_VALUE, "the value is null"))?;
+        spirv.values.lock().insert(spec_id, bytes.into());
+        Ok(())
+    })
+}
+
+#[unsafe(no_mangle)]
 pub extern "system" fn clCreateProgramWithBinary(
     context: Id<Context>,
     count: cl_uint,
@@ -246,7 +304,7 @@ pub extern "system" fn clBuildProgram(
                 program.rebuild(devices, &options, |index| binaries[index].to_executable())?
             }
             _ => {
-                let source = Source::new(program.source("a program to build")?).options(&*options);
+                let source = program.input("a program to build")?.options(&*options);
                 program.rebuild(devices, &options, |_| Binary::of(source.clone(), ProgramKind::Executable))?
             }
         };
@@ -271,8 +329,8 @@ pub extern "system" fn clCompileProgram(
         let headers = headers.optional_list(header_count, "the list of headers")?;
         let names = header_names.optional_list(header_count, "the list of header names")?;
         let (completion, options) = (Completion::new(callback, data)?, options.get().unwrap_or_default());
-        let mut source = Source::new(program.source("a program to compile")?).options(&*options);
-        for (header, name) in headers.iter().zip(names) {
+        let mut source = program.input("a program to compile")?.options(&*options);
+        for (header, name) in headers.iter().zip(names).filter(|_| matches!(program.origin, Origin::Source(_))) {
             let name = name.get().ok_or_else(|| error!(INVALID_VALUE, "a header's name is null"))?;
             source = source.header(&name, header.get()?.source("a header")?);
         }
@@ -354,7 +412,10 @@ pub extern "system" fn clGetProgramInfo(
             CL_PROGRAM_NUM_DEVICES => (program.devices.len() as cl_uint).into(),
             CL_PROGRAM_DEVICES => Answer::handles(&program.devices),
             CL_PROGRAM_SOURCE => Answer::list(&[program.source("").unwrap_or_default(), &[0]].concat()),
-            CL_PROGRAM_IL => Answer::default(),
+            CL_PROGRAM_IL => match &program.origin {
+                Origin::Spirv(spirv) => Answer::list(&spirv.module),
+                _ => Answer::default(),
+            },
             CL_PROGRAM_BINARY_SIZES => Answer::list(&program.binaries().iter().map(Vec::len).collect::<Vec<_>>()),
             CL_PROGRAM_BINARIES => return give_binaries(&program.binaries(), &reply),
             CL_PROGRAM_NUM_KERNELS => program.executable()?.kernel_names().len().into(),

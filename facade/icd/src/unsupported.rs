@@ -51,9 +51,7 @@ refusals! { "pipes", INVALID_MEM_OBJECT:
     clGetPipeInfo(Mem, cl_uint, Word, Word, Word);
 }
 
-refusals! { "programs in an intermediate language", INVALID_OPERATION:
-    clCreateProgramWithIL(Context, Word, Word) -> code;
-    clSetProgramSpecializationConstant(Program, cl_uint, Word, Word);
+refusals! { "program-scope destructors", INVALID_OPERATION:
     clSetProgramReleaseCallback(Program, Word, Word);
 }
 

@@ -95,6 +95,14 @@ fn programs_compile_link_and_load_from_binaries() {
 }
 
 #[test]
+fn spirv_builds_with_its_constants() {
+    let module = scratch("collatz.spv");
+    let mut assembler = Command::new("spirv-as");
+    assert!(assembler.args(["../api/tests/api/collatz.spvasm", "-o"]).arg(&module).status().unwrap().success());
+    scenario("spirv", &[("MODULE", module.to_str().unwrap())]);
+}
+
+#[test]
 fn sub_groups_work_or_are_skipped() {
     scenario("sub_groups", &[]);
     assert!(scenario("sub_groups", &[("WGCL_LIMITS", "web")]).0.starts_with("skipped"));

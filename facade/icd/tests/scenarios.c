@@ -202,6 +202,26 @@ static void released_binary(void) {
     CHECK(value == 42);
 }
 
+static void spirv(void) {
+    static unsigned char bytes[4096], again[4096];
+    FILE *file = fopen(getenv("MODULE"), "rb");
+    CHECK(file);
+    size_t size = fread(bytes, 1, sizeof bytes, file), given;
+    CHECK(!clCreateProgramWithIL(context, bytes, size - 2, &status));
+    SAYS(status, CL_INVALID_VALUE, "cut short");
+    cl_program module = MAKE(clCreateProgramWithIL(context, bytes, size, &status));
+    OK(clGetProgramInfo(module, CL_PROGRAM_IL, sizeof again, again, &given));
+    CHECK(given == size && !memcmp(bytes, again, size));
+    cl_int scale = 6, value = 3;
+    SAYS(clSetProgramSpecializationConstant(module, 1, 4, &scale), CL_INVALID_SPEC_ID, "constant 1");
+    SAYS(clSetProgramSpecializationConstant(module, 7, 2, &scale), CL_INVALID_VALUE, "4 bytes");
+    SAYS(clSetProgramSpecializationConstant(program, 7, 4, &scale), CL_INVALID_PROGRAM, "SPIR-V");
+    OK(clSetProgramSpecializationConstant(module, 7, 4, &scale));
+    OK(clBuildProgram(module, 0, NULL, "", NULL, NULL));
+    run_on(kernel_in(module), &value, sizeof value, 1, 1);
+    CHECK(value == 42);
+}
+
 static void extra_options(void) {
     cl_int value = 0;
     run_on(kernel_of("kernel void k(global int *x) { *x = FROM_OUTSIDE; }"), &value, sizeof value, 1, 1);
@@ -462,7 +482,7 @@ int main(int argc, char **argv) {
      SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit)
      SCENARIO(long_loop) SCENARIO(compile_and_link) SCENARIO(released_binary) SCENARIO(extra_options) SCENARIO(images)
      SCENARIO(fences) SCENARIO(async_copies) SCENARIO(sub_groups) SCENARIO(unified_memory) SCENARIO(vendor)
-     SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses)
+     SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses) SCENARIO(spirv)
      SCENARIO(exit_from_thread) SCENARIO(thread_ends) abort)();
 
     // Parents go first: their children keep them alive.

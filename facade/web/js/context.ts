@@ -3,7 +3,7 @@ import { type ArrayType, bytesOf, sizes, type TypedArray } from "./arrays.js";
 import { WgclError } from "./errors.js";
 import { Buffer, CHANNEL_TYPES, type ChannelType, Image, type ImageOptions, ORDERS } from "./memory.js";
 import { guarded, load } from "./module.js";
-import { type BuildOptions, Program, source } from "./program.js";
+import { type BuildOptions, type Code, Program, source } from "./program.js";
 import { Queue } from "./queue.js";
 
 /** How to open the device. */
@@ -92,9 +92,9 @@ export class Context {
     return new Queue(new raw.Queue(this.#raw, profiling));
   }
 
-  /** Builds OpenCL C. Throws a {@link BuildError}, which carries the log. */
-  build(text: string, options: BuildOptions = {}): Program {
-    return new Program(source(text, options).build(this.#raw));
+  /** Builds OpenCL C or SPIR-V. Throws a {@link BuildError}, which carries the log. */
+  build(code: Code, options: BuildOptions = {}): Program {
+    return new Program(source(code, options).build(this.#raw));
   }
 
   /** A buffer with a copy of `data`. */

@@ -17,6 +17,6 @@ export { type Accounts, type Context, type ContextOptions, createContext, type D
 export { BuildError, type Diagnostic, diagnostics, WgclError } from "./errors.js";
 export type { Buffer, ChannelType, Image, ImageOptions, Memory } from "./memory.js";
 export { load } from "./module.js";
-export type { Argument, BuildOptions, Kernel, Parameter, Program, Sampler, Translation } from "./program.js";
+export type { Argument, BuildOptions, Code, Kernel, Parameter, Program, Sampler, Translation } from "./program.js";
 export { translate } from "./program.js";
 export type { Event, Profile, Queue, Range, Size } from "./queue.js";

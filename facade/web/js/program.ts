@@ -11,12 +11,27 @@ export interface BuildOptions {
   headers?: Readonly<Record<string, string>>;
   /** The source's name in messages. */
   name?: string;
+  /** The specialisation constants of SPIR-V, each as a typed array of one element: `{ 0: Int32Array.of(16) }`. */
+  specialize?: Readonly<Record<number, ArrayBufferView>>;
 }
 
+/** OpenCL C, or the bytes of a SPIR-V module. */
+export type Code = string | ArrayBuffer | ArrayBufferView;
+
 /** @internal */
-export function source(text: string, { options = "", headers = {}, name = "source.cl" }: BuildOptions): raw.Source {
-  if (typeof text !== "string") throw new TypeError("the source must be a string");
-  return new raw.Source(text, name, options, Object.entries(headers).flat());
+export function source(code: Code, given: BuildOptions): raw.Source {
+  const { options = "", headers = {}, name = "source.cl", specialize = {} } = given;
+  const input = code instanceof ArrayBuffer ? new Uint8Array(code) : code;
+  if (typeof input !== "string" && !ArrayBuffer.isView(input)) {
+    throw new TypeError("the source must be a string, or the bytes of a SPIR-V module");
+  }
+  const plain =
+    typeof input === "string"
+      ? new raw.Source(input, name, options, Object.entries(headers).flat())
+      : raw.Source.spirv(bytesOf(input), options);
+  const set = (all: raw.Source, [id, value]: [string, ArrayBufferView]) =>
+    all.specialize(sizes(Number(id))[0] ?? 0, bytesOf(value));
+  return Object.entries(specialize).reduce(set, plain);
 }
 
 /** One kernel as a WGSL module, for distinct whole buffers and a range that one dispatch covers. */
@@ -37,12 +52,12 @@ export interface Translation {
 
 /** Translates each kernel to WGSL that any browser accepts. It needs no WebGPU. Rejects with a {@link BuildError}. */
 export async function translate(
-  text: string,
+  code: Code,
   options: BuildOptions & { localSize?: number | readonly number[] } = {},
 ): Promise<Translation[]> {
   await load();
   const [x = 1, y = 1, z = 1] = sizes(options.localSize ?? 64);
-  return source(text, options).translate(x, y, z) as Translation[];
+  return source(code, options).translate(x, y, z) as Translation[];
 }
 
 /** A built program. */
@@ -76,6 +91,8 @@ export interface Parameter {
   scalar?: Scalar;
   /** How many of them make the vector; 1 for a scalar. */
   lanes?: number;
+  /** The SPIR-V does not say whether its integers are signed, so either kind suits it. */
+  signless?: true;
 }
 
 const ADDRESSING = ["none", "clamp-to-edge", "clamp", "repeat", "mirrored-repeat"] as const;
@@ -139,9 +156,11 @@ export class Kernel {
     });
   }
 
-  #set(index: number, { kind, scalar, lanes }: Parameter, value: Argument | undefined): void {
+  #set(index: number, { kind, scalar, lanes, signless }: Parameter, value: Argument | undefined): void {
+    const unsigned = signless && scalar && UNSIGNED[scalar];
     if (value instanceof Memory) {
-      const suits = (type: unknown) => !scalar || [ARRAY_TYPES[scalar], Uint8Array, Uint8ClampedArray].some((t) => t === type);
+      const suits = (type: unknown) =>
+        !scalar || [ARRAY_TYPES[scalar], unsigned, Uint8Array, Uint8ClampedArray].some((t) => t === type);
       if (value instanceof Buffer && !suits(value.type)) throw new TypeError(`it cannot be a buffer of ${value.type.name}`);
       this.raw.set_memory(index, value.raw);
     } else if (value === null) {
@@ -151,8 +170,9 @@ export class Kernel {
     } else if (kind === "value" && scalar) {
       const numbers = (ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : [value].flat()) as number[];
       if (lanes === 3 && numbers.length === 3) numbers.push(0);
+      const type = unsigned && numbers.every((number) => number >= 0) ? unsigned : ARRAY_TYPES[scalar];
       if (scalar === "half") this.raw.set_halves(index, new Float64Array(pack(Float64Array, numbers).buffer));
-      else this.raw.set_bytes(index, pack(ARRAY_TYPES[scalar], numbers));
+      else this.raw.set_bytes(index, pack(type, numbers));
     } else if (typeof value === "object" && "localBytes" in value) {
       this.raw.set_local(index, value.localBytes);
     } else if (kind === "sampler" && typeof value === "object" && "filter" in value && !Array.isArray(value)) {
@@ -164,6 +184,13 @@ export class Kernel {
     }
   }
 }
+
+const UNSIGNED: Partial<Record<Scalar, (typeof ARRAY_TYPES)[Scalar]>> = {
+  char: Uint8Array,
+  short: Uint16Array,
+  int: Uint32Array,
+  long: BigUint64Array,
+};
 
 const WANTED: Record<Parameter["kind"], string> = {
   value: "numbers",

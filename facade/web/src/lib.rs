@@ -52,7 +52,7 @@ fn callback(function: Function) -> impl Fn(&str) + Send + Sync {
 }
 
 /// A plain object with these properties.
-fn object<const N: usize>(properties: [(&str, JsValue); N]) -> JsValue {
+fn object<'a>(properties: impl IntoIterator<Item = (&'a str, JsValue)>) -> JsValue {
     let object = Object::new();
     for (name, value) in properties {
         Reflect::set(&object, &name.into(), &value).ok();

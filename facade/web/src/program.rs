@@ -10,7 +10,7 @@ use crate::context::Context;
 use crate::memory::{Memory, Object};
 use crate::{Result, array, object};
 
-/// OpenCL C with its options and headers.
+/// OpenCL C or SPIR-V, with its options.
 #[wasm_bindgen]
 pub struct Source(wgcl::Source);
 
@@ -21,6 +21,16 @@ impl Source {
     pub fn new(text: &str, name: &str, options: &str, headers: Vec<String>) -> Source {
         let source = wgcl::Source::new(text).name(name).options(options);
         Source(headers.as_chunks().0.iter().fold(source, |source, [name, text]| source.header(name, text)))
+    }
+
+    /// A SPIR-V module.
+    pub fn spirv(module: &[u8], options: &str) -> Source {
+        Source(wgcl::Source::spirv(module).options(options))
+    }
+
+    /// Sets a specialisation constant.
+    pub fn specialize(self, id: u32, value: &[u8]) -> Source {
+        Source(self.0.specialize_bytes(id, value))
     }
 
     /// Builds it for a context.
@@ -84,7 +94,7 @@ pub struct Kernel(pub(crate) wgcl::Kernel);
 impl Kernel {
     /// What each parameter takes.
     pub fn parameters(&self) -> JsValue {
-        let describe = |ArgInfo { name, type_name, kind, .. }: &ArgInfo| {
+        let describe = |ArgInfo { name, type_name, kind, is_signless, .. }: &ArgInfo| {
             let (kind, element) = match *kind {
                 ArgKind::Value { scalar, lanes } => ("value", Some((scalar, lanes))),
                 ArgKind::Pointer { space: Space::Local, element, .. } => ("local", element),
@@ -95,13 +105,14 @@ impl Kernel {
             };
             let lanes = element.map(|element| element.1).into();
             let scalar = element.map_or(JsValue::UNDEFINED, |element| element.0.name().into());
-            object([
+            let always = [
                 ("name", name.into()),
                 ("type", type_name.into()),
                 ("kind", kind.into()),
                 ("scalar", scalar),
                 ("lanes", lanes),
-            ])
+            ];
+            object(always.into_iter().chain(is_signless.then(|| ("signless", true.into()))))
         };
         array(self.0.info().args.iter().map(describe))
     }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -58,6 +59,12 @@ test("channels: 1,000 rounds through autorun units, and a deadlock", async () =>
 
 test("every kind of argument", async () => {
   assert.deepEqual(await workload("argumentKinds"), { result: [10, 20, 1, 2, 3, -4, 0.5, 6, 7], printed: "-1\n" });
+});
+
+test("SPIR-V, with a specialisation constant", async () => {
+  const module = execFileSync("spirv-as", [join(ROOT, "facade/api/tests/api/collatz.spvasm"), "-o", "-"]);
+  const steps = await inPage(async (bytes) => (await import("./workloads.js")).collatz(bytes), [...module]);
+  assert.deepEqual(steps, [0, 42, 666]);
 });
 
 test("mistakes throw errors that say what is wrong", async () => {

@@ -63,6 +63,8 @@ pub struct ArgInfo {
     pub is_restrict: bool,
     /// It points to `volatile` data.
     pub is_volatile: bool,
+    /// The source is SPIR-V that does not say whether its integers are signed, so either kind suits it.
+    pub is_signless: bool,
     /// The numbers in the struct or array that it points to. Empty for other types, and where they are not known.
     pub fields: Vec<Field>,
 }
@@ -78,6 +80,27 @@ pub struct Field {
     pub scalar: Scalar,
     /// How many follow one another.
     pub count: u32,
+}
+
+impl ArgInfo {
+    /// What it takes, and then the same with the other sign if it has none.
+    pub fn readings(&self) -> impl Iterator<Item = ArgKind> {
+        let mut other = self.kind.clone();
+        if let ArgKind::Value { scalar, .. } | ArgKind::Pointer { element: Some((scalar, _)), .. } = &mut other
+            && !scalar.is_float()
+        {
+            *scalar = Scalar::integer(scalar.bytes(), !scalar.is_signed());
+        }
+        std::iter::once(self.kind.clone()).chain(self.is_signless.then_some(other))
+    }
+
+    /// The types that its numbers, or those that it points to, may have.
+    pub fn scalars(&self) -> impl Iterator<Item = Scalar> {
+        self.readings().filter_map(|kind| match kind {
+            ArgKind::Value { scalar, .. } | ArgKind::Pointer { element: Some((scalar, _)), .. } => Some(scalar),
+            _ => None,
+        })
+    }
 }
 
 /// One kernel of a program.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::c::preprocess::{Preprocessed, preprocess};
 use super::c::{check, irgen, parse};
@@ -45,10 +45,26 @@ pub struct Unit {
     /// For the linker's messages: the text, and where each symbol is defined or else first used.
     pub(crate) sources: Arc<SourceMap>,
     pub(crate) places: Arc<FxHashMap<ir::Symbol, Span>>,
-    log: String,
+    /// The exports that other units may define too.
+    pub(crate) link_once: Arc<FxHashSet<ir::Symbol>>,
+    pub(super) log: String,
 }
 
 impl Unit {
+    pub(super) fn new(
+        module: ir::Module,
+        kernels: Vec<KernelInfo>,
+        target: &Target,
+        sources: SourceMap,
+        places: FxHashMap<ir::Symbol, Span>,
+        mut log: BuildLog,
+    ) -> Unit {
+        note_emulation(&module, target, &mut log);
+        note_missing_features(&module, target, &mut log);
+        let (module, log, sources, places) = (module.into(), log.render(&sources), sources.into(), places.into());
+        Unit { module, kernels, target: target.clone(), sources, places, link_once: Arc::default(), log }
+    }
+
     /// Warnings and notes.
     pub fn log(&self) -> &str {
         &self.log
@@ -67,10 +83,7 @@ pub fn compile(source: Source, includes: &mut dyn Includes, target: &Target) -> 
             return Err(BuildError::Source(log.render(&sources)));
         };
         let module = irgen::generate(program, &options, &sources);
-        note_emulation(&module, target, &mut log);
-        note_missing_features(&module, target, &mut log);
-        let (module, log, sources, places) = (module.into(), log.render(&sources), sources.into(), places.into());
-        Ok(Unit { module, kernels, target: target.clone(), sources, places, log })
+        Ok(Unit::new(module, kernels, target, sources, places, log))
     })
 }
 

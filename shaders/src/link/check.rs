@@ -61,7 +61,9 @@ pub(crate) fn check(
         totals: FxHashMap::default(),
     };
     for (unit, name) in std::mem::take(&mut checker.resolver.duplicates) {
-        checker.error(unit, &name, format!("'{name}' is defined in more than one of the linked programs"));
+        if !units[unit].link_once.contains(&name) {
+            checker.error(unit, &name, format!("'{name}' is defined in more than one of the linked programs"));
+        }
     }
     // Kernels come first, since only the recursion that they reach is an error.
     for (unit, Unit { kernels, .. }) in units.iter().enumerate() {

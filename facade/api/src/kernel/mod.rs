@@ -120,7 +120,7 @@ impl Kernel {
     pub fn set_arg(&self, index: usize, value: impl Argument) -> Result<()> {
         let info = self.arg_info(index)?;
         ensure!(
-            value.suits(&info.kind),
+            info.readings().any(|kind| value.suits(&kind)),
             INVALID_ARG_VALUE,
             "{} is a {}, but was given a {}",
             self.describe(index),

@@ -19,7 +19,7 @@ use crate::memory::Memory;
 use crate::network::Network;
 use crate::{Code, Context, Device, Error, Kernel, Result};
 
-/// OpenCL C, compiled for the devices of a context.
+/// OpenCL C or SPIR-V, compiled for the devices of a context.
 #[derive(Clone)]
 pub struct Program {
     context: Context,

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::sync::Arc;
 
-use wgcl_shaders::{BuildError, Includes, Target, Unit};
+use bytemuck::Pod;
+use wgcl_shaders::{BuildError, Includes, Specializations, Target, Unit};
 
-/// OpenCL C text with its build options. A string converts into one.
+/// OpenCL C text or a SPIR-V module, with its build options. A string converts into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Source {
@@ -14,6 +15,8 @@ pub struct Source {
     pub(super) text: Arc<[u8]>,
     pub(super) options: String,
     pub(super) files: Files,
+    pub(super) is_spirv: bool,
+    pub(super) specializations: Specializations,
 }
 
 /// Every path that is given or was looked for, and what was there. A path that is not among them is read from disk
@@ -22,9 +25,27 @@ pub struct Source {
 pub(super) struct Files(pub BTreeMap<String, Option<Arc<[u8]>>>);
 
 impl Source {
-    /// A source with no options.
+    /// OpenCL C, with no options.
     pub fn new(text: impl AsRef<[u8]>) -> Self {
-        Self { name: "<source>".into(), text: text.as_ref().into(), options: String::new(), files: Files::default() }
+        let (options, files, specializations) = Default::default();
+        Self { name: "<source>".into(), text: text.as_ref().into(), options, files, is_spirv: false, specializations }
+    }
+
+    /// A SPIR-V module for OpenCL, with no options.
+    pub fn spirv(module: impl AsRef<[u8]>) -> Self {
+        Self { is_spirv: true, ..Self::new(module) }
+    }
+
+    /// Sets the module's specialisation constant with this `SpecId`. A `bool` is given as a `u8`, and a `half` as its
+    /// bits. The build fails if there is no such constant, or if it has another size.
+    pub fn specialize(self, id: u32, value: impl Pod) -> Self {
+        self.specialize_bytes(id, bytemuck::bytes_of(&value))
+    }
+
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn specialize_bytes(mut self, id: u32, bytes: &[u8]) -> Self {
+        self.specializations.insert(id, bytes.into());
+        self
     }
 
     /// Sets the file name that messages show, and beside which `#include "..."` looks.
@@ -51,6 +72,11 @@ impl Source {
     pub(super) fn compile_with(&mut self, extra_options: &str, target: &Target) -> Result<Unit, BuildError> {
         let options =
             if extra_options.is_empty() { &self.options } else { &format!("{} {extra_options}", self.options) };
+        if self.is_spirv {
+            return wgcl_shaders::compile_spirv(&self.text, &self.specializations, options, target);
+        } else if !self.specializations.is_empty() {
+            return Err(BuildError::Source("error: only SPIR-V has specialisation constants\n".into()));
+        }
         let source = wgcl_shaders::Source { name: &self.name, text: &self.text, options };
         wgcl_shaders::compile(source, &mut self.files, target)
     }

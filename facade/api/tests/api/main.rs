@@ -11,6 +11,7 @@ mod model;
 mod pointers;
 mod programs;
 mod released;
+mod spirv;
 mod watchdog;
 
 use std::sync::{Arc, LazyLock, Mutex};

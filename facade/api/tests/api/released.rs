@@ -91,6 +91,8 @@ signatures! {
     Code => fn(i32) -> Code;
 
     Source::new => fn(Vec<u8>) -> Source;
+    Source::spirv => fn(Vec<u8>) -> Source;
+    Source::specialize => fn(Source, u32, f32) -> Source;
     [Source::name, Source::options] => [fn(Source, &'static str) -> Source; 2];
     Source::header => fn(Source, &str, Vec<u8>) -> Source;
     Source::translate => fn(&Source, Option<&Device>, [u32; 3]) -> Result<Vec<Translation>>;

@@ -74,6 +74,19 @@ fn arrays_go_through_files() {
 }
 
 #[test]
+fn spirv_is_translated_and_run_with_integers_of_either_sign() {
+    let folder = Folder::new("spirv");
+    let mut assembler = Command::new("spirv-as");
+    assembler.args(["../api/tests/api/collatz.spvasm", "-o"]).arg(folder.0.join("k.spv"));
+    assert!(assembler.status().unwrap().success());
+    assert!(folder.run("translate k.spv", &[]).unwrap().contains("fn k("));
+    fs::write(folder.0.join("u.cl"), "kernel void u(global uint *x) { x[get_global_id(0)] = get_global_id(0) + 1; }")
+        .unwrap();
+    folder.run("run u.cl zeros:3 --save x=x.npy", &[]).unwrap();
+    assert_eq!(folder.run("run k.spv x.npy", &[]).unwrap(), "x = [0, 1, 7]\n");
+}
+
+#[test]
 fn a_header_that_is_too_long_or_too_deep_is_refused() {
     let folder = Folder::new("header");
     let refusal = |len: u32, header: &str| {

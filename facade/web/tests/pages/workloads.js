@@ -221,3 +221,11 @@ export async function allLocalMemory() {
   context.queue.launch(k, { global: 64, local: 64 }, out);
   return (await context.queue.read(out)).subarray(0, 64).every((value, l) => value === 68 - l);
 }
+
+export async function collatz(bytes) {
+  const context = await createContext();
+  const program = context.build(Uint8Array.from(bytes).buffer, { specialize: { 7: Uint32Array.of(6) } });
+  const x = context.buffer(Uint32Array.of(1, 3, 27));
+  context.queue.launch(program.kernel("k"), x.length, x);
+  return [...(await context.queue.read(x))];
+}

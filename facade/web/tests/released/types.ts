@@ -40,6 +40,8 @@ export async function contexts(listener: (text: string) => void): Promise<void> 
   is<wgcl.Queue[]>([context.queue, context.createQueue(), context.createQueue({ profiling: true })]);
 
   is<wgcl.Program>(context.build(""));
+  const spirv: wgcl.Code[] = [new ArrayBuffer(0), new Uint32Array()];
+  for (const code of spirv) context.build(code, { specialize: { 0: Int32Array.of(1) } });
   const program = context.build("", { options: "", headers: {}, name: "" });
   is<{ log: string; kernelNames: readonly string[] }>(program);
   const kernel: wgcl.Kernel = program.kernel("k");

@@ -2,18 +2,43 @@
 
 use super::relational::bits_of;
 use super::{Call, Shape, one};
-use crate::ir::{Action, Atomic, Builder, Op, Ty, Value, Values};
+use crate::ir::{Action, Atomic, Builder, Fences, Op, Space, Ty, Value, Values};
+
+/// What an atomic operation orders besides itself.
+#[derive(Clone, Copy)]
+pub struct Order {
+    pub acquires: bool,
+    pub releases: bool,
+    /// The memory that is ordered, beyond the operation's own address space.
+    pub fences: Fences,
+}
+
+impl Order {
+    /// Builds an operation in this address space between the fences that it needs.
+    pub fn around<T>(self, b: &mut Builder, space: Space, operation: impl FnOnce(&mut Builder) -> T) -> T {
+        let local = self.fences.local || space != Space::Global;
+        let fence = Action::Fence(Fences { local, global: self.fences.global || space != Space::Local });
+        self.releases.then(|| b.act(fence.clone(), &[], &[]));
+        let result = operation(b);
+        self.acquires.then(|| b.act(fence, &[], &[]));
+        result
+    }
+}
+
+/// An atomic update with operands of any one type. Gives the old bits.
+pub fn update(b: &mut Builder, atomic: Atomic, space: Space, pointer: Value, operands: &[Value]) -> Value {
+    let mut args = one(pointer);
+    args.extend(operands.iter().map(|&operand| bits_of(b, operand)));
+    b.act(Action::Atomic(atomic, space), &args, &[b.ty(args[1])])[0]
+}
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let name = call.name.split_once('_').map_or(call.name, |(_, name)| name);
     let name = name.trim_start_matches("fetch_").trim_end_matches("_explicit");
     let (ty, signed) = (call.params[0].ty(), call.params[0].element().is_signed());
     let word = Ty::int(ty.bytes());
-    let update = |b: &mut Builder, atomic: Atomic, operands: &[Value]| {
-        let mut args = one(call.arg(0));
-        args.extend(operands.iter().map(|&operand| bits_of(b, operand)));
-        b.act(Action::Atomic(atomic, call.access(0).space), &args, &[word])[0]
-    };
+    let update =
+        |b: &mut Builder, atomic, operands: &[Value]| update(b, atomic, call.access(0).space, call.arg(0), operands);
     let (zero, unit) = (b.int(word, 0), b.int(word, 1));
     let old = match name {
         "inc" => update(b, Atomic::Add, &[unit]),

@@ -16,6 +16,7 @@ mod table;
 mod vector;
 mod work_item;
 
+pub use atomic::{Order, update};
 pub use math::divide;
 pub use overload::{Overload, resolve};
 pub use shape::{Pointee, Shape};

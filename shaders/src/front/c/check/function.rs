@@ -283,6 +283,7 @@ impl Checker<'_> {
             is_restrict: pointee.is_some() && ty.qualifiers.is_restrict,
             is_volatile: target.is_volatile,
             fields: pointee.map_or_else(Vec::new, |pointee| self.numeric_fields(pointee.ty)),
+            is_signless: false,
         })
     }
 }
