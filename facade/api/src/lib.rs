@@ -86,7 +86,8 @@ pub mod internal {
     pub use crate::watch::{Snapshot, Span, UnitText, WatchedArg, WatchedLaunch, Watcher, watch};
 }
 
-/// Runs the manual's example.
+/// Runs the manual's examples.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../docs/pointers.md")]
 struct Manual;

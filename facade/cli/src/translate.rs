@@ -75,6 +75,7 @@ fn describe(translation: &Translation, with_wgsl: bool) -> Value {
         "bindings": bindings.collect::<Vec<_>>(),
         "parameters": translation.parameters,
         "constants": translation.constants,
+        "variables": translation.variables,
     });
     if with_wgsl {
         description["wgsl"] = translation.wgsl.as_str().into();

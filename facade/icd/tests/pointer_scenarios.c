@@ -43,13 +43,13 @@ static void shared_virtual_memory(void) {
     OK(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof x, &x));
     launch_over(kernel, 2);
 
-    cl_mem view = buffer(CL_MEM_USE_HOST_PTR, 3 * sizeof *x, x + 5);
-    OK(launch(view, 4, 1, NULL));
+    cl_mem view = buffer(CL_MEM_USE_HOST_PTR, sizeof *x, x + 4);
+    OK(launch(view, 4, 2, NULL));
     OK(clEnqueueSVMMemcpy(queue, CL_FALSE, x + 6, x + 2, 2 * sizeof *x, 0, NULL, NULL));
     OK(clEnqueueSVMMigrateMem(queue, 1, (const void **)&x, NULL, CL_MIGRATE_MEM_OBJECT_HOST, 0, NULL, NULL));
     OK(clEnqueueSVMMemcpy(queue, CL_FALSE, copy, x, sizeof copy, 0, NULL, NULL));
     OK(clEnqueueSVMMemcpy(queue, CL_TRUE, again, copy, sizeof copy, 0, NULL, NULL));
-    CHECK(!memcmp(again, (int[]){1, 3, 13, 11, 1, 5, 13, 11}, sizeof again));
+    CHECK(!memcmp(again, (int[]){1, 3, 13, 11, 5, 5, 13, 11}, sizeof again));
 
     SAYS(clEnqueueSVMMemcpy(queue, CL_TRUE, x, x + 1, 8, 0, NULL, NULL), CL_MEM_COPY_OVERLAP, "4 bytes apart");
     SAYS(clEnqueueSVMMemcpy(queue, CL_TRUE, copy, x + 1, sizeof copy, 0, NULL, NULL), CL_INVALID_VALUE, "do not fit");

@@ -46,6 +46,8 @@ export interface Translation {
   parameters: string[];
   /** The contents of the `constants` binding. */
   constants: Uint8Array;
+  /** The first contents of the `variables` binding, which all kernels of the source share. */
+  variables: Uint8Array;
   /** The warnings and notes on the whole source. */
   log: string;
 }

@@ -60,6 +60,7 @@ fn describe(translation: Translation) -> JsValue {
         ("bindings", array(translation.bindings.into_iter().map(binding))),
         ("parameters", array(translation.parameters)),
         ("constants", js_sys::Uint8Array::from(&translation.constants[..]).into()),
+        ("variables", js_sys::Uint8Array::from(&translation.variables[..]).into()),
         ("log", translation.log.into()),
     ])
 }

@@ -224,9 +224,9 @@ pub(super) fn check(context: &Context, info: &ArgInfo, value: Value) -> Result<S
         (kind, _) if is_local_pointer(kind) => Err(error!(INVALID_ARG_VALUE, "a local pointer takes only a size")),
         (ArgKind::Pointer { .. }, Value::Null | Value::Pointer(0)) => Ok(Stored::Null),
         (ArgKind::Pointer { .. }, Value::Pointer(address)) => Ok(Stored::Pointer(address)),
-        // A buffer may be made anywhere inside shared memory.
+        // A buffer in shared memory is no more than a pointer, and the rest of its allocation is within reach.
         (ArgKind::Pointer { .. }, Value::Buffer(memory))
-            if memory.residence().is_some() && memory.context() == context && !memory.offset.is_multiple_of(16) =>
+            if memory.residence().is_some() && memory.context() == context =>
         {
             Ok(Stored::Pointer(memory.address()))
         }
