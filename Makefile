@@ -59,12 +59,14 @@ node_modules: package-lock.json
 # The npm package in facade/web, and the playground's static files in demos/playground/dist.
 web: node_modules
 	@scripts/setup build-essential
-	scripts/cargo-for wasm32-unknown-unknown build --locked --profile web -p wgcl-web --lib --example corpus
+	scripts/cargo-for wasm32-unknown-unknown build --locked --profile web -p wgcl-web --lib --examples
 	$(BINDGEN) $(WASM)/wgcl_web.wasm facade/web/wasm
+	$(BINDGEN) $(WASM)/examples/bench.wasm $(PLAYGROUND)/built
 	npx tsc -p facade/web
-	npx esbuild $(PLAYGROUND)/src/main.ts $(PLAYGROUND)/src/style.css --bundle --minify --format=esm \
-		--log-level=warning --outdir=$(PLAYGROUND)/dist
-	cp -r $(PLAYGROUND)/index.html $(PLAYGROUND)/examples facade/web/wasm/wgcl_web_bg.wasm $(PLAYGROUND)/dist
+	npx esbuild $(addprefix $(PLAYGROUND)/src/,main.ts style.css bench/main.ts bench/worker.ts) --bundle --minify \
+		--format=esm --log-level=warning --outdir=$(PLAYGROUND)/dist
+	cp -r $(PLAYGROUND)/*.html $(PLAYGROUND)/examples facade/web/wasm/wgcl_web_bg.wasm $(PLAYGROUND)/dist
+	cp $(PLAYGROUND)/built/bench_bg.wasm $(PLAYGROUND)/dist/bench
 
 playground: web
 	npx esbuild --servedir=$(PLAYGROUND)/dist --serve=localhost:8000
@@ -180,5 +182,5 @@ dist:
 	packaging/dist $(RELEASE) $(DIST)
 
 test-install: web
-	@scripts/setup vulkan build-essential clinfo git openmpi-bin python3-venv
+	@scripts/setup vulkan build-essential clinfo git openmpi-bin pocl-opencl-icd python3-venv
 	packaging/test

@@ -15,7 +15,7 @@ mod results;
 mod rig;
 mod trial;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::host::{Action, Host};
@@ -89,6 +89,14 @@ impl Scale {
             Scale::Small => small,
             Scale::Full => full,
         }
+    }
+}
+
+impl std::str::FromStr for Scale {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        [Scale::Small, Scale::Full].into_iter().find(|scale| scale.name() == name).context("expected small or full")
     }
 }
 

@@ -186,6 +186,7 @@ impl Watcher for Recorder {
         let (end, totals) = (now(), &mut *self.totals.lock());
         let sampling = totals.beyond_waiting(start..end);
         totals.profile.host.sampling += sampling;
+        sampler.spent_seconds += sampling;
         counted(|counted| counted + (end - start));
     }
 

@@ -6,9 +6,10 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use wgcl::internal::{WatchedLaunch, now};
+use wgcl::internal::WatchedLaunch;
 
 use crate::sample::Draft;
 use crate::{Program, Sample, Settings, describe};
@@ -16,13 +17,14 @@ use crate::{Program, Sample, Settings, describe};
 /// No more of a process's kernels than this are sampled.
 const MAX_KERNELS: usize = 1000;
 /// Later launches are taken only while sampling has had less than this, and a quarter of the time since the start.
-const FREE_NANOS: u64 = 2_000_000_000;
+const FREE_SECONDS: f64 = 2.0;
 
 pub struct Sampler {
     settings: Settings,
     folder: PathBuf,
-    started: u64,
-    spent_nanos: u64,
+    started: Instant,
+    /// The time that sampling has cost the program.
+    pub spent_seconds: f64,
     /// Of the samples on disk.
     bytes: u64,
     /// By the kernels' indices in the profile.
@@ -51,15 +53,16 @@ impl Sampled {
 impl Sampler {
     pub fn new(settings: Settings, folder: PathBuf) -> Self {
         let (kernels, programs, drafts) = Default::default();
-        Self { settings, folder, started: now(), spent_nanos: 0, bytes: 0, kernels, programs, drafts }
+        Self { settings, folder, started: Instant::now(), spent_seconds: 0.0, bytes: 0, kernels, programs, drafts }
     }
 
     /// Considers launch `number` of the profile's kernel `index`, and says whether it tried to take it.
     pub fn offer(&mut self, launch: &WatchedLaunch, index: usize, number: u64, program: &str) -> bool {
         let items = launch.global.into_iter().fold(1, u64::saturating_mul);
-        let (start, kernel) = (now(), self.kernels.entry(index).or_default());
+        let kernel = self.kernels.entry(index).or_default();
         let is_due = number >= kernel.next_launch || items / 4 >= kernel.most_items;
-        let has_time = kernel.samples.is_empty() || self.spent_nanos < FREE_NANOS + (start - self.started) / 4;
+        let allowance = FREE_SECONDS + self.started.elapsed().as_secs_f64() / 4.0;
+        let has_time = kernel.samples.is_empty() || self.spent_seconds < allowance;
         let weakest = kernel.weakest(self.settings.samples).map(|weakest| &kernel.samples[weakest]);
         if !is_due || !has_time || weakest.is_some_and(|weakest| weakest.items > items) {
             return false;
@@ -85,7 +88,6 @@ impl Sampler {
                 self.note(index, format!("{error:#}"));
             }
         }
-        self.spent_nanos += now() - start;
         true
     }
 

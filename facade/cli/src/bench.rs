@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use wgcl_benches::{CRig, Kind, Outcome, Plan, Platform, Results, Rig, RustRig, Scale};
 use wgcl_opencl::{Library, native_devices};
 
@@ -21,8 +20,8 @@ pub struct Bench {
     /// Compare only with the native platforms or devices whose names contain this [default: every platform]
     #[arg(long, value_name = "PLATFORM")]
     against: Option<String>,
-    /// The workloads' size [default: small on a software adapter]
-    #[arg(long, value_parser = PossibleValuesParser::new(["small", "full"]).map(scale_named))]
+    /// The workloads' size, small or full [default: small on a software adapter]
+    #[arg(long)]
     scale: Option<Scale>,
     /// The number of samples of each workload on each platform
     #[arg(long, default_value_t = 9, value_parser = clap::value_parser!(u32).range(1..))]
@@ -35,10 +34,6 @@ pub struct Bench {
     merge: Vec<PathBuf>,
     #[command(flatten)]
     files: Files,
-}
-
-fn scale_named(name: String) -> Scale {
-    if name == Scale::Small.name() { Scale::Small } else { Scale::Full }
 }
 
 impl Bench {

@@ -156,6 +156,21 @@ test("the playground marks an error, then runs the mended kernel", () =>
     assert.match(await outcome(page), /<b>3<\/b>/);
   }));
 
+test("the benchmark page checks its workloads, and saves what `wgcl bench --merge` reads", () =>
+  browser.withPage("demos/playground/dist/bench.html?only=launch_and_read&only=histogram", async (page) => {
+    await page.selectOption("#scale", "small");
+    await page.click("#run");
+    await page.locator("#status", { hasText: /Done|Failed/ }).waitFor();
+    assert.match(await page.textContent("#rows"), /^launch_and_read[\d.]+ .?s.*righthistogram.*right$/);
+    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
+    const saved = JSON.parse(await readFile(await download.path()));
+    const released = JSON.parse(await readFile(join(ROOT, "facade/cli/tests/cli/format-1/browser.json")));
+    const shape = (results) => [results, results.platforms[0], results.workloads[0], results.workloads[0].results[0]].map(Object.keys);
+    assert.deepEqual(shape(saved), shape(released));
+    assert.deepEqual([saved.platforms[0].name, saved.scale], ["wgcl on WebGPU", "small"]);
+    await screenshot(page, "bench");
+  }));
+
 test("without WebGPU the playground says so and still translates", () =>
   browser.withPage(
     PLAYGROUND,

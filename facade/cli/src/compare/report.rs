@@ -253,7 +253,9 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
     let mut sentences = vec![match all {
         0 if findings.processes == 0 => "The program did not use wgcl, so nothing was compared.".into(),
         0 => "The program launched no kernel, so nothing was compared.".into(),
-        _ if findings.native.is_none() => "There is no native OpenCL driver, so nothing was compared.".into(),
+        _ if findings.native.is_none() => "There is no native OpenCL driver, so nothing was compared. \
+            Install your GPU's with the system's loader (ocl-icd-libopencl1 on Debian), or pocl-opencl-icd."
+            .into(),
         _ if left_out == all => "No kernel could be replayed, so nothing was compared.".into(),
         _ if count(Verdict::Differs) > 0 => format!("Results differ from {native}'s in {}.", named(Verdict::Differs)),
         _ => format!("No real difference from {native} was found."),
@@ -265,7 +267,7 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
             (count(Verdict::Differs), "differed"),
             (count(Verdict::Varies), "varied from run to run"),
             (count(Verdict::Failed), "failed on wgcl"),
-            (left_out, "could not be replayed"),
+            (left_out, "had no replay"),
         ];
         let tally: Vec<_> =
             tally.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")).collect();

@@ -61,7 +61,6 @@ static void kinds(void) {
       "  bodies[i] = (Body){i, bodies[i].at * settings.scale, i * settings.step};\n"
       "  if (PLANT && i == 5) bodies[i].at.y += 1;\n"
       "}\n"
-      "kernel void residue(global float *x) { float a = x[get_global_id(0)] + 0.1f; x[get_global_id(0)] = a / 3 * 3 - a; }\n"
       "kernel void shade(write_only image2d_t out, read_only image2d_t in, sampler_t sampler) {\n"
       "  int2 at = (int2)(get_global_id(0), get_global_id(1));\n"
       "  write_imagef(out, at, read_imagef(in, sampler, at + 1) + (PLANT && at.x == 3 && at.y == 2));\n"
@@ -77,8 +76,6 @@ static void kinds(void) {
   struct { int step; float scale; } settings = {3, 1.1f};
   CHECK(clSetKernelArg(advance, 1, sizeof settings, &settings));
   for (int i = 0; i < 50; i++) launch(advance, 256, 64);
-
-  launch(kernel_on(program, "residue", numbers()), N, 64);
 
   cl_image_format format = {CL_RGBA, CL_FLOAT};
   cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 8, .image_height = 4};
@@ -108,18 +105,17 @@ static void kinds(void) {
   launch(kernel_on(clLinkProgram(context, 0, NULL, "", 2, units, NULL, NULL, NULL), "linked", numbers()), 1, 1);
 }
 
-// Kernels that a native driver cannot be compared on. ON_WGCL is defined there alone.
+// Kernels whose outputs cannot simply be compared. ON_WGCL is defined there alone.
 static void troubles(void) {
   cl_program program = build(
       "kernel void crash(global int *x) {\n#ifndef ON_WGCL\n  x[1L << 60] = 1;\n#endif\n}\n"
       "kernel void unsteady(global int *x, volatile local int *left_over) { x[get_global_id(0)] = ++*left_over; }\n"
-      "kernel void steady(global int *x) { x[get_global_id(0)] = 7; }\n");
+      "kernel void residue(global float *x) { float a = *x + 1.1f, b = a * a; *x = a * a - b; }\n");
   launch(kernel_on(program, "crash", numbers()), 1, 1);
   cl_kernel unsteady = kernel_on(program, "unsteady", numbers());
   CHECK(clSetKernelArg(unsteady, 1, 4, NULL));
   launch(unsteady, N, 1);
-  launch(kernel_on(program, "steady", numbers()), N, 1);
-  launch(kernel_on(program, "steady", clCreateBuffer(context, 0, 32 << 20, NULL, NULL)), 8 * N, 1);
+  launch(kernel_on(program, "residue", numbers()), 1, 1);
 
   program = build("#ifndef ON_WGCL\n#error not here\n#endif\nkernel void refused(global int *x) { *x = 1; }\n"
                   "kernel void large(global int *x) { *x = 1; }");

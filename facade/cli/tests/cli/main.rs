@@ -1,5 +1,10 @@
 //! The command, run as users run it.
 
+mod bench;
+#[cfg(target_os = "linux")]
+mod compare;
+mod selftest;
+
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,21 +22,59 @@ struct Folder(PathBuf);
 impl Folder {
     fn new(test: &str) -> Self {
         let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(test);
+        let _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).unwrap();
         fs::write(folder.join("k.cl"), SAXPY).unwrap();
         Self(folder)
     }
 
-    fn run(&self, line: &str, variables: &[(&str, &str)]) -> Result<String, String> {
+    /// The exit status, the output and the standard error.
+    fn attempt(&self, line: &str, variables: &[(&str, &str)]) -> (Option<i32>, String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_wgcl"));
         let output =
             command.args(line.split(' ')).current_dir(&self.0).envs(variables.iter().copied()).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr) + &text(output.stdout)) }
+        (output.status.code(), text(output.stdout), text(output.stderr))
+    }
+
+    fn run(&self, line: &str, variables: &[(&str, &str)]) -> Result<String, String> {
+        let (status, stdout, stderr) = self.attempt(line, variables);
+        if status == Some(0) { Ok(stdout) } else { Err(stderr + &stdout) }
+    }
+
+    fn text(&self, file: &str) -> String {
+        fs::read_to_string(self.0.join(file)).unwrap()
+    }
+
+    fn json_file(&self, file: &str) -> Value {
+        serde_json::from_str(&self.text(file)).unwrap()
     }
 
     fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(line, &[]).unwrap()).unwrap()
+    }
+}
+
+/// What format 1 of each kind of saved file looks like.
+const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/format-1");
+
+#[track_caller]
+fn assert_contains(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in\n{text}"));
+}
+
+#[track_caller]
+fn has(object: &Value, fields: &str) {
+    fields.split_whitespace().for_each(|field| assert!(object.get(field).is_some(), "{field} is not in {object}"));
+}
+
+#[cfg(target_os = "linux")]
+impl Folder {
+    /// Puts the driver in the folder, as `driver.so`.
+    fn with_driver(self) -> Self {
+        let driver = std::env::current_exe().unwrap().with_file_name("libwgcl_icd.so");
+        std::os::unix::fs::symlink(driver, self.0.join("driver.so")).unwrap();
+        self
     }
 }
 
@@ -130,9 +173,6 @@ fn every_released_flag_field_and_variable_remains() {
         assert!(folder.run(&format!("completions {shell}"), &[]).unwrap().contains("devices"));
     }
 
-    let has = |object: &Value, fields: &str| {
-        fields.split_whitespace().for_each(|field| assert!(object.get(field).is_some(), "{field} is not in {object}"));
-    };
     let (listing, translation) = (folder.json("devices --json"), folder.json("translate k.cl -DSTEP=2 --json"));
     has(&listing, "devices missing");
     has(
