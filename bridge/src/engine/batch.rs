@@ -65,8 +65,10 @@ pub(super) struct Batch {
     readback_ranges: Vec<Range<usize>>,
     readback_hull: Option<Range<usize>>,
     pub last_ticket: u64,
-    /// `None` for a batch with nothing for the GPU, which retires with the one before it.
+    /// `None` in a browser, and for a batch with no work.
     pub submission: Option<wgpu::SubmissionIndex>,
+    /// Whether it gave the GPU commands. One that did not retires with the one before it.
+    pub has_work: bool,
     pub validation: Validation,
     pub submitted_at: u64,
     pub timestamps: Option<Staged>,
@@ -93,7 +95,7 @@ impl Batch {
     }
 
     pub fn is_done(&self, fence: u64) -> bool {
-        (self.submission.is_none() || fence >= self.serial)
+        (!self.has_work || fence >= self.serial)
             && self.uploads.iter().chain(&self.downloads).all(Chunk::is_mapped)
             && self.validation.get().is_some()
     }

@@ -99,7 +99,8 @@ impl Encoder {
             }
         }
         batch.uploads.iter().for_each(Chunk::unmap);
-        let (has_work, on_done) = (!self.recorder.is_empty(), signals.clone());
+        batch.has_work = !self.recorder.is_empty();
+        let on_done = signals.clone();
         let when_done = move || {
             on_done.fence.fetch_max(serial, Ordering::Release);
             on_done.bump_epoch();
@@ -108,8 +109,7 @@ impl Encoder {
         let validation = validate_later(&self.recorder.device, signals, &[ErrorFilter::Validation]);
         batch.submission = self.recorder.submit(serial, when_done);
         batch.validation = validation.finish();
-        // In a browser no submission has an index.
-        if has_work && batch.submission.is_none() && !cfg!(target_family = "wasm") {
+        if batch.has_work && batch.submission.is_none() && !cfg!(target_family = "wasm") {
             signals.set_lost("it refused a submission".into());
         }
         self.uploads.map(&batch.uploads, signals);

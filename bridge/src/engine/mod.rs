@@ -160,7 +160,7 @@ impl Engine {
         // Batches that are seen to end together can only be timed together.
         let mut busy: Option<(u64, Load)> = None;
         while let Some(batch) = self.stream.retire_next(&mut self.deferred) {
-            if let Some(watcher) = self.watcher.as_ref().filter(|_| batch.submission.is_some()) {
+            if let Some(watcher) = self.watcher.as_ref().filter(|_| batch.has_work) {
                 let (submitted, steps) = (batch.submitted_at, batch.steps);
                 watcher(&BatchRecord { submitted, retired: now(), steps, accounts: self.accounts() });
             }

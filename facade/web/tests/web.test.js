@@ -95,6 +95,10 @@ test("a submission that the browser refuses delivers no bytes", async () => {
   assert.deepEqual(await workload("refusedSubmission"), [1, "CL_OUT_OF_RESOURCES"]);
 });
 
+test("finishing waits for the GPU", async () => {
+  assert.ok(await workload("slowGpu"));
+});
+
 test("a kernel can use all of the local memory", async () => {
   assert.ok(await workload("allLocalMemory"));
 });

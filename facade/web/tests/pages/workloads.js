@@ -208,6 +208,21 @@ export async function refusedSubmission() {
   return [first, await step()];
 }
 
+/** The GPU is slow to say that it is done. Nothing is read, so only its word can end the wait. */
+export async function slowGpu() {
+  const context = await createContext();
+  const [k, x] = [context.build("kernel void k(global int *x) { *x += 1; }").kernel("k"), context.buffer(Int32Array, 1)];
+  const step = () => {
+    context.queue.launch(k, 1, x);
+    return context.queue.finish();
+  };
+  await step();
+  let isDone = false;
+  GPUQueue.prototype.onSubmittedWorkDone = () => new Promise((resolve) => setTimeout(resolve, 300)).then(() => void (isDone = true));
+  await step();
+  return isDone;
+}
+
 /** A kernel that leaves no room for padding, or for the vote on a barrier. */
 export async function allLocalMemory() {
   const context = await createContext();
