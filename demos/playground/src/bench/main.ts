@@ -42,9 +42,6 @@ function show(results: Results): void {
   element("results", HTMLTableElement).hidden = rows.length === 0;
   const names = results.platforms.map(({ name, device }) => `${name}, ${device}`);
   element("device", HTMLSpanElement).textContent = `${names.join()}, at scale ${results.scale}`;
-
-  // WebGPU does not name its driver, so the browser stands for it.
-  for (const platform of results.platforms) platform.driver ||= navigator.userAgent;
   URL.revokeObjectURL(save.href);
   save.href = URL.createObjectURL(new Blob([JSON.stringify(results, null, 2)], { type: "application/json" }));
 }
