@@ -6,7 +6,7 @@ OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
 .PHONY: demo test precision expressions conformance differential lint test-rust web playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
-	bench-growth test-firefox test-spirv spirv-cases fuzz-spirv check-public install dist test-install
+	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv fuzz-spirv check-public install dist test-install
 
 demo:
 	@scripts/setup vulkan build-essential
@@ -36,6 +36,12 @@ bench:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1
 	cargo build --release -p wgcl-icd -p wgcl-cli
 	$(RELEASE)/wgcl bench $(ARGS)
+
+bench-spirv: spirv-producer
+	@scripts/setup vulkan build-essential
+	scripts/to-spirv target/bench-spirv benches/kernels/*.cl
+	cargo build --release -p wgcl-cli
+	$(RELEASE)/wgcl bench $(ARGS) --spirv target/bench-spirv/*.O2.spv
 
 bench-growth:
 	@scripts/setup vulkan build-essential $(OPENCL)
@@ -107,11 +113,13 @@ test-validation:
 	WGCL_LIMITS=web scripts/test-validation $(DEBUG)/wgcl-corpus
 
 # The translator comes from conda-forge, unless LLVM_SPIRV names one.
-spirv-cases:
+spirv-producer:
 	@test -n "$$CLANG" || scripts/setup clang-15
 	@test -n "$$LLVM_SPIRV" || test -d target/llvm-spirv || \
 		micromamba create -y -q -p $(CURDIR)/target/llvm-spirv -c conda-forge llvm-spirv-19
-	PATH="$$PATH:$(CURDIR)/target/llvm-spirv/bin" scripts/to-spirv target/spirv corpus/cases/*.cl
+
+spirv-cases: spirv-producer
+	scripts/to-spirv target/spirv corpus/cases/*.cl
 
 test-spirv: spirv-cases
 	@scripts/setup vulkan build-essential $(OPENCL)

@@ -32,6 +32,10 @@ pub struct Hardware {
     pub memory_bytes: Option<u64>,
     /// The number of multiprocessors or compute units.
     pub compute_units: Option<u32>,
+    /// The identifier that other APIs give the same device.
+    pub uuid: Option<[u8; 16]>,
+    /// Windows' identifier of the adapter, and the mask of this device's node.
+    pub luid: Option<([u8; 8], u32)>,
 }
 
 /// How to open an adapter.
@@ -197,7 +201,7 @@ impl Adapter {
     /// What the driver adds about the hardware.
     pub fn hardware(&self) -> Hardware {
         let memory_bytes = || hardware::memory_bytes(&self.raw);
-        vulkan::describe(&self.raw).unwrap_or_else(|| Hardware { memory_bytes: memory_bytes(), compute_units: None })
+        vulkan::describe(&self.raw).unwrap_or_else(|| Hardware { memory_bytes: memory_bytes(), ..Hardware::default() })
     }
 
     /// Multiprocessors or cores: the driver's count where it gives one, else an estimate.

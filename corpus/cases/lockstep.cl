@@ -1,7 +1,5 @@
 // Work-items that pass values without a barrier.
 
-//! needs cl_khr_subgroups
-
 // The lanes of a subgroup sum through volatile local memory. Each subgroup has 4 lanes or more.
 //! run lockstep global 32 local 32
 //!   int[1] 0 -> 496

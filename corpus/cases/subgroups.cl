@@ -1,6 +1,5 @@
 // Subgroups in a work-group of more than one dimension.
 
-//! needs cl_khr_subgroups
 //! run in_two_dimensions global 8x4 local 4x2
 //!   int[32] -> 0..32
 kernel void in_two_dimensions(global int *out) {

@@ -24,11 +24,11 @@ mod wgsl;
 pub use abi::{
     Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Field, GLOBAL_FENCE, Grid, ImageKind, ImageLayout,
     KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError,
-    Stepper, TYPICAL_VARIABLES_ADDRESS, Variant,
+    Stepper, TYPICAL_VARIABLES_ADDRESS, Uneven, Variant,
 };
 pub use compare::{Difference, Experiment, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
-pub use front::{Specializations, compile_spirv, is_spirv, specialization_sizes};
+pub use front::{SPIRV_EXTENSIONS, Specializations, compile_spirv, is_spirv, specialization_sizes};
 pub use ir::Param;
 pub use limits::MAX_VARIABLE_BYTES;
 pub use pipeline::{Observer, Step, pass_names};

@@ -13,7 +13,7 @@ use crate::ir::Stage::{self, *};
 use crate::ir::{Function, Identity, Ty, rewrite};
 use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
-use crate::passes::exec::{barriers, coarsen, entry, features, subgroups};
+use crate::passes::exec::{barriers, coarsen, collectives, entry, features, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{pointers, scratch, speculate_loads, store_merging, subword_loads};
 use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll, unrotate};
@@ -87,7 +87,13 @@ const EXECUTION: &[Pass] = &[
         .then_optimize(),
     pass("unrotate", [Linked, Linked], |_, f| f.has_loop(), |_, f| Ok(unrotate::run(f))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
-    pass("check-features", [Linked, Linked], ALWAYS, |cx, f| features::check(f, cx.target).map(|()| None)),
+    pass("check-features", [Linked, Linked], ALWAYS, |cx, f| {
+        features::check(f, cx.kernel.is_stepped, cx.target).map(|()| None)
+    }),
+    pass("collectives", [Linked, Linked], ALWAYS, |cx, f| {
+        cx.emulates_subgroups = collectives::emulates_subgroups(f, cx.target);
+        collectives::run(f, cx.variant(), cx.target)
+    }),
     pass(
         "rings",
         [Linked, Linked],
@@ -130,7 +136,7 @@ const EXECUTION: &[Pass] = &[
     pass(
         "uniform-barriers",
         [Linked, Linked],
-        |cx, _| !cx.target.features.lenient_barriers,
+        |cx, _| !cx.target.features.lenient_barriers || cx.emulates_subgroups,
         |cx, f| Ok(barriers::run(f, cx.variant())),
     )
     .then_optimize(),

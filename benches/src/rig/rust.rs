@@ -1,19 +1,25 @@
 //! A device of wgcl's that is reached through the Rust API: in a browser, or where the C driver is not installed.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use wgcl::{Buffer, Command, Context, Device, Kernel, Local, NdRange, Program, Queue};
+use wgcl::{Buffer, Command, Context, Device, Kernel, Local, NdRange, Program, Queue, Source};
 
 use super::{Arg, Launch, Pending, Rig, Session};
-use crate::Platform;
+use crate::{Platform, Skip};
 
 /// Elsewhere the blocking calls are used, as the C driver does.
 const MUST_AWAIT: bool = cfg!(target_family = "wasm");
 
 /// wgcl, in this process.
-pub struct RustRig(Queue);
+pub struct RustRig(Queue, Option<Modules>);
+
+/// The SPIR-V that stands for each source text.
+pub type Modules = BTreeMap<String, Vec<u8>>;
 
 struct RustSession<'a> {
     queue: &'a Queue,
+    modules: Option<&'a Modules>,
     launches: Vec<(Kernel, NdRange)>,
     buffers: Vec<Buffer<u8>>,
 }
@@ -21,23 +27,38 @@ struct RustSession<'a> {
 impl RustRig {
     /// Opens the device.
     pub async fn new(device: &Device) -> Result<Self> {
-        Ok(Self(Context::request(std::slice::from_ref(device)).await?.queue()))
+        Ok(Self(Context::request(std::slice::from_ref(device)).await?.queue(), None))
+    }
+
+    /// The same, building these modules in place of their sources.
+    pub fn through_spirv(self, modules: Modules) -> Self {
+        Self(self.0, Some(modules))
     }
 }
 
 impl Rig for RustRig {
     fn platform(&self) -> Platform {
-        Platform::of_wgcl(self.0.device().info())
+        let platform = Platform::of_wgcl(self.0.device().info());
+        if self.1.is_some() { Platform { name: "wgcl through SPIR-V".into(), ..platform } } else { platform }
     }
 
     fn session(&self, buffers: &[Vec<u8>]) -> Result<Box<dyn Session + '_>> {
         let buffers = buffers.iter().map(|bytes| Buffer::from_slice(self.0.context(), bytes));
-        Ok(Box::new(RustSession { queue: &self.0, launches: Vec::new(), buffers: buffers.collect::<Result<_, _>>()? }))
+        Ok(Box::new(RustSession {
+            queue: &self.0,
+            modules: self.1.as_ref(),
+            launches: Vec::new(),
+            buffers: buffers.collect::<Result<_, _>>()?,
+        }))
     }
 }
 
 impl Session for RustSession<'_> {
     fn build(&mut self, source: &str, launches: &[Launch]) -> Result<()> {
+        let source = match self.modules {
+            Some(modules) => Source::spirv(modules.get(source).ok_or(Skip("it has no SPIR-V".into()))?),
+            None => Source::new(source),
+        };
         let program = Program::build(self.queue.context(), source)?;
         let prepare = |launch: &Launch| {
             let kernel = program.kernel(launch.kernel)?;

@@ -78,18 +78,23 @@ pub(crate) fn describe(adapter: &wgpu::Adapter) -> Option<Hardware> {
     let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
     let capabilities = vulkan.physical_device_capabilities();
     let has_query = capabilities.properties().api_version.min(vulkan.shared_instance().instance_api_version());
-    let properties = vk::PhysicalDeviceProperties2::default();
-    let query = if capabilities.supports_extension(ash::nv::shader_sm_builtins::NAME) {
-        Some(properties.push_next(&mut nvidia))
+    let mut ids = vk::PhysicalDeviceIDProperties::default();
+    let properties = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);
+    let mut query = if capabilities.supports_extension(ash::nv::shader_sm_builtins::NAME) {
+        properties.push_next(&mut nvidia)
+    } else if capabilities.supports_extension(ash::amd::shader_core_properties2::NAME) {
+        properties.push_next(&mut amd)
     } else {
-        capabilities.supports_extension(ash::amd::shader_core_properties2::NAME).then(|| properties.push_next(&mut amd))
+        properties
     };
-    if let Some(mut query) = query.filter(|_| has_query >= vk::API_VERSION_1_1) {
+    if has_query >= vk::API_VERSION_1_1 {
         // SAFETY: the call is part of Vulkan 1.1, and the chained structure's extension is supported.
         unsafe { instance.get_physical_device_properties2(device, &mut query) };
     }
     Some(Hardware {
         memory_bytes: heaps.map(|heap| heap.size).max(),
         compute_units: Some(nvidia.shader_sm_count.max(amd.active_compute_unit_count)).filter(|&units| units > 0),
+        uuid: Some(ids.device_uuid).filter(|uuid| *uuid != [0; 16]),
+        luid: (ids.device_luid_valid == vk::TRUE).then_some((ids.device_luid, ids.device_node_mask)),
     })
 }

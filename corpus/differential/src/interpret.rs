@@ -31,6 +31,9 @@ pub fn interpret<'a>(case: &'a Case, setup: &Setup) -> Result<Vec<Outcome<'a>>> 
 
 fn launch(program: &Program, run: &Run, setup: &Setup) -> Result<Verdict> {
     let index = program.kernels().iter().position(|kernel| kernel.name == run.kernel).context("no such kernel")?;
+    if run.global.iter().zip(&run.local).any(|(global, local)| !global.is_multiple_of(*local)) {
+        return Ok(Verdict::Undefined("the interpreter has no uneven work-groups".into()));
+    }
     let (mut args, mut buffers) = (Vec::new(), Buffers::default());
     // For each argument that is memory, the number of its buffer.
     let mut owners: Vec<Option<usize>> = Vec::new();
@@ -68,7 +71,7 @@ fn launch(program: &Program, run: &Run, setup: &Setup) -> Result<Verdict> {
         args.push(wgcl_shaders::Arg::Buffer(buffers.whole(variables)));
     }
     let launch = Launch::new(grid(run, program.kernels()[index].required_local_size), &args, setup.check);
-    let (page_bytes, subgroup_size) = (&buffers.page_bytes, setup.subgroup_size);
+    let (page_bytes, subgroup_size) = (&buffers.page_bytes, setup.target.limits.subgroup_size);
     let experiment = Experiment { launch, buffers: &buffers.contents, page_bytes, subgroup_size };
     Ok(program.compare_passes(index, &experiment, &setup.target)?)
 }

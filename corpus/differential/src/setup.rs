@@ -8,7 +8,6 @@ pub struct Setup {
     /// Its name on the command line.
     pub name: &'static str,
     pub(crate) target: Target,
-    pub(crate) subgroup_size: u32,
     pub(crate) check: bool,
 }
 
@@ -37,7 +36,7 @@ const OLD_LAVAPIPE: Quirks = Quirks {
 };
 
 const fn setup(name: &'static str, features: Features, quirks: Quirks, subgroup_size: u32) -> Setup {
-    Setup { name, target: Target { features, limits: LIMITS, quirks }, subgroup_size, check: false }
+    Setup { name, target: Target { features, limits: Limits { subgroup_size, ..LIMITS }, quirks }, check: false }
 }
 
 impl Setup {
@@ -55,7 +54,13 @@ impl Setup {
         Setup {
             target: Target {
                 features: RICH,
-                limits: Limits { dispatch_size: 2, private_bytes: 8, scratch_bytes: 1 << 24, ..LIMITS },
+                limits: Limits {
+                    dispatch_size: 2,
+                    private_bytes: 8,
+                    scratch_bytes: 1 << 24,
+                    subgroup_size: 16,
+                    ..LIMITS
+                },
                 quirks: Quirks::NONE,
             },
             ..setup("split", RICH, Quirks::NONE, 16)

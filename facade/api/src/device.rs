@@ -161,6 +161,20 @@ impl Device {
         self.0.adapter.capabilities()
     }
 
+    /// An identifier that is the same in every process. Vulkan's is the one that other APIs give too.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn uuid(&self) -> [u8; 16] {
+        let Capabilities { vendor_id, device_id, name, .. } = self.capabilities();
+        let words = [*vendor_id, *device_id, crc32fast::hash(name.as_bytes()), self.index() as u32];
+        self.0.adapter.hardware().uuid.unwrap_or(bytemuck::cast(words))
+    }
+
+    /// Windows' identifier of the adapter and the mask of its node, where the driver gives them.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn luid(&self) -> Option<([u8; 8], u32)> {
+        self.0.adapter.hardware().luid
+    }
+
     /// Whether it is a software adapter, whatever kind it reports.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn is_software(&self) -> bool {

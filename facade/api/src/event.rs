@@ -9,7 +9,7 @@ use std::task::{self, Poll, Waker};
 use parking_lot::Mutex;
 use wgcl_bridge::{Observer, Stage, Ticket, contain_panic, now};
 
-use crate::kernel::Prepared;
+use crate::kernel::Launched;
 use crate::memory::Memory;
 use crate::queue::CommandId;
 use crate::{Code, Context, Error, Queue, Result, diagnosis, threads};
@@ -55,7 +55,7 @@ pub(crate) struct Inner {
     /// `None` for a user event.
     pub queue: Option<Queue>,
     label: &'static str,
-    launched: Option<Arc<Prepared>>,
+    launched: Launched,
     /// Set when the command enters its device's queue.
     pub ticket: OnceLock<Ticket>,
     pub result: OnceLock<Result<()>>,
@@ -84,11 +84,11 @@ pub(crate) struct Pending {
 }
 
 impl Event {
-    pub(crate) fn of_command(queue: &Queue, label: &'static str, launched: Option<Arc<Prepared>>) -> Self {
+    pub(crate) fn of_command(queue: &Queue, label: &'static str, launched: Launched) -> Self {
         Self::new(queue.context(), Some(queue), label, launched)
     }
 
-    fn new(context: &Context, queue: Option<&Queue>, label: &'static str, launched: Option<Arc<Prepared>>) -> Self {
+    fn new(context: &Context, queue: Option<&Queue>, label: &'static str, launched: Launched) -> Self {
         Self(Arc::new(Inner {
             context: context.clone(),
             queue: queue.cloned(),
@@ -195,7 +195,7 @@ impl Event {
 impl UserEvent {
     /// A new event that is not complete.
     pub fn new(context: &Context) -> Self {
-        Self(Event::new(context, None, "user", None))
+        Self(Event::new(context, None, "user", Launched::new()))
     }
 
     /// The event, for wait lists.
@@ -228,7 +228,7 @@ impl Inner {
 
     fn trace(&self, queue: &Queue) {
         if let Some(trace) = &self.context.config().trace {
-            let kernel = self.launched.as_ref().map(|launched| &launched.kernel);
+            let kernel = self.launched.first().map(|launched| &launched.kernel);
             trace.command(
                 self.label,
                 kernel,
@@ -248,7 +248,8 @@ impl Observer for Inner {
     }
 
     fn reported(&self, bytes: &[u8]) {
-        if let (Some(launched), Some(queue)) = (&self.launched, &self.queue) {
+        let author = self.launched.iter().find(|part| part.shader.wrote(bytes)).or(self.launched.first());
+        if let (Some(launched), Some(queue)) = (author, &self.queue) {
             diagnosis::read_report(queue, launched, bytes);
         }
     }

@@ -42,6 +42,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
                 _ => Limits::WEB.private_bytes,
             },
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
+            subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },
         },
         quirks: Quirks {
             nvidia_integers: capabilities.vendor_id == NVIDIA,

@@ -107,9 +107,9 @@ pub fn case(launch: &WatchedLaunch, args: &[WatchedArg], spans: &[Span], program
 fn image(info: &ArgInfo, layout: ImageLayout) -> Option<Image> {
     let ArgKind::Image { kind, .. } = info.kind else { return None };
     let image_type = match kind {
-        ImageKind::Image2d => 0x10F1,
+        ImageKind::Image2d | ImageKind::Image2dDepth => 0x10F1,
         ImageKind::Image3d => 0x10F2,
-        ImageKind::Image2dArray => 0x10F3,
+        ImageKind::Image2dArray | ImageKind::Image2dArrayDepth => 0x10F3,
         ImageKind::Image1d => 0x10F4,
         ImageKind::Image1dArray => 0x10F5,
         ImageKind::Image1dBuffer => 0x10F6,

@@ -29,6 +29,9 @@ pub struct Bench {
     /// The driver to use, instead of the installed one
     #[arg(long, value_name = "LIBRARY")]
     driver: Option<PathBuf>,
+    /// For `make bench-spirv`: compare these modules, each `X.spv` beside its `X.cl`, with their sources
+    #[arg(long, hide = true, num_args = 1.., conflicts_with_all = ["against", "driver"])]
+    spirv: Vec<PathBuf>,
     /// Run nothing, but put the JSON files of earlier runs, or of the browser's page, in one table
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["only", "against", "scale", "rounds", "driver"])]
     merge: Vec<PathBuf>,
@@ -51,6 +54,16 @@ impl Bench {
     fn measure(&self) -> Result<Results> {
         let platform = wgcl::Platform::new()?;
         let device = &platform.devices()[0];
+        let rigs = if self.spirv.is_empty() { self.rigs(device)? } else { self.spirv_rigs(device)? };
+        let scale = self.scale.unwrap_or(Scale::for_device(device));
+        let plan = Plan { only: self.only.clone(), scale, rounds: self.rounds };
+        let show = |so_far: &Results, name: &str, total| progress::step(so_far.workloads.len(), total, name);
+        let results = pollster::block_on(wgcl_benches::run(&rigs, &plan, show));
+        progress::end();
+        results
+    }
+
+    fn rigs(&self, device: &wgcl::Device) -> Result<Vec<Box<dyn Rig>>> {
         let mut natives = native_devices(self.against.as_deref(), &device.info().name, device.info().vendor_id)?;
         let mut rigs = vec![self.own_rig(device)?];
         while let Some(native) = natives.first().cloned() {
@@ -60,12 +73,15 @@ impl Bench {
                 Err(error) => eprintln!("wgcl: {} is left out: {error:#}", native.label()),
             }
         }
-        let scale = self.scale.unwrap_or(Scale::for_device(device));
-        let plan = Plan { only: self.only.clone(), scale, rounds: self.rounds };
-        let show = |so_far: &Results, name: &str, total| progress::step(so_far.workloads.len(), total, name);
-        let results = pollster::block_on(wgcl_benches::run(&rigs, &plan, show));
-        progress::end();
-        results
+        Ok(rigs)
+    }
+
+    fn spirv_rigs(&self, device: &wgcl::Device) -> Result<Vec<Box<dyn Rig>>> {
+        let read = |path: &PathBuf| Ok((std::fs::read_to_string(path.with_extension("cl"))?, std::fs::read(path)?));
+        let modules =
+            self.spirv.iter().map(read).collect::<Result<_>>().context("a module or its source is missing")?;
+        let open = || pollster::block_on(RustRig::new(device));
+        Ok(vec![Box::new(open()?), Box::new(open()?.through_spirv(modules))])
     }
 
     /// The C driver, so that every platform is driven alike. `cargo install` gives the command without it.

@@ -9,7 +9,7 @@ use crate::call::{Answer, Reply, query, status, unknown_query};
 use crate::handle::{Id, kind};
 use crate::platform::{self, version};
 use crate::pointer::{In, Out};
-use crate::vendor;
+use crate::{language, vendor};
 
 /// The size of `long16`. Sub-buffers start at a multiple of it.
 pub const BASE_ALIGNMENT: usize = 128;
@@ -18,9 +18,6 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
 
 /// Arguments beyond the adapter's bindings share one, so only the size of the parameters limits them.
 const MAX_MEMORY_ARGUMENTS: u32 = 128;
-
-/// The minor versions of SPIR-V 1.
-const SPIRV_VERSIONS: [u32; 5] = [0, 1, 2, 3, 4];
 
 pub struct Device(pub wgcl::Device);
 kind!(Device, "cl_device_id", INVALID_DEVICE);
@@ -43,23 +40,18 @@ impl Device {
             CL_DEVICE_VENDOR_ID => self.0.reported_vendor().1.into(),
             CL_DEVICE_PLATFORM => platform::id().into(),
             CL_DEVICE_PROFILE => platform::PROFILE.into(),
-            CL_DEVICE_VERSION => format!("OpenCL 3.0 wgcl on {}", info.backend).into(),
-            CL_DEVICE_NUMERIC_VERSION => version(3, 0).into(),
+            CL_DEVICE_VERSION => format!("OpenCL 3.1 wgcl on {}", info.backend).into(),
+            CL_DEVICE_NUMERIC_VERSION => version(3, 1).into(),
             CL_DRIVER_VERSION => env!("CARGO_PKG_VERSION").into(),
-            CL_DEVICE_OPENCL_C_VERSION => "OpenCL C 1.2 wgcl".into(),
-            CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => version(1, 2).into(),
-            CL_DEVICE_OPENCL_C_ALL_VERSIONS => Answer::versioned(
-                [(1, 0), (1, 1), (1, 2), (3, 0)].map(|(major, minor)| ("OpenCL C", version(major, minor))),
-            ),
-            CL_DEVICE_OPENCL_C_FEATURES => {
-                Answer::versioned(self.0.target().language_features().into_iter().map(|name| (name, version(3, 0))))
-            }
             CL_DEVICE_EXTENSIONS => self.extensions().join(" ").into(),
             CL_DEVICE_EXTENSIONS_WITH_VERSION => {
-                Answer::versioned(self.extensions().into_iter().map(|name| (name, version(1, 0))))
+                Answer::versioned(self.extensions().into_iter().map(|name| (name, platform::extension_version(name))))
             }
-            CL_DEVICE_IL_VERSION => SPIRV_VERSIONS.map(|minor| format!("SPIR-V_1.{minor}")).join(" ").into(),
-            CL_DEVICE_ILS_WITH_VERSION => Answer::versioned(SPIRV_VERSIONS.map(|minor| ("SPIR-V", version(1, minor)))),
+            CL_DEVICE_UUID_KHR => Answer::list(&self.0.uuid()),
+            CL_DRIVER_UUID_KHR => Answer::list(&platform::driver_uuid()),
+            CL_DEVICE_LUID_VALID_KHR => self.0.luid().is_some().into(),
+            CL_DEVICE_LUID_KHR => Answer::list(&self.0.luid().unwrap_or_default().0),
+            CL_DEVICE_NODE_MASK_KHR => self.0.luid().unwrap_or_default().1.into(),
             // The specification's form for a device that has not been through the conformance process.
             CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => "v0000-01-01-00".into(),
             CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => true.into(),
@@ -107,16 +99,7 @@ impl Device {
             CL_DEVICE_PROFILING_TIMER_RESOLUTION => if info.gpu_timestamps { 1usize } else { 1000 }.into(),
             CL_DEVICE_MAX_PARAMETER_SIZE => MAX_PARAMETER_BYTES.into(),
             CL_DEVICE_PRINTF_BUFFER_SIZE => (PRINTF_BYTES as usize).into(),
-            CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => {
-                (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP).into()
-            }
-            CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => {
-                (CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP)
-                    .into()
-            }
-            CL_DEVICE_MAX_NUM_SUB_GROUPS => {
-                self.sub_group_size().map_or(0, |size| info.max_work_group_size / size as u32).into()
-            }
+            CL_DEVICE_MAX_NUM_SUB_GROUPS => (info.max_work_group_size / self.sub_group_size() as u32).into(),
             CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => true.into(),
             _ => return None,
         })
@@ -171,9 +154,8 @@ impl Device {
         })
     }
 
-    pub fn sub_group_size(&self) -> Option<usize> {
-        let info = self.0.info();
-        info.extensions.contains(&"cl_khr_subgroups").then_some(info.preferred_work_group_multiple as usize)
+    pub fn sub_group_size(&self) -> usize {
+        self.0.target().limits.subgroup_size as usize
     }
 
     pub fn has_read_write_images(&self) -> bool {
@@ -186,8 +168,6 @@ fn absent(name: cl_device_info) -> Option<Answer> {
     Some(match name {
         CL_DEVICE_ERROR_CORRECTION_SUPPORT
         | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT
-        | CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT
         | CL_DEVICE_PIPE_SUPPORT => false.into(),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
@@ -223,7 +203,7 @@ pub extern "system" fn clGetDeviceInfo(
 ) -> cl_int {
     let answer = |device: &Device| {
         let known = device.identity(name).or_else(|| device.execution(name)).or_else(|| device.memory(name));
-        known.or_else(|| absent(name))
+        known.or_else(|| language::answer(name, || device.0.target())).or_else(|| absent(name))
     };
     let is_vendors = vendor::is_vendor_query(name);
     if is_vendors && id.find().is_some_and(|device| answer(&device).is_none()) && !vendor::is_first_use(name) {

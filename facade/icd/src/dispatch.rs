@@ -14,7 +14,6 @@ macro_rules! table {
                     std::mem::transmute(module::$name as *const ())
                 },
             )*)*
-            clGetKernelSuggestedLocalWorkSize: 0,
         };
     };
 }
@@ -53,7 +52,7 @@ table! {
     crate::kernel: {
         clGetKernelSubGroupInfo clGetKernelSubGroupInfoKHR
         clCreateKernel clCreateKernelsInProgram clRetainKernel clReleaseKernel clSetKernelArg clGetKernelInfo
-        clGetKernelWorkGroupInfo clGetKernelArgInfo clCloneKernel
+        clGetKernelWorkGroupInfo clGetKernelArgInfo clCloneKernel clGetKernelSuggestedLocalWorkSize
     }
     crate::memory: {
         clCreateBuffer clRetainMemObject clReleaseMemObject clGetMemObjectInfo clCreateSubBuffer

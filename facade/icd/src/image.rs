@@ -224,10 +224,15 @@ pub extern "system" fn clGetSupportedImageFormats(
     status("clGetSupportedImageFormats", id, || {
         let context = id.get()?;
         Flags::new(flags & !CL_MEM_KERNEL_READ_AND_WRITE)?;
-        let is_image = Description::plain(kind, [1; 3], [0; 2]).shape().is_some();
-        ensure!(is_image, INVALID_VALUE, "{kind:#x} is not a type of image");
+        let shape = Description::plain(kind, [1; 3], [0; 2]).shape();
+        let shape = shape.ok_or_else(|| error!(INVALID_VALUE, "{kind:#x} is not a type of image"))?;
         let usable = flags & CL_MEM_KERNEL_READ_AND_WRITE == 0 || context.devices[0].has_read_write_images();
-        give_list(room, formats, count, &Format::all().filter(|_| usable).map(cl_format).collect::<Vec<_>>())
+        give_list(
+            room,
+            formats,
+            count,
+            &Format::all().filter(|format| usable && format.suits(shape)).map(cl_format).collect::<Vec<_>>(),
+        )
     })
 }
 

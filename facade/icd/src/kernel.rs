@@ -235,7 +235,7 @@ pub extern "system" fn clGetKernelSubGroupInfo(
 ) -> cl_int {
     query("clGetKernelSubGroupInfo", id, Reply(room, value, size), || {
         let device = id.get()?.device(device)?;
-        let width = device.sub_group_size().ok_or_else(|| error!(INVALID_OPERATION, "the device has no sub-groups"))?;
+        let width = device.sub_group_size();
         let (max, word) = (device.0.info().max_work_group_size as usize, size_of::<usize>());
         let product = || {
             let sizes = input.items(input_size / word).filter(|sizes| (1..=3).contains(&sizes.len()));
@@ -257,7 +257,8 @@ pub extern "system" fn clGetKernelSubGroupInfo(
     })
 }
 
-pub extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
+#[unsafe(no_mangle)]
+pub extern "system" fn clGetKernelSuggestedLocalWorkSize(
     queue: Id<Queue>,
     kernel: Id<Kernel>,
     dimensions: cl_uint,
@@ -265,7 +266,7 @@ pub extern "system" fn clGetKernelSuggestedLocalWorkSizeKHR(
     global: In<usize>,
     suggested: Out<usize>,
 ) -> cl_int {
-    status("clGetKernelSuggestedLocalWorkSizeKHR", queue, || {
+    status("clGetKernelSuggestedLocalWorkSize", queue, || {
         let (queue, kernel) = (queue.get()?, kernel.get()?);
         ensure!(
             queue.context.id() == kernel.program.context.id(),

@@ -1,4 +1,4 @@
-//! The C driver: OpenCL 3.0's entry points over the [`wgcl`] crate.
+//! The C driver: OpenCL 3.1's entry points over the [`wgcl`] crate.
 //!
 //! This crate owns handles, pointers and flags. OpenCL's rules live in `wgcl`. The entry points are safe functions,
 //! because every pointer arrives in a wrapper from the `pointer` module that only a C caller can make.
@@ -17,6 +17,7 @@ mod fork;
 mod handle;
 mod image;
 mod kernel;
+mod language;
 mod memory;
 mod platform;
 mod pointer;

@@ -14,17 +14,19 @@ use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{Out, Text};
 use crate::{exit, fork, kernel, queue, svm, usm};
 
-pub const VERSION: &str = concat!("OpenCL 3.0 wgcl ", env!("CARGO_PKG_VERSION"));
+pub const VERSION: &str = concat!("OpenCL 3.1 wgcl ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
 /// The extensions of the host API, which every device has.
-pub const EXTENSIONS: [&str; 9] = [
+pub const EXTENSIONS: [&str; 11] = [
     "cl_khr_icd",
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
     "cl_khr_suggested_local_work_size",
     "cl_ext_buffer_device_address",
     "cl_intel_unified_shared_memory",
+    "cl_khr_device_uuid",
     "cl_khr_il_program",
+    "cl_khr_spirv_queries",
     "cl_khr_spirv_linkonce_odr",
     "cl_khr_spirv_no_integer_wrap_decoration",
 ];
@@ -64,6 +66,17 @@ pub fn log(message: &str) {
 
 pub const fn version(major: u32, minor: u32) -> cl_version {
     major << 22 | minor << 12
+}
+
+pub fn extension_version(name: &str) -> cl_version {
+    // Its first version had no queries of acceleration.
+    version(if name == "cl_khr_integer_dot_product" { 2 } else { 1 }, 0)
+}
+
+/// Each release is another driver.
+pub fn driver_uuid() -> [u8; 16] {
+    let name = concat!("wgcl ", env!("CARGO_PKG_VERSION")).as_bytes();
+    std::array::from_fn(|at| name.get(at).copied().unwrap_or(0))
 }
 
 fn find() -> Result<Found> {
@@ -146,7 +159,7 @@ pub extern "system" fn clGetPlatformInfo(
         Ok(match name {
             CL_PLATFORM_PROFILE => PROFILE.into(),
             CL_PLATFORM_VERSION => VERSION.into(),
-            CL_PLATFORM_NUMERIC_VERSION => version(3, 0).into(),
+            CL_PLATFORM_NUMERIC_VERSION => version(3, 1).into(),
             CL_PLATFORM_NAME | CL_PLATFORM_VENDOR => "wgcl".into(),
             CL_PLATFORM_EXTENSIONS => EXTENSIONS.join(" ").into(),
             CL_PLATFORM_EXTENSIONS_WITH_VERSION => Answer::versioned(EXTENSIONS.map(|name| (name, version(1, 0)))),
@@ -181,7 +194,7 @@ pub extern "system" fn clGetExtensionFunctionAddress(name: Text) -> *const c_voi
         Some("clCreateCommandQueueWithPropertiesKHR") => queue::clCreateCommandQueueWithProperties as _,
         Some("clCreateProgramWithILKHR") => crate::program::clCreateProgramWithIL as _,
         Some("clGetKernelSubGroupInfoKHR") => kernel::clGetKernelSubGroupInfo as _,
-        Some("clGetKernelSuggestedLocalWorkSizeKHR") => kernel::clGetKernelSuggestedLocalWorkSizeKHR as _,
+        Some("clGetKernelSuggestedLocalWorkSizeKHR") => kernel::clGetKernelSuggestedLocalWorkSize as _,
         Some("clSetKernelArgDevicePointerEXT") => svm::clSetKernelArgDevicePointerEXT as _,
         Some("clHostMemAllocINTEL") => usm::clHostMemAllocINTEL as _,
         Some("clDeviceMemAllocINTEL") => usm::clDeviceMemAllocINTEL as _,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 
-use wgcl::internal::HostSpan;
+use wgcl::internal::{HostSpan, Memory};
 use wgcl::{Result, ensure, error};
 
 /// A pointer to items that we read.
@@ -156,6 +156,12 @@ impl HostPointer {
     /// The first `len` bytes.
     pub fn span(self, len: u64) -> Result<HostSpan> {
         ensure!(!self.0.is_null() || len == 0, INVALID_VALUE, "the host pointer is null");
+        let address = self.address() as u64;
+        ensure!(
+            len == 0 || !Memory::is_device_address(address),
+            INVALID_VALUE,
+            "{address:#x} is a device's address, not the host's"
+        );
         // SAFETY: the specification has the caller keep this memory valid, and leave it alone, until the command or
         // the memory object that it was given to is done with it.
         Ok(unsafe { HostSpan::from_raw(self.0.cast(), len as usize) })

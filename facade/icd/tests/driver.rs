@@ -2,7 +2,6 @@
 
 #![cfg(target_os = "linux")]
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
@@ -43,19 +42,14 @@ fn run(program: &Path, args: &[&str], variables: &[(&str, &str)]) -> (String, St
 static SCENARIOS: LazyLock<PathBuf> = LazyLock::new(|| compile("cc", "tests/scenarios.c", "scenarios"));
 
 fn scenario(name: &str, variables: &[(&str, &str)]) -> (String, String) {
-    let (stdout, said) = run(&SCENARIOS, &[name], variables);
-    if stdout.starts_with("skipped") {
-        // Unlike `eprintln`, this is shown for a test that passes.
-        std::io::stderr().write_all(format!("{name} with {variables:?} {stdout}").as_bytes()).unwrap();
-    }
-    (stdout, said)
+    run(&SCENARIOS, &[name], variables)
 }
 
 #[test]
 fn clinfo_meets_no_error() {
     let (listing, _) = run(Path::new("clinfo"), &[], &[]);
     assert!(
-        listing.contains("OpenCL 3.0 wgcl") && !listing.contains(": error ") && !listing.contains("size mismatch"),
+        listing.contains("OpenCL 3.1 wgcl") && !listing.contains(": error ") && !listing.contains("size mismatch"),
         "{listing}"
     );
 }
@@ -103,9 +97,14 @@ fn spirv_builds_with_its_constants() {
 }
 
 #[test]
-fn sub_groups_work_or_are_skipped() {
+fn the_additions_of_3_1_work_through_an_older_loader() {
+    scenario("version_3_1", &[]);
+}
+
+#[test]
+fn sub_groups_work_with_or_without_the_hardwares() {
     scenario("sub_groups", &[]);
-    assert!(scenario("sub_groups", &[("WGCL_LIMITS", "web")]).0.starts_with("skipped"));
+    scenario("sub_groups", &[("WGCL_LIMITS", "web")]);
 }
 
 #[test]

@@ -82,6 +82,16 @@ static void unified_shared_memory(void) {
     OK(clFinish(queue));
     CHECK(!memcmp(on_host, (int[]){1, 2, 4, 4}, 16));
 
+#ifdef __x86_64__
+    // SYCL gives a device allocation as the host's side of a read or a write.
+    cl_mem between = buffer(0, 8, NULL);
+    int pair[2];
+    OK(clEnqueueWriteBuffer(queue, between, CL_FALSE, 0, 8, on_device, 0, NULL, NULL));
+    OK(clEnqueueReadBuffer(queue, between, CL_FALSE, 0, 8, on_device + 2, 0, NULL, NULL));
+    OK(clEnqueueMemcpyINTEL(queue, CL_TRUE, pair, on_device + 2, 8, 0, NULL, NULL) | clReleaseMemObject(between));
+    CHECK(pair[0] == 1 && pair[1] == 2);
+#endif
+
     // The host writes beside the kernel, which must not undo that.
     cl_kernel kernel = kernel_of(indirect_add);
     *shared = on_host;

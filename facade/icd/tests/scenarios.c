@@ -1,5 +1,4 @@
 // Ordinary OpenCL programs, each a function. Usage: scenarios NAME
-// One that cannot apply to the device prints "skipped" and why.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
@@ -64,13 +63,6 @@ static void run_on(cl_kernel kernel, void *data, size_t size, size_t items, size
     OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &group, 0, NULL, NULL));
     OK(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, size, data, 0, NULL, NULL));
     OK(clReleaseMemObject(x) | clReleaseKernel(kernel));
-}
-
-static int has_extension(const char *name) {
-    char extensions[4096];
-    OK(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
-    if (!strstr(extensions, name)) printf("skipped: the device lacks %s\n", name);
-    return strstr(extensions, name) != NULL;
 }
 
 static void handles(void) {
@@ -289,8 +281,29 @@ static void async_copies(void) {
     for (int i = 0; i < 84; i++) CHECK(x[i / 42][i % 42] == (i % 42 < 21 ? i / 42 * 42 + 40 - 2 * (i % 42) : i));
 }
 
+// What OpenCL 3.1 adds to the host's side, asked for with the numbers that older headers lack.
+static void version_3_1(void) {
+    enum { UUID = 0x106A, SPIRV_EXTENSIONS = 0x12BA, SPIRV_CAPABILITIES = 0x12BB, KERNEL_CAPABILITY = 6 };
+    unsigned char uuid[16], none[16] = {0};
+    const char *extensions[64];
+    cl_uint capabilities[64], found = 0, total = 7;
+    size_t size;
+    OK(clGetDeviceInfo(device, UUID, sizeof uuid, uuid, NULL));
+    OK(clGetDeviceInfo(device, SPIRV_EXTENSIONS, sizeof extensions, extensions, NULL));
+    OK(clGetDeviceInfo(device, SPIRV_CAPABILITIES, sizeof capabilities, capabilities, &size));
+    for (size_t i = 0; i < size / 4; i++) found += capabilities[i] == KERNEL_CAPABILITY;
+    CHECK(memcmp(uuid, none, 16) && !strncmp(extensions[0], "SPV_", 4) && found == 1);
+
+    cl_program built = program_of("kernel void k(global uint *x, local int *unused) { *x = __OPENCL_C_VERSION__; }");
+    OK(clBuildProgram(built, 0, NULL, "-cl-std=CL3.1 -cl-uniform-work-group-size", NULL, NULL));
+    cl_kernel k = kernel_in(built);
+    OK(clSetKernelArg(k, 0, sizeof(cl_mem), NULL) | clSetKernelArg(k, 1, 0, NULL));
+    SAYS(clEnqueueNDRangeKernel(queue, k, 1, NULL, &(size_t){3}, &(size_t){2}, 0, NULL, NULL), CL_INVALID_WORK_GROUP_SIZE, "divide");
+    run_on(k, &total, sizeof total, 1, 1);
+    CHECK(total == 310);
+}
+
 static void sub_groups(void) {
-    if (!has_extension("cl_khr_subgroups")) return;
     cl_uint total = 0;
     cl_kernel k = kernel_of(
         "kernel void k(global uint *x) { uint sum = sub_group_reduce_add((uint)get_global_id(0));\n"
@@ -482,7 +495,7 @@ int main(int argc, char **argv) {
      SCENARIO(abrupt_exit) SCENARIO(careless) SCENARIO(queue_properties) SCENARIO(forked) SCENARIO(result_at_exit)
      SCENARIO(long_loop) SCENARIO(compile_and_link) SCENARIO(released_binary) SCENARIO(extra_options) SCENARIO(images)
      SCENARIO(fences) SCENARIO(async_copies) SCENARIO(sub_groups) SCENARIO(unified_memory) SCENARIO(vendor)
-     SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses) SCENARIO(spirv)
+     SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses) SCENARIO(spirv) SCENARIO(version_3_1)
      SCENARIO(exit_from_thread) SCENARIO(thread_ends) abort)();
 
     // Parents go first: their children keep them alive.

@@ -7,8 +7,12 @@
 #define IMAGE_PARAMS global uchar *data, uint order, uint type, int3 extent
 #define IMAGE data, order, type, extent
 
+#define IS_SRGB(order) (order == CLK_sRGBA || order == CLK_sBGRA)
+#define IS_RGBA(order) (order == CLK_RGBA || order == CLK_sRGBA)
+#define IS_BGRA(order) (order == CLK_BGRA || order == CLK_sBGRA)
+
 static inline uint channels(uint order) {
-    return order == CLK_RGBA || order == CLK_BGRA || order == CLK_ARGB ? 4 : order == CLK_RG || order == CLK_RA ? 2 : 1;
+    return IS_RGBA(order) || IS_BGRA(order) || order == CLK_ARGB ? 4 : order == CLK_RG || order == CLK_RA ? 2 : 1;
 }
 
 static inline uint channel_bits(uint type) {

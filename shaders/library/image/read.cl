@@ -33,13 +33,21 @@ static inline uint4 decoded(uint4 raw, uint type) {
     return type == CLK_SIGNED_INT8 || type == CLK_SIGNED_INT16 ? as_uint4(extended) : raw;
 }
 
+// The hardware's power is far closer than the half of a step that the specification allows.
+static inline float3 from_srgb(float3 c) {
+    float3 curved = select(native_powr((c + 0.055f) * (1 / 1.055f), 2.4f), (float3)1.0f, c >= 1.0f);
+    return select(curved, c * (1 / 12.92f), c <= 0.04045f);
+}
+
 // The texel at a place inside the image, or else the border's colour.
 static inline uint4 texel(IMAGE_PARAMS, int3 at, bool border) {
     uint4 raw = stored(data, index_of(extent, at), channels(order), channel_bits(type));
     uint4 c = decoded(border ? (uint4)0 : raw, type);
     uint one = IS_SIGNED(type) || IS_UNSIGNED(type) ? 1 : as_uint(1.0f);
-    return order == CLK_RGBA        ? c
-           : order == CLK_BGRA      ? c.zyxw
+    if (IS_SRGB(order))
+        c.xyz = as_uint3(from_srgb(as_float3(c.xyz)));
+    return IS_RGBA(order)           ? c
+           : IS_BGRA(order)         ? c.zyxw
            : order == CLK_ARGB      ? c.yzwx
            : order == CLK_RG        ? (uint4)(c.xy, 0, one)
            : order == CLK_RA        ? (uint4)(c.x, 0, 0, c.y)

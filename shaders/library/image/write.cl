@@ -14,11 +14,17 @@ static inline uint4 encoded(uint4 c, uint type) {
     return IS_SIGNED(type) ? as_uint4(clamp(as_int4(c), ~signed_most, signed_most)) : min(c, most);
 }
 
+static inline float3 to_srgb(float3 c) {
+    return select(c * 12.92f, 1.055f * native_powr(min(c, 1.0f), 1 / 2.4f) - 0.055f, c >= 0.0031308f);
+}
+
 // A write outside the image is dropped, as hardware does.
 void DEFINE(write_texel)(IMAGE_PARAMS, int3 at, uint4 c) {
     if (outside(extent, at))
         return;
-    c = order == CLK_BGRA ? c.zyxw : order == CLK_ARGB ? c.wxyz : order == CLK_RA ? c.xwww : order == CLK_A ? c.wwww : c;
+    if (IS_SRGB(order))
+        c.xyz = as_uint3(to_srgb(as_float3(c.xyz)));
+    c = IS_BGRA(order) ? c.zyxw : order == CLK_ARGB ? c.wxyz : order == CLK_RA ? c.xwww : order == CLK_A ? c.wwww : c;
     uint4 words = encoded(c, type);
     uint bits = channel_bits(type), size = channels(order) * bits, index = index_of(extent, at);
     if (bits == 8)

@@ -15,6 +15,31 @@ pub struct Grid {
     pub local_size: [u32; 3],
 }
 
+/// A range that its work-group size does not divide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Uneven {
+    /// The number of work-items.
+    pub global_size: [u64; 3],
+    /// The size of the work-groups that are not at an edge.
+    pub enqueued_size: [u32; 3],
+}
+
+impl Uneven {
+    /// Divides it into up to eight grids, in each of which the work-groups have one size.
+    pub fn parts(self, whole: Grid) -> impl Iterator<Item = Grid> {
+        let part = move |edges: usize| {
+            let mut part = whole;
+            for d in 0..3 {
+                let (items, size) = (self.global_size[d], u64::from(self.enqueued_size[d]));
+                (part.groups[d], part.local_size[d]) =
+                    if edges >> d & 1 == 0 { (items / size, size as u32) } else { (1, (items % size) as u32) };
+            }
+            part
+        };
+        (0..8).map(part).filter(|part| !part.groups.contains(&0) && !part.local_size.contains(&0))
+    }
+}
+
 /// Where a buffer or image lies.
 ///
 /// An allocation that is too large for one binding is cut into pages, which have consecutive slots. Bindings start at
@@ -135,11 +160,13 @@ pub struct Launch<'a> {
     pub omits_indirect: bool,
     /// The shader must take its first work-group as a parameter, so that the grid can be run in slices.
     pub in_slices: bool,
+    /// The range of which `grid` is a part.
+    pub uneven: Option<Uneven>,
 }
 
 impl<'a> Launch<'a> {
     /// A launch that omits nothing, and runs whole.
     pub fn new(grid: Grid, args: &'a [Arg<'a>], check: bool) -> Launch<'a> {
-        Launch { grid, args, check, omits_indirect: false, in_slices: false }
+        Launch { grid, args, check, omits_indirect: false, in_slices: false, uneven: None }
     }
 }

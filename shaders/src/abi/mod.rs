@@ -9,7 +9,7 @@ mod signature;
 pub(crate) mod stepper;
 mod variant;
 
-pub use launch::{Arg, Grid, ImageLayout, Launch, Memory};
+pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Uneven};
 pub use report::{Fault, REPORT_HEADER_BYTES, Report};
 pub use scalar::Scalar;
 pub use shader::{Binding, Dispatch, GLOBAL_FENCE, LOCAL_FENCE, Shader, SpecializeError};

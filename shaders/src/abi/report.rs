@@ -20,6 +20,8 @@ pub(crate) const LOOP_CAP_HIT: u32 = 2;
 pub(crate) const BAD_ACCESSES: u32 = 3;
 pub(crate) const HEADER_WORDS: u32 = REPORT_HEADER_BYTES as u32 / 4;
 
+const PART_SHIFT: u32 = 29;
+
 /// Something that went wrong in a launch.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -98,6 +100,8 @@ pub(crate) enum RecordKind {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReportFormat {
     pub kinds: Vec<RecordKind>,
+    /// Which part of a range the shader runs. A record has it above the number of its kind.
+    pub part: u32,
     /// The constants, by their tags.
     strings: BTreeMap<u32, Vec<u8>>,
 }
@@ -108,7 +112,18 @@ impl ReportFormat {
     }
 
     pub fn with_strings(&self, strings: BTreeMap<u32, Vec<u8>>) -> ReportFormat {
-        ReportFormat { kinds: self.kinds.clone(), strings }
+        ReportFormat { kinds: self.kinds.clone(), part: self.part, strings }
+    }
+
+    /// Adds a kind, and gives the first word of its records.
+    pub fn add(&mut self, kind: RecordKind) -> u32 {
+        self.kinds.push(kind);
+        self.part << PART_SHIFT | (self.kinds.len() as u32 - 1)
+    }
+
+    pub fn wrote(&self, bytes: &[u8]) -> bool {
+        let first = bytes.as_chunks().0.get(HEADER_WORDS as usize);
+        first.is_some_and(|&word| u32::from_le_bytes(word) >> PART_SHIFT == self.part)
     }
 
     pub fn read(&self, bytes: &[u8]) -> Report {
@@ -125,7 +140,7 @@ impl ReportFormat {
     }
 
     fn read_record(&self, words: &mut impl Iterator<Item = u32>, report: &mut Report) -> Option<()> {
-        match self.kinds.get(words.next()? as usize)? {
+        match self.kinds.get((words.next()? % (1 << PART_SHIFT)) as usize)? {
             RecordKind::LoopCap => {}
             RecordKind::BadAccess { object, argument, write, length, unmet_alignment, line } => {
                 report.faults.push(Fault::BadAccess {

@@ -144,6 +144,11 @@ impl Shader {
         self.params.iter().map(|&param| launch.param(param, dispatch))
     }
 
+    /// Whether a report is this shader's, rather than that of another part of a range of uneven work-groups.
+    pub fn wrote(&self, report: &[u8]) -> bool {
+        self.report_format.wrote(report)
+    }
+
     /// Decodes the report buffer, or as much of its start as the first word says was written.
     pub fn read_report(&self, bytes: &[u8]) -> Report {
         self.report_format.read(bytes)
@@ -194,7 +199,17 @@ impl Launch<'_> {
             },
             Param::Dimensions => self.grid.dimensions,
             Param::GlobalOffset { dimension, high } => half(self.grid.offset[usize::from(dimension)], high),
-            Param::Groups { dimension, high } => half(self.grid.groups[usize::from(dimension)], high),
+            Param::Groups { dimension, high } => {
+                let d = usize::from(dimension);
+                half(
+                    self.uneven
+                        .map_or(self.grid.groups[d], |it| it.global_size[d].div_ceil(it.enqueued_size[d].into())),
+                    high,
+                )
+            }
+            Param::GlobalSize { dimension, high } => {
+                self.uneven.map_or(0, |uneven| half(uneven.global_size[usize::from(dimension)], high))
+            }
             Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
             Param::DispatchSize { dimension } => dispatch.workgroups[usize::from(dimension)],
             Param::Zero => 0,

@@ -13,6 +13,19 @@ pub enum ImageKind {
     Image2d,
     Image2dArray,
     Image3d,
+    Image2dDepth,
+    Image2dArrayDepth,
+}
+
+impl ImageKind {
+    /// The kind of the same shape that holds colours.
+    pub fn without_depth(self) -> ImageKind {
+        match self {
+            ImageKind::Image2dDepth => ImageKind::Image2d,
+            ImageKind::Image2dArrayDepth => ImageKind::Image2dArray,
+            other => other,
+        }
+    }
 }
 
 /// An image's access qualifier.
@@ -112,6 +125,8 @@ pub struct KernelInfo {
     pub args: Vec<ArgInfo>,
     /// From `reqd_work_group_size`.
     pub required_local_size: Option<[u32; 3]>,
+    /// The work-group size need not divide the range.
+    pub uneven_groups: bool,
     /// Its attributes as `CL_KERNEL_ATTRIBUTES` spells them.
     pub attributes: String,
     /// The size of the `__local` variables that it, or a kernel that it calls, declares.

@@ -64,6 +64,8 @@ impl ArgVariant {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub(crate) local_size: [u32; 3],
+    /// In a part of a range of uneven work-groups, the size of the largest.
+    pub(crate) enqueued_size: Option<[u32; 3]>,
     pub(crate) args: SmallVec<[ArgVariant; 24]>,
     /// No global offset, and fewer than 2^31 items in each dimension.
     pub(crate) plain_grid: bool,
@@ -81,7 +83,7 @@ pub struct Variant {
 impl Variant {
     /// The variant of a launch. It allocates nothing for up to 24 arguments.
     pub fn of(kernel: &KernelInfo, launch: &Launch, target: &Target) -> Variant {
-        let Launch { grid, args, check, omits_indirect, in_slices } = *launch;
+        let Launch { grid, args, check, omits_indirect, in_slices, uneven } = *launch;
         let place = |index: usize, memory: Memory| match args[..index].iter().position(|a| a.memory() == Some(memory)) {
             Some(earlier) => Placement::Alias(earlier as u16),
             None if memory.pages > 1 => {
@@ -116,9 +118,11 @@ impl Variant {
             }
             _ => true,
         };
-        let items = |d: usize| grid.groups[d].saturating_mul(grid.local_size[d].into());
+        let items =
+            |d: usize| uneven.map_or(grid.groups[d].saturating_mul(grid.local_size[d].into()), |it| it.global_size[d]);
         Variant {
             local_size: grid.local_size,
+            enqueued_size: uneven.map(|uneven| uneven.enqueued_size),
             args: args.iter().enumerate().map(variant_of).collect(),
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
@@ -127,6 +131,11 @@ impl Variant {
             omits_indirect,
             has_addresses: true,
         }
+    }
+
+    /// Tells apart the parts of one range: a bit for each dimension in which it lies at the edge.
+    pub(crate) fn part(&self) -> u32 {
+        (0..3).map(|d| u32::from(self.enqueued_size.is_some_and(|sizes| sizes[d] > self.local_size[d])) << d).sum()
     }
 
     /// The slots of a memory argument that is no other's alias.
@@ -166,6 +175,7 @@ impl Variant {
         };
         Variant {
             local_size,
+            enqueued_size: None,
             args: kernel.args.iter().enumerate().map(variant_of).collect(),
             plain_grid: true,
             one_dispatch: true,

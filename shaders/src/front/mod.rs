@@ -10,5 +10,5 @@ mod spirv;
 mod unit;
 
 pub use source::{Includes, NoIncludes};
-pub use spirv::{Specializations, compile_spirv, is_spirv, specialization_sizes};
+pub use spirv::{SPIRV_EXTENSIONS, Specializations, compile_spirv, is_spirv, specialization_sizes};
 pub use unit::{BuildError, Source, Unit, compile};

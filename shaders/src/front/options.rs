@@ -5,7 +5,7 @@ use crate::ir::Space;
 
 /// Options that allow what the compiler does anyway, or that it has no use for.
 const WITHOUT_EFFECT: &str = "-cl-opt-disable -cl-mad-enable -cl-no-signed-zeros -cl-no-signed-zeroes \
-    -cl-denorms-are-zero -cl-strict-aliasing -cl-kernel-arg-info -cl-uniform-work-group-size -cl-no-subgroup-ifp \
+    -cl-denorms-are-zero -cl-strict-aliasing -cl-kernel-arg-info -cl-no-subgroup-ifp \
     -g -O -O0 -O1 -O2 -O3 -O4 -O5 -Os";
 
 /// The beginnings of options that tune one vendor's compiler.
@@ -37,6 +37,7 @@ pub struct Options {
     pub finite_math: bool,
     pub unsafe_math: bool,
     pub builtins: Flags,
+    pub uniform_groups: bool,
     pub creates_library: bool,
 }
 
@@ -86,6 +87,7 @@ impl Options {
             "-Werror" if self.warnings == Warnings::Shown => self.warnings = Warnings::Errors,
             "-cl-single-precision-constant" => self.single_precision_constants = true,
             LONG_LONG_128 => self.long_long_128 = true,
+            "-cl-uniform-work-group-size" => self.uniform_groups = true,
             "-cl-finite-math-only" => self.finite_math = true,
             "-cl-unsafe-math-optimizations" => self.unsafe_math = true,
             "-cl-fast-relaxed-math" => {
@@ -99,7 +101,8 @@ impl Options {
                     "CL1.2" => 120,
                     "CL2.0" => 200,
                     "CL3.0" => 300,
-                    _ => return Err(format!("'{word}' is none of CL1.0, CL1.1, CL1.2, CL2.0 and CL3.0")),
+                    "CL3.1" => 310,
+                    _ => return Err(format!("'{word}' is none of CL1.0, CL1.1, CL1.2, CL2.0, CL3.0 and CL3.1")),
                 }
             }
             _ if WITHOUT_EFFECT.split(' ').any(|known| known == word) => {}

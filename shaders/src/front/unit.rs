@@ -117,9 +117,6 @@ fn note_missing_features(module: &ir::Module, target: &Target, log: &mut BuildLo
             ir::Action::Atomic(..) if !target.features.atomics64 && function.ty(effect.args[1]) == ir::Ty::I64 => {
                 log.note("this device has no 64-bit atomics, so a kernel that uses them cannot be launched")
             }
-            ir::Action::Subgroup(_) if !target.features.subgroups => {
-                log.note("this device has no subgroups, so a kernel that uses them cannot be launched")
-            }
             _ => {}
         });
     }

@@ -58,6 +58,12 @@ pub(crate) fn evaluate(op: Op, ty: Ty, from: Ty, [a, b, c]: [u64; 3]) -> Option<
         Clz => (a.leading_zeros() - (64 - width)).into(),
         Ctz => a.trailing_zeros().min(width).into(),
         Popcount => a.count_ones().into(),
+        UDot4 | SDot4 => {
+            let byte = |word: u64, n: u32| {
+                if op == SDot4 { Ty::I8.signed(word >> (8 * n)) } else { (word >> (8 * n) & 255) as i64 }
+            };
+            (0..4).map(|n| byte(a, n) * byte(b, n)).sum::<i64>() as u64
+        }
         Eq => (a == b).into(),
         Ne => (a != b).into(),
         ULt => (a < b).into(),

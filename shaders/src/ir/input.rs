@@ -13,7 +13,6 @@ pub enum Input {
     /// A stepper answers this itself.
     ComputeId(u8),
     SubgroupId,
-    Subgroups,
     SubgroupLocalId,
     SubgroupSize,
     /// The number of words in the report buffer.
@@ -55,6 +54,11 @@ pub enum Param {
         high: bool,
     },
     Groups {
+        dimension: u8,
+        high: bool,
+    },
+    /// Only a range of uneven work-groups needs this.
+    GlobalSize {
         dimension: u8,
         high: bool,
     },

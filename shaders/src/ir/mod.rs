@@ -8,6 +8,7 @@ mod address;
 mod array;
 mod builder;
 mod channel;
+mod collective;
 mod control;
 mod evaluate;
 mod input;
@@ -27,6 +28,8 @@ pub(crate) use address::{BUFFER_ZEROS, FIRST_CONSTANT_TAG, FIRST_LOCAL_TAG, FIRS
 pub(crate) use array::{Array, ArraySpace};
 pub use builder::Builder;
 pub use channel::{Channel, Transfer};
+pub(crate) use collective::identity;
+pub use collective::{Collective, Scope};
 pub(crate) use evaluate::{evaluate, float_of, little_endian};
 pub use input::{Input, Param};
 pub use op::{Action, Atomic, Feature, Fences, MemoryAccess, Op, Query, Step, Subgroup};

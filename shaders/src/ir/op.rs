@@ -37,6 +37,9 @@ pub enum Op {
     Clz,
     Ctz,
     Popcount,
+    /// The sum of the products of four pairs of bytes, which two `I32` hold.
+    UDot4,
+    SDot4,
 
     /// The comparisons give `Bool`. Pointers compare with the unsigned ones.
     Eq,
@@ -127,12 +130,14 @@ pub enum Query {
     GlobalOffset,
     LocalId,
     LocalSize,
+    /// The same, except in the smaller work-groups at the edges of a range.
+    EnqueuedLocalSize,
     GroupId,
     Groups,
     SubgroupId,
     Subgroups,
     SubgroupLocalId,
-    /// The hardware's width, which the last subgroup of a work-group may not fill.
+    /// The subgroups' width, which the last subgroup of a work-group may not fill.
     SubgroupMaxSize,
     /// Which compute unit of an autorun kernel this is.
     ComputeId,
@@ -250,7 +255,7 @@ impl Atomic {
     }
 }
 
-/// An operation across a subgroup, on `I32` or `F32`; the library builds the rest from these.
+/// An operation of the hardware's subgroups, on `I32` or `F32`. The front end makes only the barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Subgroup {
     /// Combines every lane's operand with `Add`, `FAdd`, `And`, `Or`, `Xor` or a minimum or maximum.
@@ -310,6 +315,7 @@ pub enum Action {
     Barrier(Fences),
     Fence(Fences),
     Subgroup(Subgroup),
+    Collective(super::Collective, super::Scope),
     /// Looks for the symbol in the caller's module, then among what others export, then in the built-in library.
     Call(Symbol),
     /// Takes a pointer to the format, then the lanes of each argument; this holds their numbers. The format and the
@@ -327,6 +333,10 @@ pub enum Action {
 }
 
 impl Action {
+    pub(crate) fn is_of_subgroup(&self) -> bool {
+        matches!(self, Action::Subgroup(_) | Action::Collective(_, super::Scope::Subgroup))
+    }
+
     /// Whether it matters even when nobody reads its results. Linking inlines every call that has effects.
     pub(crate) fn has_effects(&self) -> bool {
         match self {

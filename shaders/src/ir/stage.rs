@@ -41,6 +41,7 @@ impl Stage {
         match action {
             Action::Load(_) | Action::Store(_) | Action::Copy { .. } | Action::Zero { .. } => self < Stage::Cells,
             Action::Atomic(..) | Action::Printf(_) | Action::Transfer(..) => self < Stage::Cells,
+            Action::Collective(..) => self < Stage::Cells,
             Action::Step(_) => self == Stage::Linked,
             Action::GroupOr => self > Stage::Source,
             Action::Cell(CellAccess { op: CellOp::LoadPart, .. }) => self == Stage::Cells,

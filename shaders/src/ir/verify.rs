@@ -179,6 +179,7 @@ fn op_fits(op: Op, operands: &[Ty], ty: Ty) -> bool {
         And | Or | Xor => uniform && (ty.is_int() || ty == Ty::Bool),
         Add | Sub | Mul | UMulHi | SMulHi | UDiv | SDiv | URem | SRem | UMin | UMax | SMin | SMax | Shl | LShr
         | AShr | Clz | Ctz | Popcount => uniform && ty.is_int(),
+        UDot4 | SDot4 => uniform && ty == Ty::I32,
         Eq | Ne | ULt | ULe | SLt | SLe => compares && !from.is_float(),
         FAdd | FSub | FMul | FDiv | FNeg | FAbs | Fma | Mad | Floor | Ceil | FTrunc | Rint | Sqrt | FMin | FMax => {
             uniform && ty.is_float()
@@ -216,6 +217,10 @@ fn action_fits(action: &Action, args: &[Ty], results: &[Ty]) -> bool {
         (Action::Subgroup(Subgroup::Shuffle), [ty, Ty::I32], [result])
         | (Action::Subgroup(Subgroup::Reduce(_) | Subgroup::InclusiveAdd | Subgroup::ExclusiveAdd), [ty], [result]) => {
             ty == result && matches!(ty, Ty::I32 | Ty::F32)
+        }
+        (Action::Collective(kind, _), [ty, source @ ..], [result]) => {
+            let takes: &[Ty] = if *kind == Collective::Read { &[Ty::I32] } else { &[] };
+            ty == result && (ty.is_int() || ty.is_float()) && source == takes
         }
         (Action::Printf(lanes), [Ty::Ptr, rest @ ..], [Ty::I32]) => {
             rest.len() == lanes.iter().map(|&count| usize::from(count)).sum()

@@ -30,6 +30,8 @@ pub(super) struct Compiler<'a, 'v, 'o> {
     pub layout: Layout<'v>,
     pub workgroup_size: [u32; 3],
     pub groups_per_workgroup: u32,
+    /// Some barriers stand for operations that only a part of the work-group may reach.
+    pub emulates_subgroups: bool,
     pub transfers: Vec<TransferSite>,
     pub stepper: Option<Stepper>,
     /// The lowered functions, callees first.
@@ -73,12 +75,14 @@ pub(crate) fn translate<'a>(
         layout: Layout::new(variant.clone(), variables, target),
         workgroup_size: if kernel.is_stepped { [1; 3] } else { variant.local_size },
         groups_per_workgroup: 1,
+        emulates_subgroups: false,
         transfers: Vec::new(),
         stepper: None,
         functions: Vec::new(),
         seen: FxHashSet::default(),
         observer,
     };
+    compiler.layout.report_format.part = variant.part();
     let body = compiler.import(source)?;
     let entry = compiler.run_all(EXECUTION, Function::clone(&body))?;
     let entry = compiler.lower(entry)?;

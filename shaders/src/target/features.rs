@@ -11,7 +11,7 @@ pub struct Features {
     pub float64: bool,
     /// Every operation on `atomic<u64>`.
     pub atomics64: bool,
-    /// The subgroup operations.
+    /// The subgroup operations, on subgroups of one size. Without them, subgroups are emulated.
     pub subgroups: bool,
     /// `fma` on `f32` rounds once.
     pub fused_fma: bool,

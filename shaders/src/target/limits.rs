@@ -15,6 +15,8 @@ pub struct Limits {
     pub private_bytes: u32,
     /// The largest scratch buffer.
     pub scratch_bytes: u32,
+    /// The lanes of a subgroup, the hardware's or an emulated one: a power of two, up to 128.
+    pub subgroup_size: u32,
 }
 
 impl Limits {
@@ -27,5 +29,7 @@ impl Limits {
         // WGSL promises 8,192 bytes for all of a function's variables, scalars included.
         private_bytes: 6144,
         scratch_bytes: 128 << 20,
+        // The size that programs most often take for granted.
+        subgroup_size: 32,
     };
 }

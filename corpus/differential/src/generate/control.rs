@@ -1,6 +1,6 @@
 //! Branches, loops whose counters have every width and may wrap, and barriers.
 
-use super::{Generator, Int};
+use super::{ARGUMENTS, Generator, Int};
 
 const MAX_DEPTH: usize = 4;
 const MAX_ITERATIONS: usize = 24;
@@ -152,6 +152,13 @@ impl Generator {
         }
     }
 
+    /// A reduction or a scan. Its result cannot depend on the size of a subgroup, which differs among adapters.
+    fn collective(&mut self) {
+        let (ty, kind) = (self.pick(&ARGUMENTS), self.pick(&["reduce", "scan_inclusive", "scan_exclusive"]));
+        let (operation, value) = (self.pick(&["add", "min", "max", "mul", "xor"]), self.value(ty, 1));
+        self.observe(&format!("work_group_{kind}_{operation}(({})({value}))", ty.name()));
+    }
+
     /// Reads the neighbours' slices, between two barriers.
     pub(super) fn barrier(&mut self) {
         if !self.uniform || self.reading_neighbours {
@@ -165,6 +172,9 @@ impl Generator {
             generator.statements(2);
             generator.reading_neighbours = false;
             generator.line(barrier);
+            if generator.percent(25) && !generator.lines.iter().any(|line| line.contains("return;")) {
+                generator.collective();
+            }
             generator.store();
         };
         if self.depth >= MAX_DEPTH || self.rng.bool() {

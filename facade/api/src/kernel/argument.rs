@@ -8,7 +8,7 @@ use wgcl_shaders::{Access as Qualifier, ArgInfo, ArgKind, Scalar};
 
 use super::{Stored, is_local_pointer};
 use crate::memory::Memory;
-use crate::{Access, Buffer, Context, Image, Kernel, Pointer, Result, Sampler};
+use crate::{Access, Buffer, ChannelOrder, Context, Image, Kernel, Pointer, Result, Sampler};
 
 /// An argument with no Rust type.
 #[derive(Clone, Copy)]
@@ -217,10 +217,8 @@ pub(super) fn check(context: &Context, info: &ArgInfo, value: Value) -> Result<S
             bytes(given, scalar.bytes() as usize * usize::from(lanes.next_power_of_two()))
         }
         (&ArgKind::Struct { size, .. }, Value::Bytes(given)) => bytes(given, size as usize),
-        (kind, Value::Local(size)) if is_local_pointer(kind) => {
-            ensure!(size > 0, INVALID_ARG_SIZE, "local memory cannot be empty");
-            Ok(Stored::Local(size))
-        }
+        (kind, Value::Local(0)) if is_local_pointer(kind) => Ok(Stored::Null),
+        (kind, Value::Local(size)) if is_local_pointer(kind) => Ok(Stored::Local(size)),
         (kind, _) if is_local_pointer(kind) => Err(error!(INVALID_ARG_VALUE, "a local pointer takes only a size")),
         (ArgKind::Pointer { .. }, Value::Null | Value::Pointer(0)) => Ok(Stored::Null),
         (ArgKind::Pointer { .. }, Value::Pointer(address)) => Ok(Stored::Pointer(address)),
@@ -232,7 +230,18 @@ pub(super) fn check(context: &Context, info: &ArgInfo, value: Value) -> Result<S
         }
         (ArgKind::Pointer { .. }, Value::Buffer(memory)) => Ok(Stored::Memory(bind(memory)?, None)),
         (&ArgKind::Image { kind, access }, Value::Image(image)) => {
-            ensure!(image.shape().kind() == kind, INVALID_ARG_VALUE, "a {type_name} cannot be {:?}", image.shape());
+            ensure!(
+                image.shape().kind() == kind.without_depth(),
+                INVALID_ARG_VALUE,
+                "a {type_name} cannot be {:?}",
+                image.shape()
+            );
+            let order = image.format().order();
+            ensure!(
+                kind == kind.without_depth() || order == ChannelOrder::Depth,
+                INVALID_ARG_VALUE,
+                "a {type_name} cannot have {order:?} channels"
+            );
             let bound = bind(image.memory())?;
             let clash = matches!(
                 (access, bound.access),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use wgcl_bridge::{Dispatch, Op, Pipeline, Storage};
-use wgcl_shaders::{Arg, Binding, Grid, Launch};
+use wgcl_shaders::{Arg, Binding, Grid, Launch, Uneven};
 
 use super::bindings::{Bindings, Ops};
 use super::indirect::Indirect;
@@ -17,9 +18,12 @@ use crate::{Context, Error, Queue, Result, diagnosis};
 /// A range that needs more dispatches than this would take years.
 const MAX_DISPATCHES: usize = 1 << 18;
 
+/// The shaders of a launch: none if its range is empty, and several if its work-groups are uneven.
+pub(crate) type Launched = SmallVec<[Arc<Prepared>; 1]>;
+
 impl Kernel {
-    /// Appends the launch to `ops`. An empty range adds nothing and has no shader.
-    pub(crate) fn lower(&self, queue: &Queue, range: &NdRange, ops: &mut Ops) -> Result<Option<Arc<Prepared>>> {
+    /// Appends the launch to `ops`.
+    pub(crate) fn lower(&self, queue: &Queue, range: &NdRange, ops: &mut Ops) -> Result<Launched> {
         let (context, device, info, name) = (queue.context(), queue.device(), &self.0.info, self.name());
         context.ensure_is(self.context(), "kernel")?;
         let variants = self.0.variants.iter().find(|variants| variants.device == *device);
@@ -31,12 +35,7 @@ impl Kernel {
         }
 
         let mut bindings = Bindings::default();
-        for (index, stored) in state.args.iter().enumerate() {
-            let stored =
-                stored.as_ref().ok_or_else(|| error!(INVALID_KERNEL_ARGS, "{} is not set", self.describe(index)))?;
-            let released = || error!(INVALID_KERNEL_ARGS, "the memory of {} has been released", self.describe(index));
-            bindings.push(context, stored).ok_or_else(released)?;
-        }
+        self.bind(&state.args, &mut bindings)?;
         let grid = range.grid(&variants.kernel, device.info())?;
         let (local, room) = (state.local_bytes(&variants.kernel), device.info().local_memory_bytes);
         ensure!(
@@ -52,12 +51,22 @@ impl Kernel {
             "kernel {name} has max_global_work_dim(0), so it runs as one work-item"
         );
         if grid.groups.contains(&0) {
-            return Ok(None);
+            return Ok(Launched::new());
         }
 
         let channels = variants.network.get().map(|network| &network.channels);
-        let prepared =
-            Lowering { context, variants, grid, indirect: &state.indirect, channels }.run(&mut bindings, ops)?;
+        let (uneven, mut launched) = (range.uneven(&grid), Launched::new());
+        let lowering = Lowering { context, variants, grid, uneven, indirect: &state.indirect, channels };
+        match uneven {
+            None => launched.push(lowering.run(&mut bindings, ops)?),
+            Some(uneven) => {
+                for grid in uneven.parts(grid) {
+                    let mut bindings = Bindings::default();
+                    self.bind(&state.args, &mut bindings)?;
+                    launched.push(Lowering { grid, ..lowering }.run(&mut bindings, ops)?);
+                }
+            }
+        }
         if context.checks() {
             for (index, stored) in state.args.iter().enumerate() {
                 let bound = match stored {
@@ -65,10 +74,20 @@ impl Kernel {
                     &Some(Stored::Pointer(address)) => Memory::at(context, address).map(|(memory, _)| memory.bind()),
                     _ => None,
                 };
-                bound.iter().for_each(|bound| diagnosis::check_argument(context, &prepared, index, bound));
+                bound.iter().for_each(|bound| diagnosis::check_argument(context, &launched[0], index, bound));
             }
         }
-        Ok(Some(prepared))
+        Ok(launched)
+    }
+
+    fn bind<'a>(&self, args: &'a [Option<Stored>], bindings: &mut Bindings<'a>) -> Result<()> {
+        for (index, stored) in args.iter().enumerate() {
+            let stored =
+                stored.as_ref().ok_or_else(|| error!(INVALID_KERNEL_ARGS, "{} is not set", self.describe(index)))?;
+            let released = || error!(INVALID_KERNEL_ARGS, "the memory of {} has been released", self.describe(index));
+            bindings.push(self.context(), stored).ok_or_else(released)?;
+        }
+        Ok(())
     }
 
     /// The network that steps its launches on a queue's device, if it uses channels.
@@ -81,7 +100,8 @@ impl Kernel {
 /// A slice of all the units of an autorun kernel.
 pub(crate) fn autorun_slice(context: &Context, variants: &Variants, channels: &Arc<Storage>) -> Result<Slice> {
     let (grid, mut ops) = (Grid { dimensions: 1, offset: [0; 3], groups: [1; 3], local_size: [1; 3] }, Ops::new());
-    let lowering = Lowering { context, variants, grid, indirect: &Indirect::default(), channels: Some(channels) };
+    let lowering =
+        Lowering { context, variants, grid, uneven: None, indirect: &Indirect::default(), channels: Some(channels) };
     Ok(Slice::new(lowering.run(&mut Bindings::default(), &mut ops)?, ops))
 }
 
@@ -90,11 +110,16 @@ struct Lowering<'a> {
     context: &'a Context,
     variants: &'a Variants,
     grid: Grid,
+    uneven: Option<Uneven>,
     indirect: &'a Indirect,
     channels: Option<&'a Arc<Storage>>,
 }
 
 impl Lowering<'_> {
+    fn launch<'a>(&self, args: &'a [Arg<'a>], check: bool) -> Launch<'a> {
+        Launch { uneven: self.uneven, ..Launch::new(self.grid, args, check) }
+    }
+
     /// `bindings` has the kernel's own arguments.
     fn run(&self, bindings: &mut Bindings, ops: &mut Ops) -> Result<Arc<Prepared>> {
         let variables = self.variants.variables.as_ref().map(|variables| {
@@ -104,7 +129,7 @@ impl Lowering<'_> {
         let (mut omits_indirect, mut packed) = (self.context.0.addresses.has_indirect(), Vec::<Packed>::new());
         let (kernel, device, check) = (&self.variants.kernel, &self.variants.device, self.context.checks());
         let prepared = loop {
-            match self.variants.get(&Launch { omits_indirect, ..Launch::new(self.grid, &bindings.args, check) })? {
+            match self.variants.get(&Launch { omits_indirect, ..self.launch(&bindings.args, check) })? {
                 Specialized::Ready(prepared) => break prepared,
                 Specialized::NeedsIndirectMemory => {
                     self.indirect.add_to(bindings, self.context, device)?;
@@ -123,7 +148,7 @@ impl Lowering<'_> {
                 }
             }
         };
-        let launch = Launch { omits_indirect, ..Launch::new(self.grid, &bindings.args, check) };
+        let launch = Launch { omits_indirect, ..self.launch(&bindings.args, check) };
         let (prepared, whole) = match split::shader_for(self.variants, &launch, &prepared) {
             Some(splittable) => (splittable, Some(prepared.pipeline.clone())),
             None => (prepared, None),
@@ -154,7 +179,7 @@ impl Lowering<'_> {
         bindings: &Bindings,
         ops: &mut Ops,
     ) -> Result<()> {
-        let (shader, launch) = (&prepared.shader, Launch::new(self.grid, &bindings.args, false));
+        let (shader, launch) = (&prepared.shader, self.launch(&bindings.args, false));
         let storage = |binding: &Binding| match *binding {
             Binding::Slot { slot, .. } => Some(bindings.storage(slot).clone()),
             Binding::Constants => prepared.constants.clone(),

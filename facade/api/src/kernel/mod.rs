@@ -21,6 +21,7 @@ use wgcl_shaders::{ArgInfo, ArgKind, ImageLayout, KernelInfo};
 
 pub use self::argument::{Argument, Arguments, ByValue, Local, Null, Value};
 use self::indirect::Indirect;
+pub(crate) use self::launch::Launched;
 pub(crate) use self::launch::autorun_slice;
 pub use self::range::NdRange;
 pub(crate) use self::variants::{Prepared, Variants};

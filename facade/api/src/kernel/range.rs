@@ -1,6 +1,6 @@
 //! The work-items of a launch, and how they are grouped.
 
-use wgcl_shaders::{Grid, KernelInfo};
+use wgcl_shaders::{Grid, KernelInfo, Uneven};
 
 use crate::{DeviceInfo, Result};
 
@@ -37,7 +37,8 @@ impl NdRange {
         Self { global: Sizes::new(global.as_ref(), 1), local: None, offset: None }
     }
 
-    /// Sets the size of a work-group, which must divide the range. Without one, a good one is chosen.
+    /// Sets the size of a work-group. Without one, a good one is chosen. It must divide the range, unless the kernel is
+    /// SPIR-V, or OpenCL C 2.0 or later; then the groups at the far edges are smaller.
     pub fn local(self, local: impl AsRef<[usize]>) -> Self {
         Self { local: Some(Sizes::new(local.as_ref(), 1)), ..self }
     }
@@ -50,6 +51,13 @@ impl NdRange {
     /// The global size, and whether the caller chose the local one.
     pub(super) fn as_given(&self) -> ([u64; 3], bool) {
         (self.global.sizes, self.local.is_some())
+    }
+
+    /// The range itself, if `grid` has rounded it up to whole work-groups.
+    pub(super) fn uneven(&self, grid: &Grid) -> Option<Uneven> {
+        let (global_size, enqueued_size) = (self.global.sizes, grid.local_size);
+        let divides = (0..3).all(|d| global_size[d].is_multiple_of(enqueued_size[d].into()));
+        (!divides).then_some(Uneven { global_size, enqueued_size })
     }
 
     pub(super) fn grid(&self, kernel: &KernelInfo, device: &DeviceInfo) -> Result<Grid> {
@@ -94,14 +102,14 @@ impl NdRange {
         );
         for d in 0..3 {
             ensure!(
-                global[d].is_multiple_of(local[d]),
+                global[d].is_multiple_of(local[d]) || (kernel.uneven_groups && !kernel.is_stepped),
                 INVALID_WORK_GROUP_SIZE,
                 "kernel {name}: the local size {} does not divide the global size {} in dimension {d}",
                 local[d],
                 global[d]
             );
         }
-        let groups = std::array::from_fn(|d| global[d] / local[d]);
+        let groups = std::array::from_fn(|d| global[d].div_ceil(local[d]));
         Ok(Grid { dimensions: dimensions as u32, offset, groups, local_size: local.map(|size| size as u32) })
     }
 }

@@ -1,6 +1,6 @@
 //! Pixel formats.
 
-use crate::Result;
+use crate::{Result, Shape};
 
 macro_rules! cl_enum {
     ($(#[$doc:meta])* $name:ident { $($variant:ident = $value:literal $cl:literal,)* }) => {
@@ -34,6 +34,9 @@ cl_enum! {
         Argb = 0x10B7 "CL_ARGB",
         Intensity = 0x10B8 "CL_INTENSITY",
         Luminance = 0x10B9 "CL_LUMINANCE",
+        Depth = 0x10BD "CL_DEPTH",
+        Srgba = 0x10C1 "CL_sRGBA",
+        Sbgra = 0x10C2 "CL_sBGRA",
     }
 }
 
@@ -59,12 +62,12 @@ impl ChannelOrder {
     /// For each channel in memory, its place in an RGBA colour.
     fn channels(self) -> &'static [usize] {
         match self {
-            Self::R | Self::Intensity | Self::Luminance => &[0],
+            Self::R | Self::Intensity | Self::Luminance | Self::Depth => &[0],
             Self::A => &[3],
             Self::Rg => &[0, 1],
             Self::Ra => &[0, 3],
-            Self::Rgba => &[0, 1, 2, 3],
-            Self::Bgra => &[2, 1, 0, 3],
+            Self::Rgba | Self::Srgba => &[0, 1, 2, 3],
+            Self::Bgra | Self::Sbgra => &[2, 1, 0, 3],
             Self::Argb => &[3, 0, 1, 2],
         }
     }
@@ -102,6 +105,10 @@ impl ChannelType {
     }
 }
 
+fn to_srgb(linear: f32) -> f32 {
+    if linear >= 0.0031308 { 1.055 * linear.powf(1.0 / 2.4) - 0.055 } else { linear * 12.92 }
+}
+
 /// The format of an image's pixels. Every device has every format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
@@ -118,6 +125,8 @@ impl Format {
         let allowed = match order {
             ChannelOrder::Bgra | ChannelOrder::Argb => channel_type.size() == 1,
             ChannelOrder::Intensity | ChannelOrder::Luminance => !channel_type.is_integer(),
+            ChannelOrder::Srgba | ChannelOrder::Sbgra => channel_type == ChannelType::UnormInt8,
+            ChannelOrder::Depth => matches!(channel_type, ChannelType::UnormInt16 | ChannelType::Float),
             _ => true,
         };
         ensure!(allowed, INVALID_IMAGE_FORMAT_DESCRIPTOR, "{order:?} images cannot have {channel_type:?} channels");
@@ -146,8 +155,17 @@ impl Format {
         self.order.channels().len() * self.channel_type.size()
     }
 
+    /// Whether an image of this shape can have it. Depths lie only in images of two dimensions.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
+    pub(crate) fn suits(self, shape: Shape) -> bool {
+        self.order != ChannelOrder::Depth || matches!(shape, Shape::D2(..) | Shape::D2Array(..))
+    }
+
     /// The pixel for an RGBA colour of floats, or of integers if the channels are.
-    pub(crate) fn encode(self, color: [u32; 4]) -> Vec<u8> {
+    pub(crate) fn encode(self, mut color: [u32; 4]) -> Vec<u8> {
+        if let ChannelOrder::Srgba | ChannelOrder::Sbgra = self.order {
+            color[..3].iter_mut().for_each(|bits| *bits = to_srgb(f32::from_bits(*bits)).to_bits());
+        }
         let channel = |&place: &usize| self.channel_type.encode(color[place]).to_le_bytes().into_iter();
         self.order.channels().iter().flat_map(|place| channel(place).take(self.channel_type.size())).collect()
     }

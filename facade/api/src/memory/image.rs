@@ -52,6 +52,7 @@ impl Shape {
     /// Checks the limits, and returns the image as a box of bytes.
     #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn bytes(self, context: &Context, format: Format) -> Result<Extent> {
+        ensure!(format.suits(self), IMAGE_FORMAT_NOT_SUPPORTED, "a depth image has two dimensions");
         let max = match self {
             Self::D1Buffer(..) => [i32::MAX as usize; 3],
             Self::D1Array(..) => [MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, 1],

@@ -177,7 +177,7 @@ impl Network {
         }
         state.passes = (2 * state.passes).clamp(MIN_PASSES, MAX_PASSES);
         for Slice { prepared, ops, .. } in (0..state.passes).flat_map(|_| members.iter().map(|member| &member.slice)) {
-            let event = prepared.reports.then(|| Event::of_command(&self.queue, "slice", Some(prepared.clone())));
+            let event = prepared.reports.then(|| Event::of_command(&self.queue, "slice", [prepared.clone()].into()));
             self.queue.enqueue_unordered(ops.iter().filter_map(clone_op).collect(), event.map(|event| event.0 as _));
         }
         let activity = HostSpan::zeroed(4)?;

@@ -114,6 +114,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], variables
         Param::Dimensions => "work_dim()".into(),
         Param::GlobalOffset { dimension, high } => format!("global_offset({dimension}){}", half(high)),
         Param::Groups { dimension, high } => format!("num_groups({dimension}){}", half(high)),
+        Param::GlobalSize { dimension, high } => format!("global_size({dimension}){}", half(high)),
         Param::FirstGroup { dimension, high } => format!("first_group({dimension}){}", half(high)),
         Param::DispatchSize { dimension } => format!("dispatch_size({dimension})"),
         Param::Zero => "0".into(),

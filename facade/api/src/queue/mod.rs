@@ -19,6 +19,7 @@ pub use self::reading::{Mapped, Reading};
 pub(crate) use self::scheduler::{CommandId, Scheduler};
 pub use self::snapshot::Snapshot;
 use crate::context::Output;
+use crate::kernel::Launched;
 use crate::network::{Network, Slice};
 use crate::{Buffer, Context, Device, Error, Event, Kernel, NdRange, Region, Result, UserEvent, threads};
 
@@ -194,21 +195,21 @@ impl Queue {
         after.iter().try_for_each(|event| context.ensure_is(event.context(), "event in the wait list"))?;
 
         let mut job = Job { on_failure: Some(self.0.clone()), ..Job::default() };
-        let (mut launched, mut network) = (None, None);
+        let (mut launched, mut network) = (Launched::new(), None);
         match work? {
             Work::Ops(ops) => job.ops = ops,
             Work::Launch(kernel, range) => {
                 (launched, network) = (kernel.lower(self, &range, &mut job.ops)?, kernel.network(self));
-                kernel.show_watcher(self, &range, after, launched.as_deref());
+                kernel.show_watcher(self, &range, after, launched.first().map(|first| &**first));
             }
         }
         self.gpu().check(&job)?;
 
-        if let (Some(network), Some(launched)) = (network, &launched) {
+        if let (Some(network), Some(launched)) = (network, launched.first()) {
             return self.send_stepped(network, Slice::new(launched.clone(), job.ops), after).map(Some);
         }
 
-        let reports = launched.as_ref().is_some_and(|launched| launched.reports);
+        let reports = launched.iter().any(|part| part.reports);
         let needs_event = wants_event || reports || mapped.is_some() || start.is_some();
         let mut event = needs_event.then(|| Event::of_command(self, label, launched));
         if let (Some(event), Some(_)) = (&event, &mapped) {

@@ -190,7 +190,8 @@ impl Context {
             true => Order { after_all: order.after_all && after.is_empty(), ..order },
             false => Order { after_all: true, before_all: true },
         };
-        let mut own_event = || event.get_or_insert_with(|| Event::of_command(queue, "command", None)).clone();
+        let mut own_event =
+            || event.get_or_insert_with(|| Event::of_command(queue, "command", Default::default())).clone();
         let mut scheduler = self.0.scheduler.lock();
         scheduler.last_id += 1;
         let id = scheduler.last_id;

@@ -217,7 +217,7 @@ macro_rules! constants {
     ($owner:ident: $($name:ident)+) => { const _: &[$owner] = &[$($owner::$name),+]; };
 }
 
-constants!(ChannelOrder: R A Rg Ra Rgba Bgra Argb Intensity Luminance);
+constants!(ChannelOrder: R A Rg Ra Rgba Bgra Argb Intensity Luminance Depth Srgba Sbgra);
 constants!(ChannelType: SnormInt8 SnormInt16 UnormInt8 UnormInt16 SignedInt8 SignedInt16 SignedInt32 UnsignedInt8
     UnsignedInt16 UnsignedInt32 HalfFloat Float);
 constants!(Code: DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE MEM_OBJECT_ALLOCATION_FAILURE

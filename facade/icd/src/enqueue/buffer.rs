@@ -52,7 +52,11 @@ pub extern "system" fn clEnqueueReadBuffer(
 ) -> cl_int {
     enqueue("clEnqueueReadBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
-        let command = Command::download(range(&mem, offset, size)?, pointer.span(size as u64)?, Layout::linear(0));
+        let (region, allocation) = (range(&mem, offset, size)?, call.on_device(pointer, size)?);
+        let command = match &allocation {
+            Some(allocation) => Command::copy(region, allocation.whole()),
+            None => Command::download(region, pointer.span(size as u64)?, Layout::linear(0)),
+        };
         call.send_blocking(CL_COMMAND_READ_BUFFER, command, blocking)
     })
 }
@@ -71,7 +75,11 @@ pub extern "system" fn clEnqueueWriteBuffer(
 ) -> cl_int {
     enqueue("clEnqueueWriteBuffer", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(buffer)?;
-        let command = Command::upload(range(&mem, offset, size)?, pointer.span(size as u64)?, Layout::linear(0));
+        let (region, allocation) = (range(&mem, offset, size)?, call.on_device(pointer, size)?);
+        let command = match &allocation {
+            Some(allocation) => Command::copy(allocation.whole(), region),
+            None => Command::upload(region, pointer.span(size as u64)?, Layout::linear(0)),
+        };
         call.send_blocking(CL_COMMAND_WRITE_BUFFER, command, blocking)
     })
 }

@@ -135,7 +135,7 @@ pub extern "system" fn clEnqueueCopyBufferToImage(
 pub extern "system" fn clEnqueueFillImage(
     queue: Id<Queue>,
     image: Id<Mem>,
-    color: In<[u32; 4]>,
+    color: In<u32>,
     origin: In<[usize; 3]>,
     size: In<[usize; 3]>,
     waits: cl_uint,
@@ -144,10 +144,12 @@ pub extern "system" fn clEnqueueFillImage(
 ) -> cl_int {
     enqueue("clEnqueueFillImage", queue, EventArgs(waits, wait_list, event), |call| {
         let mem = call.mem(image)?;
-        call.send(
-            CL_COMMAND_FILL_IMAGE,
-            Command::fill_color(region(&mem, origin, size)?, color.required("the colour")?),
-        )
+        let region = region(&mem, origin, size)?;
+        // A depth is given as one float.
+        let channels = if mem.image()?.image.format().order() == wgcl::ChannelOrder::Depth { 1 } else { 4 };
+        let given = color.list(channels, "the colour")?;
+        let color: [u32; 4] = std::array::from_fn(|channel| given[channel % given.len()]);
+        call.send(CL_COMMAND_FILL_IMAGE, Command::fill_color(region, color))
     })
 }
 

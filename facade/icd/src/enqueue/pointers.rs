@@ -36,6 +36,12 @@ impl Call {
         Ok(on_host.map_or(Side::Device(memory), Side::Host))
     }
 
+    /// The bytes that a pointer names, if only the device has them. SYCL gives such a pointer as a buffer's host side.
+    pub(super) fn on_device(&self, pointer: HostPointer, size: usize) -> Result<Option<Memory>> {
+        let found = Memory::is_device_address(pointer.address() as u64).then(|| self.queue.context.find(pointer));
+        found.flatten().map(|(allocation, offset)| allocation.slice(offset, size as u64)).transpose()
+    }
+
     fn copy(
         &self,
         kind: cl_command_type,

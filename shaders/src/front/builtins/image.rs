@@ -16,7 +16,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let Shape::Image(kind, _) = call.params[0] else { unreachable!("image functions take an image first") };
     let dimensions = match kind {
         ImageKind::Image1d | ImageKind::Image1dBuffer | ImageKind::Image1dArray => 1,
-        ImageKind::Image2d | ImageKind::Image2dArray => 2,
+        ImageKind::Image2d | ImageKind::Image2dArray | ImageKind::Image2dDepth | ImageKind::Image2dArrayDepth => 2,
         ImageKind::Image3d => 3,
     };
     let fields: &[i64] = match call.name {
@@ -56,7 +56,7 @@ fn access(b: &mut Builder, call: &Call, dimensions: usize) -> Values {
     args.extend([ORDER, CHANNEL_TYPE, WIDTH, HEIGHT, DEPTH].map(|offset| field(b, call.arg(0), offset, Ty::I32)));
     args.extend(coordinate);
     if writes {
-        for &channel in &call.args[2] {
+        for &channel in call.args[2].iter().cycle().take(4) {
             let wide = widen(b, channel);
             args.push(b.reinterpret(wide, Ty::I32));
         }
@@ -71,6 +71,7 @@ fn access(b: &mut Builder, call: &Call, dimensions: usize) -> Values {
     let words = b.call(symbol.into(), &args, &[Ty::I32; 4]);
     words
         .into_iter()
+        .take(call.result.width())
         .map(|word| {
             let channel = b.reinterpret(word, if ty.is_float() { Ty::F32 } else { ty });
             b.cast(Op::FConvert, ty, channel)

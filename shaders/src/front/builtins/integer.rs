@@ -29,7 +29,7 @@ pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
         "clz" => b.unary(Op::Clz, x),
         "ctz" => b.unary(Op::Ctz, x),
         "popcount" => b.unary(Op::Popcount, x),
-        "__wgcl_bit_reverse" => reverse_bits(b, x),
+        "bit_reverse" | "__wgcl_bit_reverse" => reverse_bits(b, x),
         "add_sat" => ints.saturating(b, Op::Add, x, y),
         "sub_sat" => ints.saturating(b, Op::Sub, x, y),
         "hadd" => ints.mean(b, Op::And, Op::Add, x, y),
@@ -108,7 +108,7 @@ impl Integers {
         b.binary_with(Op::Xor, sign, self.range().1 as i64)
     }
 
-    fn saturating(self, b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
+    pub fn saturating(self, b: &mut Builder, op: Op, x: Value, y: Value) -> Value {
         if !self.signed {
             let room = if op == Op::Add { b.not(x) } else { x };
             let y = b.binary(Op::UMin, y, room);

@@ -223,7 +223,7 @@ fn hardware(b: &mut Builder, name: &str, args: &[Value]) -> Option<Value> {
 }
 
 /// The minimum or maximum, where a NaN counts as missing.
-fn skipping_nan(b: &mut Builder, op: Op, x: Value, y: Value, flags: Flags) -> Value {
+pub(super) fn skipping_nan(b: &mut Builder, op: Op, x: Value, y: Value, flags: Flags) -> Value {
     let plain = b.binary(op, x, y);
     if flags.fast_math {
         return plain;

@@ -1,9 +1,9 @@
 //! `vload*`, `vstore*` and asynchronous copies.
 
 use super::convert::{Rounding, float_to_float};
-use super::work_item::{group_items, local_linear_id};
+use super::work_item::{items_of, local_linear_id};
 use super::{Call, one};
-use crate::ir::{Action, Builder, Fences, MemoryAccess, Op, Ty, Unroll, Value, Values};
+use crate::ir::{Action, Builder, Fences, MemoryAccess, Op, Query, Ty, Unroll, Value, Values};
 
 fn element_at(b: &mut Builder, pointer: Value, index: Value, stride: u32) -> Value {
     let offset = b.binary_with(Op::Mul, index, stride.into());
@@ -41,7 +41,7 @@ pub(super) fn async_copy(b: &mut Builder, call: &Call) -> Values {
     }
     let element = call.params[0];
     let stride = if call.args.len() == 5 { call.arg(3) } else { b.int(Ty::I64, 1) };
-    let (first, step) = (local_linear_id(b), group_items(b));
+    let (first, step) = (local_linear_id(b), items_of(b, Query::LocalSize));
     let (label, index) = b.open_loop(&[first], &[], Unroll::Auto);
     let done = b.binary(Op::ULe, call.arg(2), index[0]);
     b.break_if(done, label, &[]);

@@ -4,6 +4,8 @@
 //! others become one call a lane into the library, which is written in OpenCL C.
 
 mod atomic;
+mod bits;
+mod collective;
 mod convert;
 mod image;
 mod integer;
@@ -16,7 +18,7 @@ mod table;
 mod vector;
 mod work_item;
 
-pub use atomic::{Order, update};
+pub use atomic::{Order, update, update_float};
 pub use math::divide;
 pub use overload::{Overload, resolve};
 pub use shape::{Pointee, Shape};
@@ -43,7 +45,9 @@ pub fn emit(b: &mut Builder, overload: &Overload, args: &[Values], flags: Flags)
     let call = &Call { name: &overload.name, params: &overload.params, result: overload.result, args, flags };
     match overload.family {
         Family::WorkItem => work_item::emit(b, call),
-        Family::Subgroup => work_item::subgroup(b, call),
+        Family::Collective => collective::emit(b, call),
+        Family::BitField => bits::field(b, call),
+        Family::Dot => bits::dot(b, call),
         Family::Integer => integer::emit(b, call),
         Family::Math => math::emit(b, call),
         Family::Geometric => vector::geometric(b, call),

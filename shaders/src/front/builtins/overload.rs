@@ -126,7 +126,9 @@ fn fit(word: &str, element: Scalar, width: u8, arg: Shape) -> Option<(Shape, u32
     if let Some((name, needs)) = word.split_once(':') {
         let Shape::Image(kind, access) = arg else { return None };
         let denied = matches!((needs, access), ("r", Access::WriteOnly) | ("w", Access::ReadOnly));
-        return (image_name(kind) == name && !denied).then_some((arg, 0));
+        // Queries take a depth image as any other of its shape.
+        let named = if needs == "a" { kind.without_depth() } else { kind };
+        return (image_name(named) == name && !denied).then_some((arg, 0));
     }
     let param = shape(word, element, width);
     let cost = match (arg, param) {

@@ -7,7 +7,7 @@ use crate::ir::{Space, Ty};
 
 /// An image type's name between `image` and `_t`.
 pub(super) fn image_name(kind: ImageKind) -> &'static str {
-    ["1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d"][kind as usize]
+    ["1d", "1d_buffer", "1d_array", "2d", "2d_array", "3d", "2d_depth", "2d_array_depth"][kind as usize]
 }
 
 /// What a pointer points to.

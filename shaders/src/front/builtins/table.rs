@@ -24,7 +24,9 @@ use crate::abi::Scalar::{self, *};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Family {
     WorkItem,
-    Subgroup,
+    Collective,
+    BitField,
+    Dot,
     Integer,
     Math,
     Geometric,
@@ -56,7 +58,6 @@ const INTEGERS: &[Scalar] = &[Int, Uint, Long, Ulong, Short, Ushort, Char, Uchar
 const FLOATS: &[Scalar] = &[Float, Double, Half];
 const WORDS: &[Scalar] = &[Int, Uint, Long, Ulong];
 const WORDS_AND_FLOATS: &[Scalar] = &[Int, Uint, Long, Ulong, Float, Double];
-const SUBGROUP: &[Scalar] = &[Int, Uint, Long, Ulong, Float, Double, Half];
 const ONCE: &[Scalar] = &[Int];
 
 const ANY: &[u8] = &[1, 2, 3, 4, 8, 16];
@@ -83,7 +84,7 @@ const WORK_ITEM: &[Entry] = &[
     ("atomic_work_item_fence", ONCE, ONE, "void uint int int"),
 ];
 
-const SUBGROUPS: &[Entry] = &[
+const COLLECTIVE: &[Entry] = &[
     (
         "get_sub_group_size get_max_sub_group_size get_num_sub_groups get_enqueued_num_sub_groups get_sub_group_id \
          get_sub_group_local_id",
@@ -92,22 +93,78 @@ const SUBGROUPS: &[Entry] = &[
         "uint",
     ),
     ("sub_group_barrier", ONCE, ONE, "void uint | void uint int"),
-    ("sub_group_all sub_group_any", ONCE, ONE, "int int"),
-    ("sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor", SUBGROUP, ONE, "T T uint"),
+    (
+        "sub_group_all sub_group_any work_group_all work_group_any work_group_reduce_logical_and \
+         work_group_reduce_logical_or work_group_reduce_logical_xor work_group_scan_inclusive_logical_and \
+         work_group_scan_inclusive_logical_or work_group_scan_inclusive_logical_xor \
+         work_group_scan_exclusive_logical_and work_group_scan_exclusive_logical_or \
+         work_group_scan_exclusive_logical_xor",
+        ONCE,
+        ONE,
+        "int int",
+    ),
+    ("sub_group_broadcast", EVERY, ANY, "T T uint"),
+    ("sub_group_shuffle sub_group_shuffle_xor sub_group_shuffle_up sub_group_shuffle_down", EVERY, ONE, "T T uint"),
+    ("sub_group_rotate", EVERY, ONE, "T T int"),
+    ("sub_group_clustered_rotate", EVERY, ONE, "T T int uint"),
+    ("work_group_broadcast", EVERY, ONE, "T T ulong | T T ulong ulong | T T ulong ulong ulong"),
     (
         "sub_group_reduce_add sub_group_reduce_min sub_group_reduce_max sub_group_scan_inclusive_add \
          sub_group_scan_inclusive_min sub_group_scan_inclusive_max sub_group_scan_exclusive_add \
          sub_group_scan_exclusive_min sub_group_scan_exclusive_max",
-        SUBGROUP,
+        EVERY,
         ONE,
         "T T",
+    ),
+    // Here bytes and shorts are promoted to `int`.
+    (
+        "work_group_reduce_add work_group_reduce_min work_group_reduce_max work_group_reduce_mul \
+         work_group_scan_inclusive_add work_group_scan_inclusive_min work_group_scan_inclusive_max \
+         work_group_scan_inclusive_mul work_group_scan_exclusive_add work_group_scan_exclusive_min \
+         work_group_scan_exclusive_max work_group_scan_exclusive_mul",
+        &[Int, Uint, Long, Ulong, Float, Double, Half],
+        ONE,
+        "T T",
+    ),
+    (
+        "work_group_reduce_and work_group_reduce_or work_group_reduce_xor work_group_scan_inclusive_and \
+         work_group_scan_inclusive_or work_group_scan_inclusive_xor work_group_scan_exclusive_and \
+         work_group_scan_exclusive_or work_group_scan_exclusive_xor",
+        WORDS,
+        ONE,
+        "T T",
+    ),
+];
+
+const BIT_FIELD: &[Entry] = &[
+    ("bitfield_insert", INTEGERS, ANY, "T T T uint uint"),
+    ("bitfield_extract_signed", INTEGERS, ANY, "I T uint uint"),
+    ("bitfield_extract_unsigned", INTEGERS, ANY, "U T uint uint"),
+];
+
+const DOT: &[Entry] = &[
+    ("dot", ONCE, ONE, "uint uchar4 uchar4 | int char4 char4 | int uchar4 char4 | int char4 uchar4"),
+    (
+        "dot_acc_sat",
+        ONCE,
+        ONE,
+        "uint uchar4 uchar4 uint | int char4 char4 int | int uchar4 char4 int | int char4 uchar4 int",
+    ),
+    ("dot_4x8packed_uu_uint", ONCE, ONE, "uint uint uint"),
+    ("dot_4x8packed_ss_int dot_4x8packed_us_int dot_4x8packed_su_int", ONCE, ONE, "int uint uint"),
+    ("dot_acc_sat_4x8packed_uu_uint", ONCE, ONE, "uint uint uint uint"),
+    (
+        "dot_acc_sat_4x8packed_ss_int dot_acc_sat_4x8packed_us_int dot_acc_sat_4x8packed_su_int",
+        ONCE,
+        ONE,
+        "int uint uint int",
     ),
 ];
 
 const INTEGER: &[Entry] = &[
     ("abs", INTEGERS, ANY, "U T"),
     ("abs_diff", INTEGERS, ANY, "U T T"),
-    ("clz ctz popcount __wgcl_bit_reverse", INTEGERS, ANY, "T T"),
+    ("clz ctz popcount bit_reverse __wgcl_bit_reverse", INTEGERS, ANY, "T T"),
     ("add_sat sub_sat hadd rhadd mul_hi rotate", INTEGERS, ANY, "T T T"),
     ("mad_hi mad_sat", INTEGERS, ANY, "T T T T"),
     ("min max", INTEGERS, ANY, "T T T | T T S"),
@@ -188,6 +245,13 @@ const ATOMIC: &[Entry] = &[
         ONE,
         "T gl*T T",
     ),
+    ("atomic_fetch_add atomic_fetch_sub atomic_fetch_min atomic_fetch_max", &[Float, Double], ONE, "T gl*T T"),
+    (
+        "atomic_fetch_add_explicit atomic_fetch_sub_explicit atomic_fetch_min_explicit atomic_fetch_max_explicit",
+        &[Float, Double],
+        ONE,
+        "T gl*T T int | T gl*T T int int",
+    ),
     ("atomic_xchg atom_xchg atomic_exchange", WORDS_AND_FLOATS, ONE, "T gl*T T"),
     ("atomic_inc atomic_dec atom_inc atom_dec", WORDS, ONE, "T gl*T"),
     ("atomic_cmpxchg atom_cmpxchg", WORDS, ONE, "T gl*T T T"),
@@ -252,7 +316,9 @@ const INTRINSIC: &[Entry] = &[
 
 const FAMILIES: &[(Family, &[Entry])] = &[
     (Family::WorkItem, WORK_ITEM),
-    (Family::Subgroup, SUBGROUPS),
+    (Family::Collective, COLLECTIVE),
+    (Family::BitField, BIT_FIELD),
+    (Family::Dot, DOT),
     (Family::Integer, INTEGER),
     (Family::Math, MATH),
     (Family::Geometric, GEOMETRY),
@@ -368,18 +434,19 @@ fn image_access(name: &str) -> Option<Vec<Row>> {
         _ => return None,
     };
     let mut signatures = Vec::new();
-    for (kind, width) in
-        [(Image1d, 1), (Image1dBuffer, 1), (Image1dArray, 2), (Image2d, 2), (Image2dArray, 4), (Image3d, 4)]
-    {
+    let colours = [(Image1d, 1), (Image1dBuffer, 1), (Image1dArray, 2), (Image2d, 2), (Image2dArray, 4), (Image3d, 4)];
+    let depths = [(Image2dDepth, 2), (Image2dArrayDepth, 4)].into_iter().filter(|_| suffix == "f");
+    for (kind, width) in colours.into_iter().chain(depths) {
+        let texel = if kind == kind.without_depth() { "T" } else { "S" };
         let image = image_name(kind);
         let (whole, real) = (Shape::Value(Int, width), Shape::Value(Float, width));
         if verb == "write" {
-            signatures.push(format!("void {image}:w {whole} T"));
+            signatures.push(format!("void {image}:w {whole} {texel}"));
             continue;
         }
-        signatures.push(format!("T {image}:r {whole}"));
+        signatures.push(format!("{texel} {image}:r {whole}"));
         if kind != Image1dBuffer {
-            signatures.extend([whole, real].map(|coordinate| format!("T {image}:r sampler {coordinate}")));
+            signatures.extend([whole, real].map(|coordinate| format!("{texel} {image}:r sampler {coordinate}")));
         }
     }
     Some(

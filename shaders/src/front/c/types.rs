@@ -57,6 +57,8 @@ impl Type {
             "image1d_array_t" => image(ImageKind::Image1dArray),
             "image2d_t" => image(ImageKind::Image2d),
             "image2d_array_t" => image(ImageKind::Image2dArray),
+            "image2d_depth_t" => image(ImageKind::Image2dDepth),
+            "image2d_array_depth_t" => image(ImageKind::Image2dArrayDepth),
             "image3d_t" => image(ImageKind::Image3d),
             "__int128_t" => Type::Int128 { signed: true },
             "__uint128_t" => Type::Int128 { signed: false },

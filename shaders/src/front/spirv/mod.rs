@@ -28,6 +28,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 use spirv::{Decoration, Op};
 
+pub use self::capabilities::SPIRV_EXTENSIONS;
 use self::module::Module;
 pub use self::reader::is_spirv;
 use super::diagnostic::BuildLog;
@@ -53,7 +54,7 @@ pub fn compile_spirv(
     let translate = || {
         let words = reader::words(bytes)?;
         let module = Module::read(&words, specializations)?;
-        let kernels = signature::kernels(&module)?;
+        let kernels = signature::kernels(&module, &options, target)?;
         let symbols::Translated { module, imports, link_once } = symbols::translate(&module, &options)?;
         let places = imports.into_iter().map(|name| (name, Span::default())).collect();
         let unit = Unit::new(module, kernels, target, SourceMap::default(), places, BuildLog::new(options.warnings));

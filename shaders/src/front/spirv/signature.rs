@@ -9,34 +9,40 @@ use super::reader::Id;
 use super::types::{Kind, Type, scalar};
 use crate::abi::{ArgInfo, ArgKind, KernelInfo, Scalar};
 use crate::front::builtins::Shape;
+use crate::front::options::Options;
 use crate::ir::{Space, Ty};
+use crate::target::Target;
 
 /// The modes that wgcl cannot honour. Of the others, all but those on sizes and contraction are hints.
 const REFUSED: &[ExecutionMode] = &[
     ExecutionMode::Initializer,
     ExecutionMode::Finalizer,
-    ExecutionMode::SubgroupSize,
     ExecutionMode::SubgroupsPerWorkgroup,
     ExecutionMode::SubgroupsPerWorkgroupId,
 ];
 
-pub fn kernels(module: &Module) -> Result<Vec<KernelInfo>> {
+pub fn kernels(module: &Module, options: &Options, target: &Target) -> Result<Vec<KernelInfo>> {
     // LLVM's translator can keep the source's spellings, in strings such as `kernel_arg_type.saxpy.float,float*,`.
     let spellings = module.strings.values().filter_map(|text| text.strip_prefix("kernel_arg_type.")?.split_once('.'));
     let spellings: FxHashMap<&str, &str> = spellings.collect();
     let describe = |entry: &EntryPoint| {
         let spelled = spellings.get(&*entry.name).copied().unwrap_or_default();
-        kernel(module, entry, spelled).map_err(|error| format!("kernel '{}': {error}", entry.name))
+        let kernel = kernel(module, entry, spelled, target)
+            .map(|it| KernelInfo { uneven_groups: !options.uniform_groups, ..it });
+        kernel.map_err(|error| format!("kernel '{}': {error}", entry.name))
     };
     module.entry_points.iter().map(describe).collect()
 }
 
-fn kernel(module: &Module, entry: &EntryPoint, spellings: &str) -> Result<KernelInfo> {
+fn kernel(module: &Module, entry: &EntryPoint, spellings: &str, target: &Target) -> Result<KernelInfo> {
     let (function, mode) = (module.function(entry.function)?, |mode| module.mode(entry.function, mode));
     ensure!(matches!(module.ty(function.result)?.kind, Kind::Void), "it must return void");
     module.spend(function.params.len() + spellings.len())?;
     if let Some(refused) = REFUSED.iter().find(|&&refused| mode(refused).is_some()) {
         return Err(format!("wgcl lacks the execution mode {refused:?}"));
+    }
+    if let (Some(&[wanted]), size) = (mode(ExecutionMode::SubgroupSize), target.limits.subgroup_size) {
+        ensure!(wanted == size, "it needs subgroups of {wanted}, but this device's have {size} work-items");
     }
     let size = |id: Id| module.integer(id).map(|size| size.try_into().unwrap_or(u32::MAX));
     let required_local_size = match (mode(ExecutionMode::LocalSize), mode(ExecutionMode::LocalSizeId)) {
@@ -55,6 +61,7 @@ fn kernel(module: &Module, entry: &EntryPoint, spellings: &str) -> Result<Kernel
         name: entry.name.to_string(),
         args: function.params.iter().enumerate().map(describe).collect::<Result<_>>()?,
         required_local_size,
+        uneven_groups: false,
         attributes: String::new(),
         local_bytes: 0,
         single_item: false,

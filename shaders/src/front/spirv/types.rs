@@ -115,11 +115,13 @@ fn image(instruction: &Instruction) -> Result<Kind> {
     let &[_, _, dimensions, depth, arrayed, multisampled, _, _, ref access @ ..] = instruction.operands else {
         return Err("it has too few operands".into());
     };
-    ensure!(depth != 1 && multisampled == 0, "wgcl has no depth or multisampled images");
+    ensure!(multisampled == 0, "wgcl has no multisampled images");
     let kind = match (Dim::from_u32(dimensions), arrayed != 0) {
         (Some(Dim::Dim1D), false) => ImageKind::Image1d,
         (Some(Dim::Dim1D), true) => ImageKind::Image1dArray,
         (Some(Dim::DimBuffer), false) => ImageKind::Image1dBuffer,
+        (Some(Dim::Dim2D), false) if depth == 1 => ImageKind::Image2dDepth,
+        (Some(Dim::Dim2D), true) if depth == 1 => ImageKind::Image2dArrayDepth,
         (Some(Dim::Dim2D), false) => ImageKind::Image2d,
         (Some(Dim::Dim2D), true) => ImageKind::Image2dArray,
         (Some(Dim::Dim3D), false) => ImageKind::Image3d,

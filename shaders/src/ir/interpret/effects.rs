@@ -38,6 +38,10 @@ impl Machine<'_> {
                 let results = self.subgroup(frame, effect, op, active, lane);
                 frame.set_all(&effect.results, lane, &results)
             }),
+            Action::Collective(kind, scope) => active.iter().try_for_each(|&lane| {
+                let result = self.collective(frame, effect, (kind, scope), active, lane);
+                frame.set_all(&effect.results, lane, &[result])
+            }),
             Action::Call(ref name) => self.call_from(frame, effect, self.function(name)?, active),
             _ => active.iter().try_for_each(|&lane| {
                 let results = self.access(frame, effect, lane)?;
@@ -62,6 +66,30 @@ impl Machine<'_> {
         active.iter().try_for_each(|&lane| {
             frame.set_all(&call.results, lane, &retype(&returned[lane * count..][..count], &callee.results, &wanted))
         })
+    }
+
+    fn collective(
+        &self,
+        frame: &Frame,
+        effect: &Effect,
+        (kind, scope): (Collective, Scope),
+        active: &[usize],
+        lane: usize,
+    ) -> u64 {
+        let size = if scope == Scope::Subgroup { frame.group.subgroup_size() } else { frame.lanes };
+        let (first, ty) = (lane - lane % size, frame.function.ty(effect.args[0]));
+        let (op, peers) = match kind {
+            Collective::Reduce(op) => (op, first..first + size),
+            Collective::Inclusive(op) => (op, first..lane + 1),
+            Collective::Exclusive(op) => (op, first..lane),
+            Collective::Read => {
+                let source = first + frame.get(effect.args[1], lane) as usize;
+                let is_there = source < first + size && active.contains(&source);
+                return if is_there { frame.get(effect.args[0], source) } else { self.choices.garbage & ty.mask() };
+            }
+        };
+        let operands = active.iter().filter(|peer| peers.contains(peer)).map(|&peer| frame.get(effect.args[0], peer));
+        operands.reduce(|all, next| self.compute(op, ty, ty, [all, next, 0])).unwrap_or(identity(op, ty))
     }
 
     fn subgroup(&self, frame: &Frame, effect: &Effect, op: Subgroup, active: &[usize], lane: usize) -> Bits {

@@ -47,7 +47,7 @@ struct Deferral {
 /// Gives `None` where coarsening is impossible or gains nothing.
 pub(crate) fn run(entry: &Function, variant: &Variant) -> Option<Function> {
     let size = variant.local_size[0];
-    if !variant.plain_grid || !size.is_multiple_of(ITEMS) {
+    if !variant.plain_grid || variant.enqueued_size.is_some() || !size.is_multiple_of(ITEMS) {
         return None;
     }
     let deferral = Deferral::of(entry, variant)?;

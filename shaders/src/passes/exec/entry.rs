@@ -2,7 +2,7 @@
 
 use crate::abi::{ArgInfo, ArgKind, ArgVariant, KernelInfo, Placement, Variant};
 use crate::ir::*;
-use crate::target::Target;
+use crate::target::{Limits, Target};
 
 /// The size of the descriptor that [`crate::ImageLayout`] documents.
 const IMAGE_DESCRIPTOR_BYTES: u32 = 32;
@@ -14,7 +14,7 @@ pub(crate) fn run(body: &Function, kernel: &KernelInfo, variant: &Variant, targe
         &mut b,
         body,
         &args,
-        &mut WorkItems { variant, dispatch_size: target.limits.dispatch_size, units: kernel.autorun.unwrap_or([1; 3]) },
+        &mut WorkItems { variant, limits: target.limits, units: kernel.autorun.unwrap_or([1; 3]) },
     );
     b.finish()
 }
@@ -105,7 +105,7 @@ fn by_value(b: &mut Builder, index: u16, info: &ArgInfo, small_integers: bool) -
 
 struct WorkItems<'v> {
     variant: &'v Variant,
-    dispatch_size: u32,
+    limits: Limits,
     units: [u32; 3],
 }
 
@@ -122,7 +122,8 @@ impl WorkItems<'_> {
     /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
     fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, max_groups: u32) -> Value {
         // Coarsened work-items count from the start of a plain grid, so there the range is the grid's.
-        let within = b.input(id, if self.variant.plain_grid { max_groups * step } else { self.dispatch_size } - 1);
+        let within =
+            b.input(id, if self.variant.plain_grid { max_groups * step } else { self.limits.dispatch_size } - 1);
         let mut place = b.cast(Op::ZExt, Ty::I64, within);
         if !self.variant.one_dispatch {
             let first = self.long(b, |high| Param::FirstGroup { dimension, high }, max_groups);
@@ -135,18 +136,43 @@ impl WorkItems<'_> {
         place
     }
 
+    /// What differs in a part of a range of uneven work-groups. At the edge, the part is the range's last group.
+    fn answer_unevenly(&self, b: &mut Builder, query: Query, dimension: u8, at_edge: bool) -> Option<Value> {
+        Some(match query {
+            Query::GlobalSize => self.long(b, |high| Param::GlobalSize { dimension, high }, i32::MAX as u32),
+            Query::Groups => self.long(b, |high| Param::Groups { dimension, high }, i32::MAX as u32),
+            Query::GroupId if at_edge => {
+                let groups = self.answer(b, Query::Groups, dimension);
+                b.binary_with(Op::Sub, groups, 1)
+            }
+            Query::GlobalId if at_edge => {
+                let [end, size, local, offset] =
+                    [Query::GlobalSize, Query::LocalSize, Query::LocalId, Query::GlobalOffset]
+                        .map(|query| self.answer(b, query, dimension));
+                let first = b.binary(Op::Sub, end, size);
+                [local, offset].into_iter().fold(first, |id, term| b.binary(Op::Add, id, term))
+            }
+            _ => return None,
+        })
+    }
+
     fn answer(&self, b: &mut Builder, query: Query, dimension: u8) -> Value {
         let Variant { plain_grid, one_dispatch, local_size, .. } = *self.variant;
         let size = local_size[usize::from(dimension)];
-        let max_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.dispatch_size } else { u32::MAX });
+        let max_groups = (i32::MAX as u32 / size).min(if one_dispatch { self.limits.dispatch_size } else { u32::MAX });
         let items: u32 = local_size.iter().product();
+        let enqueued = self.variant.enqueued_size.map(|sizes| sizes[usize::from(dimension)]);
+        if let Some(answer) = enqueued.and_then(|enqueued| self.answer_unevenly(b, query, dimension, enqueued > size)) {
+            return answer;
+        }
         let word = match query {
+            Query::EnqueuedLocalSize => b.word(enqueued.unwrap_or(size)),
             Query::Dimensions => b.input(Input::Param(Param::Dimensions), 3),
             Query::LocalId => b.input(Input::LocalId(dimension), size - 1),
             Query::LocalSize => b.word(size),
             Query::ComputeId => b.input(Input::ComputeId(dimension), self.units[usize::from(dimension)] - 1),
             Query::SubgroupId => b.input(Input::SubgroupId, items - 1),
-            Query::Subgroups => b.input(Input::Subgroups, items),
+            Query::Subgroups => b.word(items.div_ceil(self.limits.subgroup_size)),
             Query::SubgroupLocalId => b.input(Input::SubgroupLocalId, 127),
             Query::SubgroupMaxSize => b.input(Input::SubgroupSize, 128),
             Query::GlobalOffset => return self.long(b, |high| Param::GlobalOffset { dimension, high }, 0),
@@ -179,7 +205,7 @@ impl Rewrite for WorkItems<'_> {
             Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId | Query::ComputeId => {
                 cx.b.int(Ty::I64, 0)
             }
-            Query::GlobalSize | Query::LocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
+            Query::GlobalSize | Query::LocalSize | Query::EnqueuedLocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
             _ => return one(self.answer(cx.b, query, 0)),
         };
         for candidate in 0..3 {
@@ -194,11 +220,7 @@ impl Rewrite for WorkItems<'_> {
 }
 
 pub(crate) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {
-    WorkItems { variant, dispatch_size: target.limits.dispatch_size, units: [1; 3] }.answer(
-        b,
-        Query::GlobalId,
-        dimension,
-    )
+    WorkItems { variant, limits: target.limits, units: [1; 3] }.answer(b, Query::GlobalId, dimension)
 }
 
 /// A number as three coordinates within a box.

@@ -3,6 +3,7 @@
 pub(crate) mod barriers;
 pub(crate) mod channels;
 pub(crate) mod coarsen;
+pub(crate) mod collectives;
 pub(crate) mod entry;
 pub(crate) mod features;
 pub(crate) mod subgroups;

@@ -1,9 +1,11 @@
-//! naga tells an invocation its subgroup only in a workgroup of one dimension, so this lays the workgroup out along x.
+//! Lays a workgroup out along x. naga tells an invocation its subgroup only in a workgroup of one dimension, and lavapipe
+//! starts a new subgroup with each row.
 
 use crate::ir::*;
 
 pub(crate) fn asks_for_subgroup(entry: &Function) -> bool {
     entry.has_op(|op| matches!(op, Op::Input(Input::SubgroupId | Input::SubgroupLocalId)))
+        || entry.has_action(|action| matches!(action, Action::Subgroup(op) if *op != Subgroup::Barrier))
 }
 
 /// Also changes `size` to that of the flat workgroup.

@@ -26,8 +26,7 @@ impl Writer {
 
     /// Appends a record, and gives whether it fitted.
     pub fn record(&self, b: &mut Builder, layout: &mut Layout, kind: RecordKind, words: &[Value]) -> Value {
-        let number = b.word(layout.report_format.kinds.len() as u32);
-        layout.report_format.kinds.push(kind);
+        let number = b.word(layout.report_format.add(kind));
         let (length, room) = (b.word(words.len() as u32 + 1), b.input(Input::ReportWords, u32::MAX));
         let position = self.update(b, RESERVED_WORDS, Atomic::Add, length);
         let start = b.binary_with(Op::Add, position, HEADER_WORDS.into());

@@ -232,6 +232,7 @@ impl Checker<'_> {
                 args,
                 required_local_size,
                 attributes,
+                uneven_groups: self.options.version >= 200 && !self.options.uniform_groups,
                 local_bytes: 0,
                 single_item: function.fpga.single_item,
                 autorun: function.fpga.autorun.then(|| function.fpga.units.unwrap_or([1; 3])),

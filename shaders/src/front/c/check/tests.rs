@@ -139,9 +139,9 @@ fn abs_of_a_float_gives_a_warning() {
 
 #[test]
 fn the_log_names_features_that_the_device_lacks() {
-    let text = "kernel void k(global long *p) { atom_add(p, sub_group_any(*p)); }";
+    let text = "kernel void k(global long *p) { atom_add(p, 1); }";
     let unit = unit(text, "").unwrap();
-    assert!(unit.log().contains("no 64-bit atomics") && unit.log().contains("no subgroups"));
+    assert!(unit.log().contains("no 64-bit atomics"));
 }
 
 #[test]

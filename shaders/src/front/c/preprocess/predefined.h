@@ -4,12 +4,13 @@
 #define __WGCL__ 1
 #define __STDC__ 1
 #define __STDC_VERSION__ 199901L
-#define __OPENCL_VERSION__ 300
+#define __OPENCL_VERSION__ 310
 #define CL_VERSION_1_0 100
 #define CL_VERSION_1_1 110
 #define CL_VERSION_1_2 120
 #define CL_VERSION_2_0 200
 #define CL_VERSION_3_0 300
+#define CL_VERSION_3_1 310
 #define __ENDIAN_LITTLE__ 1
 #define __IMAGE_SUPPORT__ 1
 #define __DATE__ "Jan  1 1970"

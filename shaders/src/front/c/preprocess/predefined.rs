@@ -23,7 +23,11 @@ pub(super) fn definition(name: &str, options: &Options, target: &Target) -> Opti
         "FP_FAST_FMAF" => target.features.fused_fma,
         "FP_FAST_FMA" => target.features.fused_fma64 && target.native_double(),
         _ if name.starts_with("cl_") => target.extensions().contains(&name),
-        _ if name.starts_with("__opencl_c_") => options.version == 300 && target.language_features().contains(&name),
+        // An extension's features are there in every version of the language.
+        _ if name.starts_with("__opencl_c_ext_") || name.starts_with("__opencl_c_integer_dot") => {
+            target.language_features().contains(&name)
+        }
+        _ if name.starts_with("__opencl_c_") => options.version >= 300 && target.language_features().contains(&name),
         _ => return FIXED.get(name).map(|&text| text.to_owned()),
     };
     is_set.then(|| " 1".to_owned())

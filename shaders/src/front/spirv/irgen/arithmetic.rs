@@ -124,8 +124,12 @@ impl<'m> Generator<'m> {
             }
             BitReverse => {
                 let args = self.arguments(instruction.rest(2), |_| false)?;
-                self.builtin("__wgcl_bit_reverse", args)
+                self.builtin("bit_reverse", args)
             }
+            BitFieldInsert => self.bit_field("bitfield_insert", instruction.rest(2)),
+            BitFieldSExtract => self.bit_field("bitfield_extract_signed", instruction.rest(2)),
+            BitFieldUExtract => self.bit_field("bitfield_extract_unsigned", instruction.rest(2)),
+            SDot | UDot | SUDot | SDotAccSat | UDotAccSat | SUDotAccSat => self.integer_dot(instruction, ty),
             _ => Err(UNSUPPORTED.into()),
         }
     }
@@ -154,6 +158,32 @@ impl<'m> Generator<'m> {
             integer_operation(&mut self.b, op, x, count)
         };
         Ok(lanes.into_iter().zip(counts).map(shift).collect())
+    }
+
+    fn bit_field(&mut self, name: &str, operands: &[u32]) -> Result<Values> {
+        let (values, place) = operands.split_last_chunk::<2>().ok_or("it has too few operands")?;
+        let mut args = self.arguments(values, |_| false)?;
+        for &id in place {
+            let bits = self.integer(id, Ty::I32, false)?;
+            args.push(self.argument(one(bits), false));
+        }
+        self.builtin(name, args)
+    }
+
+    fn integer_dot(&mut self, instruction: &Instruction, ty: &Type) -> Result<Values> {
+        let (code, (result, _)) = (instruction.op, ty.numbers()?);
+        ensure!(result.is_int(), "its result has the wrong type");
+        let (left, right) = self.both(instruction, Ty::is_int)?;
+        let signs = [!matches!(code, Code::UDot | Code::UDotAccSat), matches!(code, Code::SDot | Code::SDotAccSat)];
+        let [left, right] =
+            [left, right].map(|lanes| if lanes.len() == 1 { self.b.repack(&lanes, Ty::I8) } else { lanes });
+        let sum = self.builtin("dot", [self.argument(left, signs[0]), self.argument(right, signs[1])])?[0];
+        let sum = one(self.b.resize(sum, result, signs[0]));
+        if matches!(code, Code::SDot | Code::UDot | Code::SUDot) {
+            return Ok(sum);
+        }
+        let accumulator = self.typed(instruction.word(4)?, ty)?;
+        self.builtin("add_sat", [self.argument(sum, signs[0]), self.argument(accumulator, signs[0])])
     }
 
     fn float_operation(&mut self, instruction: &Instruction) -> Result<Values> {

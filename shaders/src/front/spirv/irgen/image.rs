@@ -37,8 +37,8 @@ impl Generator<'_> {
         let mut lanes = self.numbers(id, |ty| matches!(ty, Ty::I32 | Ty::F32))?;
         let width = match kind {
             ImageKind::Image1d | ImageKind::Image1dBuffer => 1,
-            ImageKind::Image1dArray | ImageKind::Image2d => 2,
-            ImageKind::Image2dArray | ImageKind::Image3d => 4,
+            ImageKind::Image1dArray | ImageKind::Image2d | ImageKind::Image2dDepth => 2,
+            ImageKind::Image2dArray | ImageKind::Image2dArrayDepth | ImageKind::Image3d => 4,
         };
         lanes.resize(width, self.b.constant(self.b.ty(lanes[0]), 0));
         Ok(self.argument(lanes, true))
@@ -53,7 +53,11 @@ impl Generator<'_> {
             }
             _ => {
                 args.push(self.coordinate(instruction.word(3)?, kind)?);
-                self.builtin(&format!("read_image{}", suffix(ty.numbers()?.0)), args)
+                let (element, width) = ty.numbers()?;
+                let mut texel = self.builtin(&format!("read_image{}", suffix(element)), args)?;
+                // A depth may be asked for as the first lane of a vector.
+                texel.resize(width.into(), self.b.constant(element, 0));
+                Ok(texel)
             }
         }
     }
@@ -74,8 +78,8 @@ impl Generator<'_> {
             (Code::ImageQueryFormat, _) => (&["channel_data_type"], FIRST_CHANNEL_TYPE),
             (_, ImageKind::Image1d | ImageKind::Image1dBuffer) => (&["width"], 0),
             (_, ImageKind::Image1dArray) => (&["width", "array_size"], 0),
-            (_, ImageKind::Image2d) => (&["width", "height"], 0),
-            (_, ImageKind::Image2dArray) => (&["width", "height", "array_size"], 0),
+            (_, ImageKind::Image2d | ImageKind::Image2dDepth) => (&["width", "height"], 0),
+            (_, ImageKind::Image2dArray | ImageKind::Image2dArrayDepth) => (&["width", "height", "array_size"], 0),
             (_, ImageKind::Image3d) => (&["width", "height", "depth"], 0),
         };
         let ask = |property| {

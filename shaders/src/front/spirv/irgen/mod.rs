@@ -9,6 +9,7 @@ mod constant;
 mod control;
 mod convert;
 mod extended;
+mod group;
 mod image;
 mod memory;
 mod sync;
@@ -238,7 +239,7 @@ impl<'m> Generator<'m> {
             }
             GroupAsyncCopy => self.async_copy(instruction),
             op if sync::is_atomic(op) => self.atomic(op, instruction.rest(2)),
-            op if sync::is_group_operation(op) => self.group(instruction, ty),
+            op if group::is_group_operation(op) => self.group(instruction, ty),
             op if convert::is_conversion(op) => self.convert(instruction, ty),
             _ => self.arithmetic(instruction, ty),
         }

@@ -1,20 +1,17 @@
-//! Barriers, atomics, and operations across a group.
+//! Barriers, atomics and asynchronous copies.
 
-use spirv::{GroupOperation, MemorySemantics, Op as Code, Scope};
+use spirv::{MemorySemantics, Op as Code, Scope};
 
-use super::{Generator, UNSUPPORTED};
+use super::Generator;
 use crate::front::builtins::{self, Order};
 use crate::front::spirv::Result;
 use crate::front::spirv::reader::{Id, Instruction};
-use crate::front::spirv::types::Type;
-use crate::ir::{Action, Atomic, Fences, Op, Space, Subgroup, Ty, Value, Values, one};
+use crate::ir::{Action, Atomic, Fences, Op, Space, Subgroup, Ty, Values, one};
 
 pub(super) fn is_atomic(op: Code) -> bool {
-    (Code::AtomicLoad as u32..=Code::AtomicXor as u32).contains(&(op as u32)) || op == Code::AtomicFlagTestAndSet
-}
-
-pub(super) fn is_group_operation(op: Code) -> bool {
-    (Code::GroupAll as u32..=Code::GroupSMax as u32).contains(&(op as u32))
+    (Code::AtomicLoad as u32..=Code::AtomicXor as u32).contains(&(op as u32))
+        || op == Code::AtomicFlagTestAndSet
+        || float_update(op).is_some()
 }
 
 fn fences(semantics: MemorySemantics) -> Fences {
@@ -37,7 +34,7 @@ impl Generator<'_> {
     }
 
     /// Whether an execution scope is the subgroup, rather than the work-group.
-    fn is_subgroup(&mut self, id: Id) -> Result<bool> {
+    pub(super) fn is_subgroup(&mut self, id: Id) -> Result<bool> {
         let value = self.integer(id, Ty::I32, false)?;
         match self.b.as_constant(value).and_then(|bits| Scope::from_u32(bits as u32)) {
             Some(Scope::Subgroup) => Ok(true),
@@ -69,6 +66,13 @@ impl Generator<'_> {
         let word = Ty::int(ty.bytes());
         let (zero, unit) = (self.b.int(word, 0), self.b.int(word, 1));
         let mut value = |id: Id| self.typed(id, place.ty).map(|lanes| lanes[0]);
+        let space = place.access.space;
+        if let (Some(op), &[operand], true) = (float_update(code), rest, ty.is_float()) {
+            let operand = value(operand)?;
+            let old =
+                order.around(&mut self.b, space, |b| builtins::update_float(b, op, space, place.address, operand));
+            return Ok(one(self.b.reinterpret(old, ty)));
+        }
         let (atomic, operands) = match (code, rest) {
             (Code::AtomicLoad, _) => (Atomic::Or, vec![zero]),
             (Code::AtomicFlagClear, _) => (Atomic::Exchange, vec![zero]),
@@ -83,7 +87,6 @@ impl Generator<'_> {
             (_, &[operand]) => (update(code)?, vec![value(operand)?]),
             _ => return Err("its operands are wrong".into()),
         };
-        let space = place.access.space;
         let old = order.around(&mut self.b, space, |b| builtins::update(b, atomic, space, place.address, &operands));
         Ok(one(match code {
             Code::AtomicFlagTestAndSet => self.b.binary(Op::Ne, old, zero),
@@ -96,46 +99,14 @@ impl Generator<'_> {
         let args = self.arguments(instruction.rest(3), |_| false)?;
         self.builtin("async_work_group_strided_copy", args)
     }
+}
 
-    pub(super) fn group(&mut self, instruction: &Instruction, ty: &Type) -> Result<Values> {
-        let group = if self.is_subgroup(instruction.word(2)?)? { "sub_group" } else { "work_group" };
-        let (operation, signed) = match instruction.op {
-            Code::GroupAll | Code::GroupAny => {
-                let holds = self.numbers(instruction.word(3)?, |ty| ty == Ty::Bool)?[0];
-                let vote = one(self.b.cast(Op::ZExt, Ty::I32, holds));
-                let name = format!("{group}_{}", if instruction.op == Code::GroupAll { "all" } else { "any" });
-                let outcome = self.builtin(&name, [self.argument(vote, true)])?[0];
-                return Ok(one(self.b.binary_with(Op::Ne, outcome, 0)));
-            }
-            Code::GroupBroadcast => {
-                let index_type = if group == "sub_group" { Ty::I32 } else { Ty::I64 };
-                let ids = self.numbers(instruction.word(4)?, Ty::is_int)?;
-                let ids: Values = ids.into_iter().map(|id| self.b.resize(id, index_type, false)).collect();
-                return self.each_lane(&format!("{group}_broadcast"), (instruction.word(3)?, ty, false), &ids);
-            }
-            Code::GroupIAdd | Code::GroupFAdd => ("add", false),
-            Code::GroupFMin | Code::GroupUMin | Code::GroupSMin => ("min", instruction.op == Code::GroupSMin),
-            _ => ("max", instruction.op == Code::GroupSMax),
-        };
-        let kind = match GroupOperation::from_u32(instruction.word(3)?) {
-            Some(GroupOperation::Reduce) => "reduce",
-            Some(GroupOperation::InclusiveScan) => "scan_inclusive",
-            Some(GroupOperation::ExclusiveScan) => "scan_exclusive",
-            _ => return Err(UNSUPPORTED.into()),
-        };
-        self.each_lane(&format!("{group}_{kind}_{operation}"), (instruction.word(4)?, ty, signed), &[])
-    }
-
-    /// Calls a function of scalars for each lane of an operand, which has its type and its sign.
-    fn each_lane(&mut self, name: &str, (id, ty, signed): (Id, &Type, bool), more: &[Value]) -> Result<Values> {
-        ty.numbers()?;
-        let lanes = self.typed(id, ty)?;
-        let call = |lane| {
-            let more = more.iter().map(|&value| self.argument(one(value), false));
-            let args: Vec<_> = std::iter::once(self.argument(one(lane), signed)).chain(more).collect();
-            Ok(self.builtin(name, args)?[0])
-        };
-        lanes.into_iter().map(call).collect()
+fn float_update(code: Code) -> Option<Op> {
+    match code {
+        Code::AtomicFAddEXT => Some(Op::FAdd),
+        Code::AtomicFMinEXT => Some(Op::FMin),
+        Code::AtomicFMaxEXT => Some(Op::FMax),
+        _ => None,
     }
 }
 
