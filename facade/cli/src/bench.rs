@@ -203,8 +203,8 @@ fn chart(results: &Results, names: &[String], pairs: &[(usize, usize)], series: 
             let bars = kernels.map(|row| (row.name.clone(), row.results[0].median()));
             return Chart::simple(format!("The kernels' times: {}", names[0]), Axis::Seconds, bars);
         }
-        [only] => format!("Speed, {only}: above 1 is faster"),
-        _ => "Speed: above 1 is faster".into(),
+        [only] => format!("Speed, {only}, on a logarithmic scale: above 1 is faster"),
+        _ => "Speed, on a logarithmic scale: above 1 is faster".into(),
     };
     let rows = results.workloads.iter();
     let rows = rows.map(|row| (row.name.clone(), pairs.iter().map(|&(ours, base)| row.ratio(ours, base)).collect()));

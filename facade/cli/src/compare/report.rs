@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use wgcl_capture::HostTimes;
 
-use super::findings::{Findings, Kernel, Output, Sample, Times, Verdict};
+use super::findings::{Findings, Kernel, Listing, Output, Sample, Times, Verdict};
 use crate::replay::difference::short;
 use crate::report::{Align, Axis, Block, Chart, Report, Table, Tone, counted, percent, ratio, time};
 
@@ -26,26 +26,30 @@ pub fn report(findings: &Findings) -> Report {
         let speeds = first().map(|kernel| (kernel.label.clone(), kernel.speed));
         let shares = first().map(|kernel| (kernel.label.clone(), Some(kernel.share)));
         blocks.push(Block::Chart(Chart::simple(
-            format!("Speed against {native}: above 1, wgcl is faster"),
+            format!("Speed against {native}, on a logarithmic scale: above 1, wgcl is faster"),
             Axis::Ratio,
             speeds,
         )));
         blocks.push(Block::Chart(Chart::simple("Share of the device's time".into(), Axis::Share, shares)));
-    }
-    if findings.processes > 0 {
-        blocks.extend(time_blocks(findings));
     }
     let details = details(findings, native);
     if !details.is_empty() {
         blocks.push(Block::Heading("Details".into()));
     }
     blocks.extend(details);
-    for listing in &findings.listings {
-        let kernels = findings.kernels.iter().filter(|kernel| kernel.program == listing.program);
-        let names: Vec<&str> = kernels.map(|kernel| kernel.label.as_str()).collect();
-        blocks.push(Block::Listing(format!("Source of {}", names.join(", ")), listing.text.clone()));
+    if findings.processes > 0 {
+        blocks.extend(time_blocks(findings));
+    }
+    if !findings.listings.is_empty() {
+        blocks
+            .push(Block::Appendix("Source".into(), findings.listings.iter().map(|it| listing(findings, it)).collect()));
     }
     Report { title: "wgcl compare".into(), facts, blocks, verdict: conclusion(findings, native) }
+}
+
+fn listing(findings: &Findings, listing: &Listing) -> (String, String) {
+    let kernels = findings.kernels.iter().filter(|kernel| kernel.program == listing.program);
+    (kernels.map(|kernel| kernel.label.as_str()).collect::<Vec<_>>().join(", "), listing.text.clone())
 }
 
 fn tone(verdict: Verdict) -> Tone {

@@ -28,9 +28,9 @@ pub enum Axis {
 }
 
 impl Axis {
-    /// A value's distance from the start of its bar. Huge ratios are cut short, so that the others can be read.
+    /// A value's distance from the start of its bar.
     fn length(self, value: f64) -> f64 {
-        if self == Axis::Ratio { value.log2().clamp(-5.0, 3.0) } else { value }
+        if self == Axis::Ratio { value.log2() } else { value }
     }
 
     fn label(self, value: f64) -> String {
@@ -56,7 +56,7 @@ impl Chart {
         let margin = if self.axis == Axis::Ratio { 0.5 } else { 0.0 };
         let (low, high) = (lengths().reduce(f64::min)?.min(-margin), lengths().fold(margin, f64::max).max(1e-12));
         // Figures stand to the left of bars that point left.
-        let left = if self.axis == Axis::Ratio { LEFT + 40.0 } else { LEFT };
+        let left = if self.axis == Axis::Ratio { LEFT + 48.0 } else { LEFT };
         let x = |length: f64| left + (length - low) / (high - low) * (RIGHT - left);
         let text = |x: f64, y: f64, anchor: &str, text: &str| {
             format!(r#"<text x="{x:.1}" y="{:.1}" text-anchor="{anchor}">{}</text>"#, y + 14.0, escape(text))

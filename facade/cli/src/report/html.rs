@@ -57,8 +57,11 @@ fn block(block: &Block) -> String {
             )
         }
         Block::Chart(chart) => chart.svg().map_or(String::new(), |svg| format!("<figure>{svg}</figure>")),
-        Block::Listing(title, text) => {
-            format!("<details><summary>{}</summary><pre>{}</pre></details>", escape(title), escape(text))
+        Block::Appendix(heading, texts) => {
+            let folded = |(title, text): &(String, String)| {
+                format!("\n<details><summary>{}</summary><pre>{}</pre></details>", escape(title), escape(text))
+            };
+            format!("<h2>{}</h2>{}", escape(heading), texts.iter().map(folded).collect::<String>())
         }
     }
 }

@@ -42,8 +42,8 @@ pub enum Block {
     Finding(Tone, String, String),
     /// Only on the page.
     Chart(Chart),
-    /// Only on the page, folded under its title.
-    Listing(String, String),
+    /// Only on the page: a heading, and texts that are folded under their titles.
+    Appendix(String, Vec<(String, String)>),
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -17,7 +17,7 @@ pub fn render(report: &Report) -> String {
         Block::Finding(_, title, text) => {
             Some(text.lines().fold(printable(title), |lines, line| lines + "\n    " + &printable(line)))
         }
-        Block::Chart(_) | Block::Listing(..) => None,
+        Block::Chart(_) | Block::Appendix(..) => None,
     }));
     parts.push(printable(&report.verdict.1));
     parts.join("\n\n") + "\n"

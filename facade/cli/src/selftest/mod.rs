@@ -151,7 +151,7 @@ impl Selftest {
         done.sort_by_key(|&(index, _)| index);
         let checks: Vec<Checked> = done.into_iter().map(|(_, checked)| checked).collect();
         Ok(Adapter {
-            label: format!("{} ({})", info.name, info.backend),
+            label: format!("{} on {}", info.name, info.backend),
             device: devices::to_json(device),
             workarounds: checks.iter().flat_map(|check| check.workarounds.clone()).collect(),
             seconds: start.elapsed().as_secs_f64(),

@@ -9,7 +9,9 @@ const CHART_FUNCTIONS: usize = 15;
 pub(super) fn report(findings: &Findings) -> Report {
     let mut facts = vec![("wgcl".into(), format!("{}, {}", findings.version, findings.system))];
     facts.extend(findings.variables.clone());
-    let blocks = findings.adapters.iter().flat_map(adapter_blocks).collect();
+    let mut blocks: Vec<Block> = findings.adapters.iter().flat_map(adapter_blocks).collect();
+    let limits = findings.adapters.iter().map(|adapter| (adapter.label.clone(), format!("{:#}", adapter.device)));
+    blocks.push(Block::Appendix("Limits and extensions".into(), limits.collect()));
 
     let sentence = |adapter: &Adapter| match (adapter.failed().count(), count(&adapter.checks, Status::Passed)) {
         (0, passed) => format!("{} passed {}.", adapter.label, counted(passed, "check")),
@@ -66,6 +68,5 @@ fn adapter_blocks(adapter: &Adapter) -> Vec<Block> {
     let bars = shares.into_iter().take(CHART_FUNCTIONS).map(|(name, share)| (name, Some(share)));
     let title = "The functions nearest to OpenCL's limits: their worst errors, as a share of the limit".into();
     blocks.push(Block::Chart(Chart::simple(title, Axis::Share, bars)));
-    blocks.push(Block::Listing("The device's limits and extensions".into(), format!("{:#}", adapter.device)));
     blocks
 }

@@ -79,9 +79,14 @@ fn a_kernel_that_cannot_be_compared_costs_only_its_row() {
     let line = format!("{COMPARE} --max-data 64 -- ./host troubles");
     let text = folder.run(&line, &[("WGCL_BUILD_OPTIONS", "-DON_WGCL")]).unwrap();
     let findings = folder.json_file("out.json");
-    for (name, why) in
-        [("crash", "crashed"), ("refused", "not here"), ("large", "--max-data 128"), ("send", "channels")]
-    {
+    for (name, why) in [
+        ("crash", "crashed"),
+        ("refused", "not here"),
+        ("large", "--max-data 128"),
+        ("send", "channels"),
+        ("counting", "program-scope variables"),
+        ("shared", "shared memory"),
+    ] {
         let row = kernel(&findings, name);
         assert!(row["verdict"] == "not_replayed" && row["problem"].as_str().unwrap().contains(why), "{row}");
     }

@@ -1,6 +1,7 @@
 // An OpenCL program for `wgcl compare`. Its argument names what it does.
 
-#define CL_TARGET_OPENCL_VERSION 120
+#define CL_TARGET_OPENCL_VERSION 200
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -126,6 +127,14 @@ static void troubles(void) {
                   "kernel void send(global int *x) { write_channel_intel(c, *x); }\n"
                   "kernel void receive(global int *x) { *x = read_channel_intel(c); }");
   launch(kernel_on(program, "send", numbers()), 1, 1);
+
+  program = from_source("global int total;\nkernel void counting(global int *x) { *x = ++total; }\n"
+                        "kernel void shared(global int *x) { *x = 1; }");
+  CHECK(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
+  launch(kernel_on(program, "counting", numbers()), 1, 1);
+  cl_kernel shared = clCreateKernel(program, "shared", NULL);
+  CHECK(clSetKernelArgSVMPointer(shared, 0, clSVMAlloc(context, CL_MEM_READ_WRITE, 4, 0)));
+  launch(shared, 1, 1);
 }
 
 int main(int argc, char **argv) {
