@@ -26,7 +26,7 @@ pub use abi::{
     KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError,
     Stepper, TYPICAL_VARIABLES_ADDRESS, Uneven, Variant,
 };
-pub use compare::{Difference, Experiment, Verdict};
+pub use compare::{Difference, Experiment, Race, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
 pub use front::{SPIRV_EXTENSIONS, Specializations, compile_spirv, is_spirv, specialization_sizes};
 pub use ir::Param;

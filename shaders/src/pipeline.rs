@@ -5,8 +5,8 @@
 mod manager;
 mod step;
 
-pub(crate) use manager::translate;
 use manager::{Compiler, Outcome};
+pub(crate) use manager::{Translation, translate};
 pub use step::{Observer, Step};
 
 use crate::ir::Stage::{self, *};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::abi::{KernelInfo, Shader, SpecializeError, Variant};
-use crate::compare::{Experiment, Verdict, compare};
+use crate::compare::{Experiment, Race, Verdict, compare, find_race};
 use crate::front::options::Options;
 use crate::front::{BuildError, Unit};
 use crate::ir;
@@ -70,6 +70,11 @@ impl Program {
     ) -> Result<Shader, SpecializeError> {
         let kernel = &self.kernels[kernel];
         with_deep_stack(|| Ok(pipeline::translate(&self.modules, kernel, variant, target, observer)?.shader))
+    }
+
+    /// The first race in a launch of `kernels()[kernel]`, as far as the interpreter follows it.
+    pub fn find_race(&self, kernel: usize, experiment: &Experiment, target: &Target) -> Option<Race> {
+        with_deep_stack(|| find_race(&self.modules, &self.kernels[kernel], experiment, target))
     }
 
     /// Interprets a launch of `kernels()[kernel]` before and after each pass.

@@ -3,6 +3,7 @@
 
 mod buffers;
 mod launch;
+mod race;
 mod source;
 
 use std::fmt;
@@ -12,10 +13,13 @@ use rustc_hash::FxHashSet;
 
 use self::buffers::{Addressing, Variables};
 use self::launch::{Entry, Interpreted, Run};
+pub use self::race::Race;
+pub(crate) use self::race::find_race;
+use self::source::Gathered;
 use crate::abi::{KernelInfo, Launch, SpecializeError, Variant};
 use crate::ir::interpret::{Choices, Executable, Trap};
 use crate::ir::{Function, Module, Stage, Symbol};
-use crate::pipeline::{self, Step};
+use crate::pipeline::{self, Step, Translation};
 use crate::target::Target;
 
 /// The operations, summed over work-items, that a kernel may take before any pass.
@@ -110,24 +114,7 @@ pub(crate) fn compare(
         other => other?,
     };
     let source = source::gather(&translation.linker, &kernel.name.as_str().into());
-    let functions = source.functions.iter().map(|function| (function.name.clone(), function)).collect();
-    let code = Executable { functions, constants: &source.constants, arrays: &translation.arrays };
-    let globals = &translation.linker.globals;
-    let extents =
-        globals.variables(modules).map(|(global, start)| start as usize..start as usize + global.item.bytes.len());
-    let run = Run {
-        kernel,
-        name: source.functions[0].name.clone(),
-        experiment,
-        target,
-        constants: &translation.shader.constants,
-        variables: (globals.variable_bytes > 0)
-            .then(|| Variables { index: kernel.args.len(), extents: extents.collect() }),
-        entry: None,
-        stage: Stage::Source,
-        fuel: MAX_OPERATIONS,
-    };
-    Ok(Comparison { code, run }.verdict(&versions))
+    Ok(Comparison::new(modules, kernel, experiment, target, &translation, &source).verdict(&versions))
 }
 
 struct Comparison<'a> {
@@ -136,6 +123,35 @@ struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
+    /// Starts with the kernel as the front end made it.
+    fn new(
+        modules: &[Arc<Module>],
+        kernel: &'a KernelInfo,
+        experiment: &'a Experiment,
+        target: &'a Target,
+        translation: &'a Translation,
+        source: &'a Gathered,
+    ) -> Self {
+        let functions = source.functions.iter().map(|function| (function.name.clone(), function)).collect();
+        let code = Executable { functions, constants: &source.constants, arrays: &translation.arrays };
+        let globals = &translation.linker.globals;
+        let extents =
+            globals.variables(modules).map(|(global, start)| start as usize..start as usize + global.item.bytes.len());
+        let run = Run {
+            kernel,
+            name: source.functions[0].name.clone(),
+            experiment,
+            target,
+            constants: &translation.shader.constants,
+            variables: (globals.variable_bytes > 0)
+                .then(|| Variables { index: kernel.args.len(), extents: extents.collect() }),
+            entry: None,
+            stage: Stage::Source,
+            fuel: MAX_OPERATIONS,
+        };
+        Comparison { code, run }
+    }
+
     fn verdict(mut self, versions: &'a [Version]) -> Verdict {
         let mut references = Vec::new();
         let has_windows = self.run.experiment.launch.args.iter().any(|arg| arg.memory().is_some_and(|it| !it.whole));

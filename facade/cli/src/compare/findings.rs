@@ -75,6 +75,8 @@ pub enum Verdict {
     Reordered,
     /// It differs from itself between runs.
     Varies,
+    /// Its work-items race on the output that differs, though the native driver always lets the same one win.
+    Races,
     /// The replay failed on wgcl.
     Failed,
     Differs,
@@ -103,6 +105,8 @@ pub struct Sample {
     pub native_runs: u32,
     /// Whether the kernel adds atomically.
     pub counts_atomically: bool,
+    /// What its work-items race on, if it differed and a race was found.
+    pub race: Option<String>,
     /// The outputs that are not simply the same.
     pub outputs: Vec<Output>,
 }
@@ -116,6 +120,8 @@ pub struct Output {
     pub place: Option<String>,
     /// Between wgcl and the native driver.
     pub difference: Option<Difference>,
+    /// Whether that is the native driver's strict build, because it came nearer.
+    pub against_strict_build: bool,
     /// Between two runs on the native driver.
     pub native_variation: Option<Difference>,
     /// Between two runs on wgcl.

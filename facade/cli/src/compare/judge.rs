@@ -5,6 +5,7 @@ use wgcl_capture::{Case, Memory};
 
 use super::findings::{Output, Verdict};
 use crate::replay::difference::{Difference, Tolerance};
+use crate::replay::race::Race;
 use crate::replay::server::{ChangeFile, Replay};
 
 /// How many times further than native runs are from one another wgcl's floats may be. A handful of runs on one device
@@ -49,6 +50,7 @@ pub fn outputs(case: &Case, ours: &Replay, native: &Replay, tolerance: Tolerance
                 native_variation,
                 wgcl_variation,
                 rounding_variation: None,
+                against_strict_build: false,
             });
         }
     }
@@ -65,13 +67,32 @@ pub fn excuse_rounding(case: &Case, outputs: &mut [Output], replays: [&Replay; 3
         let [ours, native, strict] = replays.map(|replay| after(case, memory, change(replay, argument)));
         let (ours, native, strict) = (ours?, native?, strict?);
         let Some(variation) = Difference::between(&strict, &native, layout, tolerance) else { continue };
-        let agrees = Difference::between(&ours, &strict, layout, tolerance).is_none_or(|rest| rest.wrong == 0);
-        if agrees || is_alike(difference, &variation) {
-            output.verdict = Verdict::Rounding;
+        match Difference::between(&ours, &strict, layout, tolerance).filter(|rest| rest.wrong > 0) {
+            None => output.verdict = Verdict::Rounding,
+            Some(_) if is_alike(difference, &variation) => output.verdict = Verdict::Rounding,
+            // The nearer build shows the real difference, without the noise around it.
+            Some(rest) if rest.wrong < difference.wrong => {
+                (output.place, output.against_strict_build) = (Some(rest.place(&output.name, memory)), true);
+                output.difference = Some(rest);
+            }
+            Some(_) => {}
         }
         output.rounding_variation = Some(variation);
     }
     Ok(())
+}
+
+/// A buffer that work-items race on has no right result. A race elsewhere may be harmless, so it excuses nothing.
+pub fn excuse_race(case: &Case, outputs: &mut [Output], race: &Race) {
+    for (argument, _) in case.memories().filter(|(_, memory)| Some(memory.buffer) == race.buffer) {
+        // Where native runs vary, it is already known how far the race can move the result.
+        let is_open = |it: &&mut Output| it.verdict == Verdict::Differs && it.native_variation.is_none();
+        outputs
+            .iter_mut()
+            .filter(is_open)
+            .filter(|it| it.argument == argument)
+            .for_each(|it| it.verdict = Verdict::Races);
+    }
 }
 
 fn is_alike(difference: &Difference, variation: &Difference) -> bool {

@@ -97,6 +97,8 @@ impl Compare {
         let (samples, max_bytes) = (self.samples.into(), u64::from(self.max_data) << 20);
         let settings = Settings { samples, max_bytes, kernels: self.kernels.clone() };
         let recording = record::record(command, &settings, scratch.path())?;
+        // The program's last line may be unfinished.
+        let _ = writeln!(out);
         let busiest = recording.profile.kernels.first().map(|kernel| kernel.device);
         let device = platform.devices().iter().find(|device| Some(device.index()) == busiest);
         let device = device.unwrap_or(&platform.devices()[0]);

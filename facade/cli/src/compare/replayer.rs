@@ -13,6 +13,7 @@ use super::judge;
 use crate::interrupt;
 use crate::replay::Repeats;
 use crate::replay::difference::Tolerance;
+use crate::replay::race::Race;
 use crate::replay::server::{Located, Manner, Replay, Request};
 use crate::worker::Worker;
 
@@ -163,7 +164,12 @@ impl Replayer {
         {
             judge::excuse_rounding(&launch.case, &mut outputs, [ours, &native, &strict], tolerance)?;
         }
-        let is_open = |output: &Output| matches!(output.verdict, Verdict::Rounding | Verdict::Reordered);
+        // A search that fails finds no race.
+        let race = differs(&outputs).then(|| self.ours.worker.ask(&Request::FindRace(launch.located.clone())));
+        let race: Option<Race> = race.and_then(Result::unwrap_or_default);
+        race.iter().for_each(|race| judge::excuse_race(&launch.case, &mut outputs, race));
+        let is_open =
+            |output: &Output| matches!(output.verdict, Verdict::Rounding | Verdict::Reordered | Verdict::Races);
         expect(&mut launch.case, &native, |index| !outputs.iter().any(|it| it.argument == index && is_open(it)));
         Ok(Sample {
             launch: launch.number,
@@ -173,6 +179,7 @@ impl Replayer {
             native_seconds,
             native_runs: native.runs,
             counts_atomically: launch.case.counts_atomically,
+            race: race.map(|race| race.name),
             outputs,
         })
     }

@@ -56,7 +56,7 @@ fn tone(verdict: Verdict) -> Tone {
     match verdict {
         Verdict::NotReplayed => Tone::Plain,
         Verdict::Same | Verdict::Close => Tone::Good,
-        Verdict::Rounding | Verdict::Reordered | Verdict::Varies => Tone::Doubtful,
+        Verdict::Rounding | Verdict::Reordered | Verdict::Varies | Verdict::Races => Tone::Doubtful,
         Verdict::Failed | Verdict::Differs => Tone::Bad,
     }
 }
@@ -71,6 +71,7 @@ fn verdict_cell(kernel: &Kernel) -> String {
         (Verdict::Rounding, _) => "rounding".into(),
         (Verdict::Reordered, _) => "reordered".into(),
         (Verdict::Varies, _) => "varies".into(),
+        (Verdict::Races, _) => "races".into(),
         (Verdict::Failed, _) => "FAILED".into(),
         (Verdict::Differs, _) => "DIFFERS".into(),
     }
@@ -181,6 +182,7 @@ fn details(findings: &Findings, native: &str) -> Vec<Block> {
             Verdict::Varies => {
                 format!("differs from itself on {native}: it has a race, or depends on the order of atomics")
             }
+            Verdict::Races => "has a race, and so no one right result".into(),
             Verdict::Failed => "failed on wgcl".into(),
             Verdict::Differs => format!("differs from {native}"),
         };
@@ -220,7 +222,8 @@ fn describe(sample: &Sample, native: &str) -> Vec<String> {
     for output in outputs.iter().take(FINDING_OUTPUTS) {
         if let (Some(place), Some(difference)) = (&output.place, &output.difference) {
             let (ours, theirs) = (&difference.first.value, &difference.first.reference);
-            lines.push(format!("{place} is {ours} on wgcl, and {theirs} on {native}."));
+            let build = if output.against_strict_build { " with nothing fused" } else { "" };
+            lines.push(format!("{place} is {ours} on wgcl, and {theirs} on {native}{build}."));
             lines.push(format!("    {}.", difference.extent()));
         } else {
             lines.push(format!("{} is the same in each driver's first run.", output.name));
@@ -228,7 +231,7 @@ fn describe(sample: &Sample, native: &str) -> Vec<String> {
         let variations = [
             (&output.native_variation, format!("Between runs on {native}")),
             (&output.wgcl_variation, "Between runs on wgcl".into()),
-            (&output.rounding_variation, format!("On {native} with nothing fused")),
+            (&output.rounding_variation, format!("Between {native}'s builds with and without fusing")),
         ];
         lines.extend(
             variations.iter().filter_map(|(found, what)| Some(format!("    {what}, {}.", found.as_ref()?.extent()))),
@@ -237,6 +240,9 @@ fn describe(sample: &Sample, native: &str) -> Vec<String> {
     if outputs.len() > FINDING_OUTPUTS {
         lines.push(format!("So do {}.", counted(outputs.len() - FINDING_OUTPUTS, "more argument")));
     }
+    lines.extend(sample.race.as_ref().map(|name| {
+        format!("Work-items race on {name}: one writes where another reads or writes, with no barrier between them.")
+    }));
     if sample.verdict() == Verdict::Differs && outputs.iter().all(|output| output.native_variation.is_none()) {
         let remark =
             if sample.counts_atomically { " But the kernel adds atomically, so order may matter." } else { "" };
@@ -270,6 +276,7 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
             (count(Verdict::Rounding), "differed only as rounding allows"),
             (count(Verdict::Differs), "differed"),
             (count(Verdict::Varies), "varied from run to run"),
+            (count(Verdict::Races), "had a race"),
             (count(Verdict::Failed), "failed on wgcl"),
             (left_out, "had no replay"),
         ];
@@ -281,7 +288,7 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
     let tone = match count(Verdict::Differs) + count(Verdict::Failed) {
         1.. => Tone::Bad,
         0 if left_out == all || findings.failure.is_some() => Tone::Bad,
-        0 if left_out + count(Verdict::Varies) > 0 => Tone::Doubtful,
+        0 if left_out + count(Verdict::Varies) + count(Verdict::Races) > 0 => Tone::Doubtful,
         0 => Tone::Good,
     };
     (tone, sentences.join(" "))

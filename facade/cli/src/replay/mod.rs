@@ -3,6 +3,7 @@
 pub mod difference;
 mod native;
 mod ours;
+pub mod race;
 pub mod server;
 
 use std::time::{Duration, Instant};

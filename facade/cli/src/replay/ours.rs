@@ -30,6 +30,10 @@ impl Ours {
         Ok(Self(Queue::new(&context, &context.devices()[0], QueueOptions::new().profiling(true))?))
     }
 
+    pub fn device(&self) -> &wgcl::Device {
+        self.0.device()
+    }
+
     /// Builds a case's program, with `more_options` after its own.
     pub fn build(&self, case: &Case, more_options: &str) -> Result<Program> {
         let source = |Unit { file, name, options, includes }: &Unit| {

@@ -13,7 +13,7 @@ use wgcl_opencl::{Object, Queue, native_devices};
 
 use super::difference::{Difference, Tolerance};
 use super::native::Native;
-use super::{Measurement, Ours, Repeats, contents, measure};
+use super::{Measurement, Ours, Repeats, contents, measure, race};
 use crate::worker;
 
 #[derive(clap::Args)]
@@ -36,6 +36,8 @@ pub enum Request {
     Build(Located),
     /// Gives a `Replay`.
     Run(Located, Manner),
+    /// Gives a `Race`, if wgcl's interpreter meets one.
+    FindRace(Located),
 }
 
 /// How to run a case.
@@ -83,7 +85,7 @@ impl Server {
     pub fn run(self) -> Result<ExitCode> {
         let mut side = None;
         worker::serve(|request| {
-            let (Request::Build(located) | Request::Run(located, _)) = &request else {
+            let (Request::Build(located) | Request::Run(located, _) | Request::FindRace(located)) = &request else {
                 return Ok(serde_json::to_value(self.native_device()?.as_ref().map(Platform::of_native))?);
             };
             // If the folder is gone, so are the files that the program included from it.
@@ -93,9 +95,11 @@ impl Server {
                 Some(side) => side,
                 None => side.insert(self.open()?),
             };
-            Ok(match request {
-                Request::Run(_, manner) => serde_json::to_value(side.run(&case, manner)?)?,
-                _ => side.build(&case)?.into(),
+            Ok(match (request, side) {
+                (Request::Run(_, manner), side) => serde_json::to_value(side.run(&case, manner)?)?,
+                (Request::Build(_), side) => side.build(&case)?.into(),
+                (Request::FindRace(_), Side::Ours(ours, _)) => serde_json::to_value(race::find(&case, ours.device())?)?,
+                _ => bail!("this process serves a native driver"),
             })
         })
     }

@@ -41,7 +41,7 @@ fn a_right_program_is_met_with_silence() {
     has(&findings["host_seconds"], "compiling launching waiting transferring other sampling");
     has(advance, "label program seconds verdict problem speed shown_launch case");
     has(&advance["native"], "launch_seconds build_seconds first_launch_seconds");
-    has(&advance["samples"][0], "global local wgcl_seconds native_seconds native_runs counts_atomically outputs");
+    has(&advance["samples"][0], "global local wgcl_seconds native_seconds native_runs counts_atomically race outputs");
 
     let page = folder.text("out.html");
     assert_contains(&page, &["<svg", "&lt;/pre&gt;&lt;script&gt;alert(1)", "./host &lt;i&gt;"]);
@@ -62,7 +62,7 @@ fn planted_differences_are_named_and_saved() {
     assert_eq!(kernel(&findings, "linked")["verdict"], "same");
     let output = &kernel(&findings, "mirror")["samples"][0]["outputs"][0];
     assert!(output["verdict"] == "differs" && output["difference"]["wrong"] == 1, "{output}");
-    has(output, "argument name place native_variation wgcl_variation rounding_variation");
+    has(output, "argument name place native_variation wgcl_variation rounding_variation against_strict_build");
     has(&output["difference"], "numbers unequal worst_ulp wrong_integers not_finite largest_difference first");
 
     // A case needs neither the program nor its variables.
@@ -91,6 +91,7 @@ fn a_kernel_that_cannot_be_compared_costs_only_its_row() {
         assert!(row["verdict"] == "not_replayed" && row["problem"].as_str().unwrap().contains(why), "{row}");
     }
     assert_eq!(kernel(&findings, "unsteady")["verdict"], "varies", "{text}");
+    assert_eq!(kernel(&findings, "racing")["verdict"], "races", "{text}");
     // Whether the drivers fuse its product depends on the CPU.
     assert!(["rounding", "same"].contains(&kernel(&findings, "residue")["verdict"].as_str().unwrap()), "{text}");
 }

@@ -109,13 +109,16 @@ static void kinds(void) {
 // Kernels whose outputs cannot simply be compared. ON_WGCL is defined there alone.
 static void troubles(void) {
   cl_program program = build(
+      "#ifdef ON_WGCL\n#define ON 100\n#else\n#define ON 0\n#endif\n"
       "kernel void crash(global int *x) {\n#ifndef ON_WGCL\n  x[1L << 60] = 1;\n#endif\n}\n"
       "kernel void unsteady(global int *x, volatile local int *left_over) { x[get_global_id(0)] = ++*left_over; }\n"
+      "kernel void racing(global int *x) { x[0] = get_local_id(0) + ON; }\n"
       "kernel void residue(global float *x) { float a = *x + 1.1f, b = a * a; *x = a * a - b; }\n");
   launch(kernel_on(program, "crash", numbers()), 1, 1);
   cl_kernel unsteady = kernel_on(program, "unsteady", numbers());
   CHECK(clSetKernelArg(unsteady, 1, 4, NULL));
   launch(unsteady, N, 1);
+  launch(kernel_on(program, "racing", numbers()), 2, 2);
   launch(kernel_on(program, "residue", numbers()), 1, 1);
 
   program = build("#ifndef ON_WGCL\n#error not here\n#endif\nkernel void refused(global int *x) { *x = 1; }\n"

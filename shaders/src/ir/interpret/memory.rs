@@ -122,6 +122,11 @@ pub(crate) struct Memory<'a> {
 impl<'a> Memory<'a> {
     pub const REPORT_WORDS: u32 = 4096;
 
+    /// What traps call a buffer.
+    pub fn buffer_name(number: usize) -> Symbol {
+        format!("buffer {number}").into()
+    }
+
     /// `constants` is the binding of that name.
     pub fn new(buffers: Buffers<'a>, constants: &[u8], robust: [bool; 2], choices: Choices) -> Memory<'a> {
         let contents = buffers.contents;
@@ -141,7 +146,7 @@ impl<'a> Memory<'a> {
             epochs: [0; 2],
         };
         for (number, bytes) in contents.iter().enumerate() {
-            memory.add_block(format!("buffer {number}").into(), Sharing::Launch, bytes.clone());
+            memory.add_block(Memory::buffer_name(number), Sharing::Launch, bytes.clone());
         }
         memory.add_block("the constants".into(), Sharing::ReadOnly, constants.to_vec());
         memory.add_block("the report".into(), Sharing::Launch, Vec::new());
