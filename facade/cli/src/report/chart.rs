@@ -73,7 +73,7 @@ impl Chart {
             y += if series + 1 == self.series.len() { LINE + 8.0 } else { LINE };
         }
         let top = y;
-        for (name, values) in rows.iter().copied() {
+        for (name, values) in &rows {
             let is_long = name.chars().count() > NAME_CHARACTERS;
             let name = if is_long { format!("{name:.*}…", NAME_CHARACTERS - 1) } else { name.clone() };
             parts.push(text(LEFT - 10.0, y + (values.len() - 1) as f64 * LINE / 2.0, "end", &name));
