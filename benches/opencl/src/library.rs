@@ -25,6 +25,8 @@ const LABELS: [(&str, &str); 4] = [
 pub(crate) type Handle = *mut c_void;
 /// A callback or its data, which is always null here.
 type Unused = *const c_void;
+type Point = [usize; 3];
+type Sizes = *const usize;
 
 macro_rules! functions {
     ($($name:ident($($parameter:ty),*) -> $result:ty;)*) => {
@@ -69,9 +71,9 @@ functions! {
     clCreateSampler(Handle, u32, u32, u32, *mut i32) -> Handle;
     clEnqueueWriteBuffer(Handle, Handle, u32, usize, usize, *const u8, u32, Unused, Unused) -> i32;
     clEnqueueReadBuffer(Handle, Handle, u32, usize, usize, *mut u8, u32, Unused, Unused) -> i32;
-    clEnqueueWriteImage(Handle, Handle, u32, &[usize; 3], &[usize; 3], usize, usize, *const u8, u32, Unused, Unused) -> i32;
-    clEnqueueReadImage(Handle, Handle, u32, &[usize; 3], &[usize; 3], usize, usize, *mut u8, u32, Unused, Unused) -> i32;
-    clEnqueueNDRangeKernel(Handle, Handle, u32, *const usize, *const usize, *const usize, u32, Unused, *mut Handle) -> i32;
+    clEnqueueWriteImage(Handle, Handle, u32, &Point, &Point, usize, usize, *const u8, u32, Unused, Unused) -> i32;
+    clEnqueueReadImage(Handle, Handle, u32, &Point, &Point, usize, usize, *mut u8, u32, Unused, Unused) -> i32;
+    clEnqueueNDRangeKernel(Handle, Handle, u32, Sizes, Sizes, Sizes, u32, Unused, *mut Handle) -> i32;
     clFinish(Handle) -> i32;
     clWaitForEvents(u32, *const Handle) -> i32;
     clGetEventProfilingInfo(Handle, u32, usize, *mut c_void, *mut usize) -> i32;

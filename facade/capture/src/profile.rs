@@ -74,7 +74,7 @@ pub struct KernelProfile {
     pub first_seconds: Option<f64>,
     /// The launches that were kept, in order.
     pub samples: Vec<Sample>,
-    /// Why a launch was not kept.
+    /// Why its largest launch was not kept.
     pub obstacle: Option<String>,
 }
 

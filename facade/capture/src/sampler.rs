@@ -81,11 +81,11 @@ impl Sampler {
         ) {
             Ok(draft) => {
                 self.drafts.push((index, draft));
-                self.note(index, "its launches were still waiting for an event when the program ended".into());
+                self.note(index, items, "it was still waiting for an event when the program ended");
             }
             Err(error) => {
                 let _ = fs::remove_dir_all(folder);
-                self.note(index, format!("{error:#}"));
+                self.note(index, items, &format!("{error:#}"));
             }
         }
         true
@@ -130,7 +130,7 @@ impl Sampler {
                     continue;
                 }
                 Ok(true) => self.keep(index, draft.sample),
-                Err(error) => self.note(index, format!("its data could not be saved: {error:#}")),
+                Err(error) => self.note(index, draft.sample.items, &format!("its data could not be saved: {error:#}")),
             }
             changed.push(index);
         }
@@ -146,10 +146,17 @@ impl Sampler {
             let _ = fs::remove_dir_all(folder);
         }
         self.bytes += sample.bytes;
+        kernel.obstacle.take_if(|_| sample.items >= kernel.most_items);
         kernel.samples.push(sample);
     }
 
-    fn note(&mut self, index: usize, obstacle: String) {
-        self.kernels.entry(index).or_default().obstacle = Some(obstacle);
+    /// Says why a launch is missing, unless one as large was kept.
+    fn note(&mut self, index: usize, items: u64, obstacle: &str) {
+        let kernel = self.kernels.entry(index).or_default();
+        match kernel.samples.iter().map(|sample| sample.items).max() {
+            None => kernel.obstacle = Some(obstacle.into()),
+            Some(kept) if kept < items => kernel.obstacle = Some(format!("a larger launch is missing: {obstacle}")),
+            Some(_) => {}
+        }
     }
 }

@@ -33,7 +33,8 @@ pub struct Bench {
     #[arg(long, hide = true, num_args = 1.., conflicts_with_all = ["against", "driver"])]
     spirv: Vec<PathBuf>,
     /// Run nothing, but put the JSON files of earlier runs, or of the browser's page, in one table
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["only", "against", "scale", "rounds", "driver"])]
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(conflicts_with_all = ["only", "against", "scale", "rounds", "driver"])]
     merge: Vec<PathBuf>,
     #[command(flatten)]
     files: Files,

@@ -87,11 +87,9 @@ pub fn excuse_race(case: &Case, outputs: &mut [Output], race: &Race) {
     for (argument, _) in case.memories().filter(|(_, memory)| Some(memory.buffer) == race.buffer) {
         // Where native runs vary, it is already known how far the race can move the result.
         let is_open = |it: &&mut Output| it.verdict == Verdict::Differs && it.native_variation.is_none();
-        outputs
-            .iter_mut()
-            .filter(is_open)
-            .filter(|it| it.argument == argument)
-            .for_each(|it| it.verdict = Verdict::Races);
+        if let Some(output) = outputs.iter_mut().filter(is_open).find(|output| output.argument == argument) {
+            output.verdict = Verdict::Races;
+        }
     }
 }
 

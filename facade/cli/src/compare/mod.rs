@@ -1,5 +1,6 @@
 //! `wgcl compare`
 
+mod details;
 mod findings;
 mod judge;
 mod record;

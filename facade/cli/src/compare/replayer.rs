@@ -93,7 +93,6 @@ impl Replayer {
 
     /// Fills in a kernel's row, and gives the case of the launch that it shows.
     pub fn replay(&mut self, profile: &KernelProfile, kernel: &mut Kernel) -> Option<Case> {
-        kernel.problem = profile.obstacle.clone().filter(|_| profile.samples.is_empty());
         let mut shown: Option<((Verdict, u64), Case)> = None;
         for sample in &profile.samples {
             let case = Case::load(&sample.folder).inspect_err(|error| kernel.problem = Some(format!("{error:#}")));
@@ -112,6 +111,7 @@ impl Replayer {
                 break;
             }
         }
+        kernel.problem = kernel.problem.take().or(profile.obstacle.clone());
         kernel.average();
         shown.map(|(_, case)| case)
     }
@@ -152,10 +152,11 @@ impl Replayer {
         // Before wgcl is blamed, the native driver gets its work-groups, and more chances to disagree with itself.
         let mut manner = Manner { repeats: Repeats::THOROUGH, ..self.usual };
         if differs(&outputs) {
-            native = self.on_native(launch, manner, kernel).or_else(|_| {
+            let again = self.on_native(launch, manner, kernel).or_else(|_| {
                 manner.free_local = launch.case.local_is_free;
                 self.on_native(launch, manner, kernel)
-            })?;
+            });
+            native = again.unwrap_or(native);
             outputs = judge::outputs(&launch.case, ours, &native, tolerance)?;
         }
         let manner = Manner { strict: true, repeats: Repeats::FEW, ..manner };

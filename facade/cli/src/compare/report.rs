@@ -1,17 +1,16 @@
 //! Words the findings of `wgcl compare`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use wgcl_capture::HostTimes;
 
-use super::findings::{Findings, Kernel, Listing, Output, Sample, Times, Verdict};
+use super::details::{details, tone};
+use super::findings::{Findings, Kernel, Listing, Times, Verdict};
 use crate::replay::difference::short;
 use crate::report::{Align, Axis, Block, Chart, Report, Table, Tone, counted, percent, ratio, time};
 
-/// The charts show so many kernels, and a finding so many outputs and lines of a driver's log.
+/// The charts show so many kernels.
 const CHART_KERNELS: usize = 20;
-const FINDING_OUTPUTS: usize = 4;
-const LOG_LINES: usize = 12;
 
 pub fn report(findings: &Findings) -> Report {
     let mut facts = vec![("Program".into(), findings.command.join(" "))];
@@ -25,11 +24,8 @@ pub fn report(findings: &Findings) -> Report {
         let first = || findings.kernels.iter().take(CHART_KERNELS);
         let speeds = first().map(|kernel| (kernel.label.clone(), kernel.speed));
         let shares = first().map(|kernel| (kernel.label.clone(), Some(kernel.share)));
-        blocks.push(Block::Chart(Chart::simple(
-            format!("Speed against {native}, on a logarithmic scale: above 1, wgcl is faster"),
-            Axis::Ratio,
-            speeds,
-        )));
+        let title = format!("Speed against {native}, on a logarithmic scale: above 1, wgcl is faster");
+        blocks.push(Block::Chart(Chart::simple(title, Axis::Ratio, speeds)));
         blocks.push(Block::Chart(Chart::simple("Share of the device's time".into(), Axis::Share, shares)));
     }
     let details = details(findings, native);
@@ -41,8 +37,8 @@ pub fn report(findings: &Findings) -> Report {
         blocks.extend(time_blocks(findings));
     }
     if !findings.listings.is_empty() {
-        blocks
-            .push(Block::Appendix("Source".into(), findings.listings.iter().map(|it| listing(findings, it)).collect()));
+        let listings = findings.listings.iter().map(|it| listing(findings, it));
+        blocks.push(Block::Appendix("Source".into(), listings.collect()));
     }
     Report { title: "wgcl compare".into(), facts, blocks, verdict: conclusion(findings, native) }
 }
@@ -50,15 +46,6 @@ pub fn report(findings: &Findings) -> Report {
 fn listing(findings: &Findings, listing: &Listing) -> (String, String) {
     let kernels = findings.kernels.iter().filter(|kernel| kernel.program == listing.program);
     (kernels.map(|kernel| kernel.label.as_str()).collect::<Vec<_>>().join(", "), listing.text.clone())
-}
-
-fn tone(verdict: Verdict) -> Tone {
-    match verdict {
-        Verdict::NotReplayed => Tone::Plain,
-        Verdict::Same | Verdict::Close => Tone::Good,
-        Verdict::Rounding | Verdict::Reordered | Verdict::Varies | Verdict::Races => Tone::Doubtful,
-        Verdict::Failed | Verdict::Differs => Tone::Bad,
-    }
 }
 
 fn verdict_cell(kernel: &Kernel) -> String {
@@ -115,9 +102,9 @@ fn forecast(findings: &Findings, native: &str) -> Option<String> {
     };
     (ours > 0.0).then(|| {
         format!(
-            "The times are for one launch, and a speed above 1 means that wgcl is faster. The replayed kernels ran for {} \
-             on wgcl, and at these speeds would run for {} on {native}: a speed of {}. With no cache they compile in {} \
-             on wgcl, and in {} there.",
+            "The times are for one launch, and a speed above 1 means that wgcl is faster. The replayed kernels ran \
+             for {} on wgcl, and at these speeds would run for {} on {native}: a speed of {}. With no cache they \
+             compile in {} on wgcl, and in {} there.",
             time(ours),
             time(theirs),
             ratio(theirs / ours),
@@ -142,9 +129,9 @@ fn time_blocks(findings: &Findings) -> [Block; 4] {
     parts.push(("The program's own work", (findings.seconds - in_calls).max(0.0)));
 
     let mut table = Table::new("Host", ["Time", "Share"]);
-    parts
-        .iter()
-        .for_each(|&(name, seconds)| table.push([name.into(), time(seconds), percent(seconds / findings.seconds)]));
+    for &(name, seconds) in &parts {
+        table.push([name.into(), time(seconds), percent(seconds / findings.seconds)]);
+    }
     let bars = parts.iter().map(|&(name, seconds)| (name.to_owned(), Some(seconds)));
     let mut text = format!(
         "The program ran for {}. The device spent {} on {}, and {} on {}.",
@@ -159,96 +146,6 @@ fn time_blocks(findings: &Findings) -> [Block; 4] {
     }
     let chart = Chart::simple("The host's time".into(), Axis::Seconds, bars);
     [Block::Heading("Where the time went".into()), Block::Paragraph(text), Block::Table(table), Block::Chart(chart)]
-}
-
-/// A finding for each kernel that did not simply agree, the worst first, and one for each reason to leave kernels out.
-fn details(findings: &Findings, native: &str) -> Vec<Block> {
-    let mut kernels: Vec<&Kernel> = findings.kernels.iter().collect();
-    kernels.sort_by_key(|kernel| std::cmp::Reverse(kernel.verdict));
-    let (mut blocks, mut left_out) = (Vec::new(), BTreeMap::<&str, Vec<&str>>::new());
-    for kernel in kernels {
-        let title = match kernel.verdict {
-            Verdict::NotReplayed => {
-                let reason = kernel.problem.as_deref().unwrap_or("no sample was taken");
-                left_out.entry(reason).or_default().push(&kernel.label);
-                continue;
-            }
-            Verdict::Same | Verdict::Close if kernel.problem.is_none() => continue,
-            Verdict::Same | Verdict::Close => "agrees, as far as it was replayed".into(),
-            Verdict::Rounding => {
-                format!("is sensitive to rounding: {native}'s result moves as far when it fuses nothing")
-            }
-            Verdict::Reordered => "writes the same values in another order, as its atomic counter allows".into(),
-            Verdict::Varies => {
-                format!("differs from itself on {native}: it has a race, or depends on the order of atomics")
-            }
-            Verdict::Races => "has a race, and so no one right result".into(),
-            Verdict::Failed => "failed on wgcl".into(),
-            Verdict::Differs => format!("differs from {native}"),
-        };
-        let sample = kernel
-            .samples
-            .iter()
-            .find(|sample| Some(sample.launch) == kernel.shown_launch && sample.verdict() == kernel.verdict);
-        let mut lines = sample.map_or(Vec::new(), |sample| describe(sample, native));
-        lines.extend(kernel.problem.as_deref().map(abridged));
-        lines.extend(kernel.case.as_ref().map(|case| format!("Its case is {}", case.display())));
-        blocks.push(Block::Finding(tone(kernel.verdict), format!("{} {title}", kernel.label), lines.join("\n")));
-    }
-    let left_out = left_out.into_iter();
-    blocks.extend(
-        left_out.map(|(why, names)| {
-            Block::Finding(Tone::Plain, format!("Not replayed: {}", names.join(", ")), abridged(why))
-        }),
-    );
-    let saved = findings.kernels.iter().filter_map(|kernel| kernel.case.as_ref());
-    if let Some(first) = saved.clone().next() {
-        let cases = counted(saved.count(), "case");
-        blocks.push(Block::Paragraph(format!("Saved {cases}. To replay one: wgcl run {}", first.display())));
-    }
-    blocks
-}
-
-fn abridged(log: &str) -> String {
-    let more = (log.lines().count() > LOG_LINES).then_some("...");
-    log.lines().take(LOG_LINES).chain(more).collect::<Vec<_>>().join("\n")
-}
-
-fn describe(sample: &Sample, native: &str) -> Vec<String> {
-    let sizes = |sizes: &[usize]| sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("x");
-    let (launch, global, local) = (sample.launch, sizes(&sample.global), sizes(&sample.local));
-    let mut lines = vec![format!("Launch {launch}, of {global} work-items in groups of {local}:")];
-    let outputs: Vec<&Output> = sample.outputs.iter().filter(|output| output.verdict == sample.verdict()).collect();
-    for output in outputs.iter().take(FINDING_OUTPUTS) {
-        if let (Some(place), Some(difference)) = (&output.place, &output.difference) {
-            let (ours, theirs) = (&difference.first.value, &difference.first.reference);
-            let build = if output.against_strict_build { " with nothing fused" } else { "" };
-            lines.push(format!("{place} is {ours} on wgcl, and {theirs} on {native}{build}."));
-            lines.push(format!("    {}.", difference.extent()));
-        } else {
-            lines.push(format!("{} is the same in each driver's first run.", output.name));
-        }
-        let variations = [
-            (&output.native_variation, format!("Between runs on {native}")),
-            (&output.wgcl_variation, "Between runs on wgcl".into()),
-            (&output.rounding_variation, format!("Between {native}'s builds with and without fusing")),
-        ];
-        lines.extend(
-            variations.iter().filter_map(|(found, what)| Some(format!("    {what}, {}.", found.as_ref()?.extent()))),
-        );
-    }
-    if outputs.len() > FINDING_OUTPUTS {
-        lines.push(format!("So do {}.", counted(outputs.len() - FINDING_OUTPUTS, "more argument")));
-    }
-    lines.extend(sample.race.as_ref().map(|name| {
-        format!("Work-items race on {name}: one writes where another reads or writes, with no barrier between them.")
-    }));
-    if sample.verdict() == Verdict::Differs && outputs.iter().all(|output| output.native_variation.is_none()) {
-        let remark =
-            if sample.counts_atomically { " But the kernel adds atomically, so order may matter." } else { "" };
-        lines.push(format!("{native} gave the same result in all of {} runs.{remark}", sample.native_runs));
-    }
-    lines
 }
 
 fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
@@ -268,6 +165,7 @@ fn conclusion(findings: &Findings, native: &str) -> (Tone, String) {
             .into(),
         _ if left_out == all => "No kernel could be replayed, so nothing was compared.".into(),
         _ if count(Verdict::Differs) > 0 => format!("Results differ from {native}'s in {}.", named(Verdict::Differs)),
+        _ if count(Verdict::Failed) > 0 => format!("The replay failed on wgcl in {}.", named(Verdict::Failed)),
         _ => format!("No real difference from {native} was found."),
     }];
     if left_out < all {

@@ -89,7 +89,8 @@ impl Chart {
         }
         parts.push(format!(r##"<path d="M{:.1} {top}V{y}" stroke="#888"/>"##, x(0.0)));
         Some(format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" role="img" aria-label="{}" font-family="system-ui, sans-serif" font-size="13" fill="currentColor">
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" role="img" aria-label="{}"
+font-family="system-ui, sans-serif" font-size="13" fill="currentColor">
 {}
 </svg>"#,
             escape(&self.title),

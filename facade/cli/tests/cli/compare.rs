@@ -92,6 +92,7 @@ fn a_kernel_that_cannot_be_compared_costs_only_its_row() {
     }
     assert_eq!(kernel(&findings, "unsteady")["verdict"], "varies", "{text}");
     assert_eq!(kernel(&findings, "racing")["verdict"], "races", "{text}");
+    assert_contains(&text, &["a larger launch is missing: its buffers have 32 MiB"]);
     // Whether the drivers fuse its product depends on the CPU.
     assert!(["rounding", "same"].contains(&kernel(&findings, "residue")["verdict"].as_str().unwrap()), "{text}");
 }

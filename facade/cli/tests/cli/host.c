@@ -120,6 +120,7 @@ static void troubles(void) {
   launch(unsteady, N, 1);
   launch(kernel_on(program, "racing", numbers()), 2, 2);
   launch(kernel_on(program, "residue", numbers()), 1, 1);
+  launch(kernel_on(program, "residue", clCreateBuffer(context, 0, 32 << 20, NULL, NULL)), 64, 1);
 
   program = build("#ifndef ON_WGCL\n#error not here\n#endif\nkernel void refused(global int *x) { *x = 1; }\n"
                   "kernel void large(global int *x) { *x = 1; }");
