@@ -11,6 +11,9 @@ use crate::report::{Align, Axis, Block, Chart, Report, Table, Tone, counted, per
 
 /// The charts show so many kernels.
 const CHART_KERNELS: usize = 20;
+const BRIEF_SECONDS: f64 = 20e-6;
+const BRIEF_NOTE: &str = "Much of that time is in launches of under 20 µs, where each driver's cost of timing one \
+    counts for much. Untimed, they run faster on both.";
 
 pub fn report(findings: &Findings) -> Report {
     let mut facts = vec![("Program".into(), findings.command.join(" "))];
@@ -21,6 +24,10 @@ pub fn report(findings: &Findings) -> Report {
     if !findings.kernels.is_empty() {
         blocks.extend([Block::Heading("Kernels".into()), Block::Table(kernel_table(findings, native))]);
         blocks.extend(forecast(findings, native).map(Block::Paragraph));
+        let is_brief = |kernel: &&Kernel| kernel.native.launch_seconds.is_some_and(|seconds| seconds < BRIEF_SECONDS);
+        if findings.kernels.iter().filter(is_brief).map(|kernel| kernel.share).sum::<f64>() > 0.25 {
+            blocks.push(Block::Paragraph(BRIEF_NOTE.into()));
+        }
         let first = || findings.kernels.iter().take(CHART_KERNELS);
         let speeds = first().map(|kernel| (kernel.label.clone(), kernel.speed));
         let shares = first().map(|kernel| (kernel.label.clone(), Some(kernel.share)));

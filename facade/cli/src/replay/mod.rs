@@ -25,7 +25,7 @@ pub trait Loaded {
     fn write(&self, argument: usize, bytes: &[u8]) -> Result<()>;
 }
 
-/// How often to run a launch: `least` times, and up to `most` while there is time.
+/// How often to run a launch: `least` times unless it is slow, and up to `most` times within `time`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Repeats {
     least: u32,
@@ -35,11 +35,9 @@ pub struct Repeats {
 
 impl Repeats {
     pub const FEW: Self = Self { least: 2, most: 2, time: Duration::ZERO };
-    pub const USUAL: Self = Self { least: 3, most: 10, time: Duration::from_millis(300) };
+    pub const USUAL: Self = Self { least: 3, most: 10, time: Duration::from_millis(200) };
     /// For making sure that a kernel agrees with itself.
     pub const THOROUGH: Self = Self { least: 5, most: 50, time: Duration::from_secs(1) };
-    /// A launch that takes longer is run only twice.
-    const SLOW: f64 = 2.0;
 }
 
 /// What a launch did, and how long it took.
@@ -74,34 +72,35 @@ pub fn measure(
     tolerance: Tolerance,
 ) -> Result<Measurement> {
     let before = |memory: &Memory| &contents[memory.buffer][memory.range()];
-    let read = |argument, memory: &Memory| {
-        let mut bytes = vec![0; memory.size];
-        loaded.read(argument, &mut bytes).map(|()| bytes)
-    };
     let run = || {
         let start = Instant::now();
         loaded.launch().map(|seconds| (seconds, start.elapsed().as_secs_f64()))
     };
 
     let (mut seconds, first_wait) = run()?;
+    // Fresh memory is slow to fill, so each output is read into the same.
+    let mut scratch = vec![0; case.outputs().map(|(_, memory, _)| memory.size).max().unwrap_or(0)];
     let mut changed = Vec::new();
     for (argument, memory, output) in case.outputs() {
-        let bytes = read(argument, memory)?;
+        let bytes = &mut scratch[..memory.size];
+        loaded.read(argument, bytes)?;
         if bytes != before(memory) {
-            changed.push((memory, output, Change { argument, bytes, own_difference: None }));
+            changed.push((memory, output, Change { argument, bytes: bytes.to_vec(), own_difference: None }));
         }
     }
 
     let (start, mut least_wait, mut runs) = (Instant::now(), first_wait, 1);
     while runs < 2
-        || (runs < repeats.least && seconds < Repeats::SLOW)
+        || (runs < repeats.least && start.elapsed() < 3 * repeats.time)
         || (runs < repeats.most && start.elapsed() < repeats.time)
     {
         changed.iter().try_for_each(|(memory, _, change)| loaded.write(change.argument, before(memory)))?;
         let (time, wait) = run()?;
         (seconds, least_wait, runs) = (seconds.min(time), least_wait.min(wait), runs + 1);
         for (memory, output, change) in &mut changed {
-            let found = Difference::between(&read(change.argument, memory)?, &change.bytes, output, tolerance);
+            let bytes = &mut scratch[..memory.size];
+            loaded.read(change.argument, bytes)?;
+            let found = Difference::between(bytes, &change.bytes, output, tolerance);
             change.own_difference = change.own_difference.take().into_iter().chain(found).max_by(Difference::order);
         }
     }
