@@ -170,7 +170,7 @@ fuzz-spirv: spirv-cases
 	mkdir -p shaders/fuzz/corpus/spirv
 	cp target/spirv/*.spv shaders/fuzz/corpus/spirv
 	cd shaders && RUSTC_BOOTSTRAP=1 cargo fuzz run -s none -a spirv -- \
-		-max_len=16384 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
+		-max_len=16384 -entropic_scale_per_exec_time=1 -timeout=20 -rss_limit_mb=4096 -max_total_time=600
 
 RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
 DIST ?= target/dist
