@@ -10,3 +10,13 @@ kernel void overrun(global int *words, global int *counts, global uchar *bytes) 
     atomic_inc(&counts[i]);
     bytes[4 * i] = i + 1;
 }
+
+// A constant index before the start must compile, since the access may never run.
+//! run before_start global 1
+//!   uint[2] 5 6 -> 6 6
+//!   int 0
+kernel void before_start(global uint *words, int back) {
+    if (back)
+        words[-1] += 1;
+    words[0] += 1;
+}

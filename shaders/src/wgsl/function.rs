@@ -185,8 +185,11 @@ impl<'a> Printer<'a> {
                 let is_past_end = |index| {
                     matches!(array.space, ArraySpace::Workgroup | ArraySpace::Function) && index >= array.cells()
                 };
-                if self.function.constant(effect.args[0]).is_some_and(|index| is_past_end(index as u32)) {
-                    args[0] = constant(Ty::I32, 0);
+                match self.function.constant(effect.args[0]).map(|index| index as u32) {
+                    Some(index) if is_past_end(index) => args[0] = constant(Ty::I32, 0),
+                    // naga refuses this one in a buffer too. The one before it is as far outside.
+                    Some(u32::MAX) => args[0] = constant(Ty::I32, (u32::MAX - 1).into()),
+                    _ => {}
                 }
                 return self.cell(access, &args, &effect.results, out);
             }
