@@ -55,7 +55,8 @@ impl Kernel {
                 }
             },
             ArgKind::Sampler => {
-                set(Value::Sampler(handle::<Sampler>(info, size, value)?.ok_or_else(missing)?.get()?.sampler))
+                let null = || error!(INVALID_SAMPLER, "the sampler of argument {index} (`{}`) is null", info.name);
+                set(Value::Sampler(handle::<Sampler>(info, size, value)?.ok_or_else(null)?.get()?.sampler))
             }
             ArgKind::Value { .. } | ArgKind::Struct { .. } => {
                 let max = MAX_PARAMETER_BYTES;
