@@ -39,6 +39,17 @@ impl<'f> Rotated<'f> {
         let rotated = Rotated { label, params: control.params(), ends, results, nexts };
         (is_bare && [*left, *repeated] == [label; 2] && repeats == 1).then_some(rotated)
     }
+
+    /// The counter of whose next value `value` is the low part. A test is done in 32 bits where ranges allow it.
+    fn truncated_counter(&self, function: &Function, value: Value) -> Option<usize> {
+        let Def::Op(Op::Add, [low, step, _]) = function.def(value) else { return None };
+        let (Def::Op(Op::Trunc, [counter, ..]), step) = (function.def(low), function.constant(step)?) else {
+            return None;
+        };
+        let position = self.params.iter().position(|&param| param == counter)?;
+        let Def::Op(Op::Add, [before, whole_step, _]) = function.def(*self.nexts.get(position)?) else { return None };
+        (before == counter && function.constant(whole_step)? & function.ty(value).mask() == step).then_some(position)
+    }
 }
 
 struct Unrotate<'f> {
@@ -53,6 +64,9 @@ impl Unrotate<'_> {
         match (self.flow.origin(value), cx.from.def(value)) {
             (Origin::Outside, _) => Some(cx.get(value)),
             _ if let Some(position) = of.nexts.iter().position(|&next| next == value) => Some(state[position]),
+            _ if let Some(position) = of.truncated_counter(cx.from, value) => {
+                Some(cx.b.cast(Op::Trunc, cx.from.ty(value), state[position]))
+            }
             (Origin::Let(owner), Def::Op(op, _)) if is_inside(owner) && depth < MAX_DEPTH => {
                 let operands = cx.from.operands(value).iter();
                 let args: Option<Values> =
@@ -71,7 +85,8 @@ impl Unrotate<'_> {
         let Def::Op(Op::Eq, [one, other, _]) = cx.from.def(of.ends) else { return None };
         let counts_up = |next: Value| {
             let Def::Op(Op::Add, [counter, step, _]) = cx.from.def(next) else { return false };
-            cx.from.constant(step) == Some(1) && of.params.iter().zip(of.nexts).any(|pair| pair == (&counter, &next))
+            let is_whole = of.params.iter().zip(of.nexts).any(|pair| pair == (&counter, &next));
+            cx.from.constant(step) == Some(1) && (is_whole || of.truncated_counter(cx.from, next).is_some())
         };
         let (counter, bound) = [(one, other), (other, one)].into_iter().find(|&(next, _)| counts_up(next))?;
         let fixed = Rotated { nexts: &[], ..*of };
