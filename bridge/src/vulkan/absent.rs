@@ -4,7 +4,7 @@ use wgpu::{Adapter, Buffer, Device, DeviceDescriptor, MapMode, Queue, WriteOnly}
 
 use crate::Hardware;
 
-pub(crate) fn open(_: &Adapter, _: &DeviceDescriptor) -> Option<(Device, Queue)> {
+pub(crate) fn open(_: &Adapter, _: &DeviceDescriptor, _: bool) -> Option<(Device, Queue)> {
     None
 }
 

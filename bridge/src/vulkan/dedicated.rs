@@ -1,7 +1,7 @@
 //! Large buffers with an allocation of their own.
 //!
-//! On NVIDIA's driver, scattered reads become 20 times slower or worse once they span 4 GiB of wgpu's own buffers. A
-//! dedicated allocation, which wgpu never asks for, has no such cliff.
+//! On NVIDIA's driver, scattered reads of wgpu's own buffers take twice as long as those of a dedicated allocation, which
+//! wgpu never asks for. They take 20 times as long or more once they span 4 GiB.
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
@@ -10,10 +10,23 @@ use crate::signals::STORAGE_USAGE;
 
 /// Drivers allow as few as 4,096 allocations, and each is slow to make.
 const MIN_BYTES: u64 = 32 << 20;
+/// The size of NVIDIA's large pages.
+const MIN_NVIDIA_BYTES: u64 = 2 << 20;
+
+/// Buffers of this size can fill the device with half of the allocations that its driver allows.
+fn min_bytes(properties: &vk::PhysicalDeviceProperties, memory: &vk::PhysicalDeviceMemoryProperties) -> u64 {
+    if properties.vendor_id != crate::NVIDIA {
+        return MIN_BYTES;
+    }
+    let local =
+        memory.memory_heaps_as_slice().iter().filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    let bytes: u64 = local.map(|heap| heap.size).sum();
+    (2 * bytes / u64::from(properties.limits.max_memory_allocation_count.max(1))).clamp(MIN_NVIDIA_BYTES, MIN_BYTES)
+}
 
 /// A storage buffer that holds whatever its memory held before, so the caller must clear it.
 pub(crate) fn create_dedicated_buffer(device: &wgpu::Device, size: u64) -> Option<wgpu::Buffer> {
-    if size < MIN_BYTES {
+    if size < MIN_NVIDIA_BYTES {
         return None;
     }
     // SAFETY: the device is not destroyed.
@@ -24,7 +37,8 @@ pub(crate) fn create_dedicated_buffer(device: &wgpu::Device, size: u64) -> Optio
         let instance = instance.raw_instance();
         (instance.get_physical_device_properties(physical), instance.get_physical_device_memory_properties(physical))
     };
-    if properties.api_version.min(instance.instance_api_version()) < vk::API_VERSION_1_1 {
+    let version = properties.api_version.min(instance.instance_api_version());
+    if version < vk::API_VERSION_1_1 || size < min_bytes(&properties, &memory) {
         return None;
     }
     let usage =

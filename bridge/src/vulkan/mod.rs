@@ -15,10 +15,17 @@ pub(crate) use self::semaphore::TimelineSemaphore;
 use crate::Hardware;
 use crate::adapter::NVIDIA;
 
+/// A wider dispatch would gain little, and the ends of dispatches are where a long launch can be cut.
+const MAX_GROUPS_X: u32 = 1 << 20;
+
 /// Opens a device as wgpu would, but with our choice of queue and with [`catch_compile_error`] in place.
+///
+/// wgpu has one limit for the three sides of a dispatch, the least. With `wide_dispatches` it is that of x, and the
+/// caller must keep the other two within the adapter's.
 pub(crate) fn open(
     adapter: &wgpu::Adapter,
     descriptor: &wgpu::DeviceDescriptor,
+    wide_dispatches: bool,
 ) -> Option<(wgpu::Device, wgpu::Queue)> {
     // SAFETY: the adapter is not destroyed.
     let vulkan = unsafe { adapter.as_hal::<Vulkan>() }?;
@@ -32,13 +39,20 @@ pub(crate) fn open(
     });
     let family = compute_only.filter(|_| adapter.get_info().vendor == NVIDIA).unwrap_or(0) as u32;
 
+    let mut descriptor = descriptor.clone();
+    if wide_dispatches {
+        let width = vulkan.physical_device_capabilities().properties().limits.max_compute_work_group_count[0];
+        let limit = &mut descriptor.required_limits.max_compute_workgroups_per_dimension;
+        *limit = width.min(MAX_GROUPS_X).max(*limit);
+    }
+    let descriptor = &descriptor;
     let wgpu::DeviceDescriptor { required_features: features, required_limits: limits, memory_hints, .. } = descriptor;
     let extensions = vulkan.required_device_extensions(*features);
     let mut enabled = vulkan.physical_device_features(&extensions, *features);
     let names: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&names);
-    // SAFETY: the device has the extensions and features that wgpu asks for, and the limits are the adapter's. The
+    // SAFETY: the device has the extensions and features that wgpu asks for, and the limits are the driver's. The
     // queue does all that we ask: compute, copy and time.
     unsafe {
         let device = instance.create_device(physical, &enabled.add_to_device_create(info), None).ok()?;
