@@ -96,6 +96,8 @@ pub struct Capabilities {
     pub max_invocations: u32,
     pub max_workgroup_size: [u32; 3],
     pub max_groups: u32,
+    /// The same along x. Only an open device may have more there: see [`Gpu::max_groups_x`].
+    pub max_groups_x: u32,
 }
 
 /// One GPU, or one software rasteriser, that has not been opened yet.
@@ -221,7 +223,7 @@ impl Adapter {
             required_limits: self.limits.clone(),
             ..Default::default()
         };
-        let mut opened = match vulkan::open(&self.raw, &descriptor) {
+        let mut opened = match vulkan::open(&self.raw, &descriptor, !self.settings.web_limits) {
             Some(opened) => Ok(opened),
             None => self.raw.request_device(&descriptor).await,
         };
@@ -281,6 +283,7 @@ impl Capabilities {
                 limits.max_compute_workgroup_size_z,
             ],
             max_groups: limits.max_compute_workgroups_per_dimension,
+            max_groups_x: limits.max_compute_workgroups_per_dimension,
         }
     }
 

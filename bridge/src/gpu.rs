@@ -109,6 +109,11 @@ impl Gpu {
         unsafe { self.compiler.trusted(source) }
     }
 
+    /// The most work-groups along x in one dispatch, which may be more than along the other axes.
+    pub fn max_groups_x(&self) -> u32 {
+        self.device.limits().max_compute_workgroups_per_dimension
+    }
+
     /// Whether a dispatch may run so long that it should be an [`Op::SplitDispatch`].
     pub fn should_split(&self, pipeline: &Pipeline, groups: [u32; 3]) -> bool {
         self.pacing.should_split(pipeline, groups)
@@ -325,7 +330,7 @@ impl Gpu {
         let (snapshot, tickets) = (&self.snapshot, engine.tickets());
         snapshot.issued.store(tickets.issued, Ordering::SeqCst);
         snapshot.recorded.store(tickets.recorded, Ordering::Release);
-        snapshot.flushed.store(tickets.flushed.max(tickets.submitted), Ordering::Release);
+        snapshot.flushed.store(engine.needs_no_flush(), Ordering::Release);
         snapshot.has_deferred.store(engine.has_deferred(), Ordering::Release);
         snapshot.retired.store(tickets.retired, Ordering::Release);
         snapshot.retired_serial.store(engine.retired_serial(), Ordering::Release);

@@ -7,6 +7,7 @@ mod batch;
 mod bind_groups;
 mod blit;
 mod dispatch;
+mod early_reads;
 mod encoder;
 mod error;
 mod prefetch;
@@ -27,6 +28,7 @@ use self::batch::Completion;
 pub(crate) use self::batch::Deferred;
 use self::blit::Blitter;
 use self::dispatch::Dispatcher;
+use self::early_reads::EarlyReads;
 use self::encoder::Encoder;
 use self::error::{RecordError, RecordResult};
 use self::recorder::Recorder;
@@ -58,6 +60,7 @@ pub(crate) struct Engine {
     stream: Stream,
     residency: Residency,
     pacing: Pacing,
+    early_reads: EarlyReads,
     /// Jobs that could not be recorded yet.
     pending: VecDeque<Box<Job>>,
     cursor: Cursor,
@@ -84,6 +87,7 @@ impl Engine {
             stream: Stream::new(signals, Encoder::new(Recorder::new(device, queue, semaphore), blitter), timeline),
             residency: Residency::new(),
             pacing,
+            early_reads: EarlyReads::default(),
             pending: VecDeque::new(),
             cursor: Cursor::default(),
             deferred: Vec::new(),
@@ -119,6 +123,7 @@ impl Engine {
     }
 
     pub fn flush(&mut self, ticket: u64) {
+        let ticket = if self.early_reads.asked_for(ticket) { self.stream.tickets.recorded } else { ticket };
         self.stream.tickets.flushed = self.stream.tickets.flushed.max(ticket);
         self.advance();
     }
@@ -195,6 +200,7 @@ impl Engine {
         }
         self.cursor = Cursor::default();
         self.stream.tickets.recorded += 1;
+        self.early_reads.recorded(job, self.stream.tickets.recorded);
         true
     }
 
@@ -202,6 +208,9 @@ impl Engine {
         if !self.cursor.begun {
             if let Some(dispatch) = job.ops.iter().find_map(Op::dispatch) {
                 dispatch.pipeline.validation.get().ok_or(RecordError::Stalled)?.map_err(Error::Pipeline)?;
+                if self.early_reads.splits_before_launch(&self.stream.tickets) {
+                    self.submit();
+                }
             }
             self.begin_step(job.ops.first())?;
             if let Some(observer) = job.observer.as_ref().filter(|_| job.timed) {
@@ -317,6 +326,12 @@ impl Engine {
 
     pub fn tickets(&self) -> Tickets {
         self.stream.tickets
+    }
+
+    /// The last job for which [`flush`](Self::flush) would do nothing.
+    pub fn needs_no_flush(&self) -> u64 {
+        let Tickets { flushed, submitted, .. } = self.stream.tickets;
+        flushed.max(self.early_reads.latest().map_or(submitted, |read| submitted.min(read - 1)))
     }
 
     pub fn retired_serial(&self) -> u64 {

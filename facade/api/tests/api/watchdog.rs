@@ -96,3 +96,19 @@ fn a_coarsened_kernel_is_sliced_too() {
     );
     assert!(batches > 8, "{batches}");
 }
+
+#[test]
+fn a_read_that_is_awaited_before_later_launches_ends_its_batch() {
+    let work = |context: &Context| {
+        let (queue, add_one, x) = (context.queue(), kernel(context, ADD_ONE), Buffer::<u32>::new(context, 1).unwrap());
+        add_one.set_args((&x,)).unwrap();
+        for step in 0..50 {
+            queue.launch(&add_one, 1).unwrap();
+            let reading = queue.read_async::<u32>(&x, &[]).unwrap();
+            queue.launch(&add_one, 1).unwrap();
+            assert_eq!(reading.wait().unwrap(), [2 * step + 1]);
+        }
+        queue.finish().unwrap();
+    };
+    assert!(count_batches("early", Duration::from_secs(3600), |options| options, work) >= 99);
+}
