@@ -87,3 +87,25 @@ kernel void huge_steps(global ulong *out, int bound) {
     out[0] = up;
     out[1] = down;
 }
+
+// NVIDIA assumes that the index of a private array does not wrap.
+//! run wrapping_index global 2
+//!   uint[8] -> 7 9 2 3 0 1 7 9
+//!   uint 0x80000000
+kernel void wrapping_index(global uint *out, uint top) {
+    uint id = get_global_id(0), own[4] = {0, 1, 2, 3}, index = (id ^ top) << 1;
+    own[index] = 7;
+    own[index + 1] = 9;
+    vstore4((uint4)(own[0], own[1], own[2], own[3]), id, out);
+}
+
+// The same for a short, whose step is huge sooner.
+//! run huge_short_step
+//!   long[1] -> -18
+//!   short[1] -1
+kernel void huge_short_step(global long *out, global const short *first) {
+    long sum = 0;
+    for (int round = 0; round < 18; round++)
+        _Pragma("nounroll") for (short n = *first; n < 1; n += 0x3452) sum += n;
+    *out = sum;
+}

@@ -14,3 +14,16 @@ kernel void last_group(global float *parts, global int *arrived, global float *t
     for (int group = 0; group < get_num_groups(0); group++) sum += parts[group];
     *total = sum;
 }
+
+// A fence waits for nobody, so work-items may meet different numbers of them.
+//! run uneven global 64 local 64
+//!   int[64] 0 -> 16*4 16*3 16*2 16*1
+//!   int[64] 0 -> 1
+kernel void uneven(global int *counts, global int *finished) {
+    size_t i = get_global_id(0);
+    for (int turn = i / 16; turn < 4; turn++) {
+        atomic_inc(&counts[i]);
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+    }
+    finished[i] = 1;
+}

@@ -13,10 +13,10 @@ use crate::ir::Stage::{self, *};
 use crate::ir::{Function, Identity, Ty, rewrite};
 use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
-use crate::passes::exec::{barriers, coarsen, collectives, entry, features, subgroups};
+use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
-use crate::passes::memory::{pointers, scratch, speculate_loads, store_merging, subword_loads};
-use crate::passes::opt::{idioms, narrow, runtime_unroll, sroa, store_forwarding, unroll, unrotate};
+use crate::passes::memory::{access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads};
+use crate::passes::opt::{idioms, narrow, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
 struct Pass {
@@ -83,6 +83,21 @@ const EXECUTION: &[Pass] = &[
             done(moved)
         },
     ),
+    pass(
+        "regroup",
+        [Linked, Linked],
+        |cx, f| {
+            let is_free =
+                cx.kernel.required_local_size.is_none() && !cx.kernel.is_stepped && cx.layout.scratch.is_none();
+            is_free && f.body.size() > cx.target.limits.regrouped_nodes as usize && regroup::ignores_groups(f)
+        },
+        |cx, f| {
+            let Some(variant) = cx.variant().regrouped() else { return Ok(None) };
+            (cx.workgroup_size, cx.layout.packs_stores) = (variant.local_size, cx.target.features.subgroups);
+            cx.layout.variant = variant;
+            done(regroup::run(f, cx.variant()))
+        },
+    ),
     pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant(), cx.target)))
         .then_optimize(),
     pass("unrotate", [Linked, Linked], |_, f| f.has_loop(), |_, f| Ok(unrotate::run(f))),
@@ -122,7 +137,7 @@ const EXECUTION: &[Pass] = &[
         [Linked, Linked],
         |cx, f| {
             let has_room = f.private_bytes() <= (cx.target.limits.private_bytes / coarsen::ITEMS).into();
-            has_room && !cx.kernel.is_stepped && !cx.variant().check
+            has_room && !cx.kernel.is_stepped && !cx.variant().check && !cx.variant().is_regrouped
         },
         |cx, f| {
             let coarsened = coarsen::run(f, cx.variant());
@@ -153,6 +168,13 @@ const LOWER: &[Pass] = &[
         [Linked, Linked],
         |cx, _| !cx.variant().check,
         |cx, f| Ok(store_merging::run(f, cx.variant())),
+    ),
+    pass("select-loads", [Linked, Linked], |cx, _| !cx.variant().check, |_, f| Ok(select_loads::run(f))),
+    pass(
+        "access-merging",
+        [Linked, Linked],
+        |cx, f| !cx.variant().check && f.uses(|ty| ty == Ty::Ptr),
+        |cx, f| Ok(access_merging::run(f, cx.variant())),
     ),
     pass(
         "pointers",

@@ -16,10 +16,12 @@ const LIMITS: Limits = Limits { storage_buffers: 64, ..Limits::WEB };
 const RICH: Features =
     Features { int64: true, float16: true, float64: true, atomics64: true, subgroups: true, ..Features::WEB };
 const NVIDIA: Features = Features {
+    storage16: true,
     fused_fma: true,
     fused_fma64: true,
     firm_fma: true,
     accurate_exp2: true,
+    exact_half_packing: true,
     min_skips_nan: true,
     lenient_barriers: true,
     drops_outside_stores: true,
@@ -48,14 +50,23 @@ impl Setup {
         setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
         setup("lavapipe", RICH, OLD_LAVAPIPE, 8),
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
-        setup("vulkan", RICH, Quirks::NONE, 64),
+        // Even short kernels are regrouped.
+        Setup {
+            target: Target {
+                features: Features { storage16: true, ..RICH },
+                limits: Limits { subgroup_size: 64, regrouped_nodes: 0, ..LIMITS },
+                quirks: Quirks::NONE,
+            },
+            ..setup("vulkan", RICH, Quirks::NONE, 64)
+        },
         Setup { check: true, ..setup("checked", RICH, Quirks::NONE, 16) },
         // A grid of three groups then takes several dispatches, and most private arrays lie in a buffer.
         Setup {
             target: Target {
                 features: RICH,
                 limits: Limits {
-                    dispatch_size: 2,
+                    dispatch_size: 1,
+                    dispatch_width: 2,
                     private_bytes: 8,
                     scratch_bytes: 1 << 24,
                     subgroup_size: 16,

@@ -197,7 +197,7 @@ impl Device {
         let mut open = self.0.latest.lock().clone().filter(is_alive);
         if open.is_none() {
             let gpu = self.0.adapter.open().await?;
-            let capabilities = self.0.adapter.capabilities();
+            let capabilities = &Capabilities { max_groups_x: gpu.max_groups_x(), ..self.capabilities().clone() };
             let options = &self.0.config.options;
             let findings = probe::run(&gpu, &self.target(), capabilities, options.cache.as_deref()).await?;
             let target =

@@ -195,6 +195,7 @@ impl Event {
 impl UserEvent {
     /// A new event that is not complete.
     pub fn new(context: &Context) -> Self {
+        context.0.addresses.may_reorder.store(true, std::sync::atomic::Ordering::Release);
         Self(Event::new(context, None, "user", Launched::new()))
     }
 

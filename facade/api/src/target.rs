@@ -13,6 +13,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
     Target {
         features: Features {
             int64: capabilities.int64,
+            storage16: capabilities.int16,
             float16: capabilities.float16 && !findings.unusable_half,
             float64: capabilities.float64 && !findings.unusable_double,
             atomics64: capabilities.int64_atomics,
@@ -21,10 +22,12 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             fused_fma64: findings.fused_fma64,
             firm_fma: nvidia_vulkan,
             accurate_exp2: nvidia_vulkan,
+            exact_half_packing: nvidia_vulkan,
             min_skips_nan: nvidia_vulkan,
             robust_buffers: capabilities.backend != "metal",
             drops_outside_stores: capabilities.drops_outside_stores,
-            memory_fences: capabilities.memory_fences,
+            // Old lavapipe takes a fence for a barrier, and abandons the subgroups that meet more of them than the first.
+            memory_fences: capabilities.memory_fences && !findings.caps_loops,
             lenient_barriers: nvidia_vulkan,
             // A software driver runs a subgroup as one vector, and stops the whole group at any barrier.
             lenient_subgroup_barriers: capabilities.subgroups && !is_software,
@@ -33,6 +36,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             immediate_bytes: capabilities.max_immediate_bytes,
             storage_buffers: capabilities.max_storage_bindings,
             dispatch_size: capabilities.max_groups,
+            dispatch_width: capabilities.max_groups_x,
             workgroup_bytes: capabilities.max_workgroup_bytes,
             private_bytes: match (is_software, nvidia_vulkan) {
                 // Its compile time grows with the square of an array's size.
@@ -41,6 +45,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
                 (_, true) => 8 << 10,
                 _ => Limits::WEB.private_bytes,
             },
+            regrouped_nodes: Limits::WEB.regrouped_nodes,
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
             subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },
         },

@@ -60,6 +60,8 @@ pub struct Memory {
     pub whole: bool,
     /// The address of its first byte: a multiple of 16, below 2^48. It matters only if [`crate::Shader::uses_addresses`].
     pub address: u64,
+    /// Neither the host nor any kernel has learnt an address in it, so no pointer in memory leads there.
+    pub unexposed: bool,
 }
 
 impl Memory {
@@ -67,10 +69,10 @@ impl Memory {
     /// unless there is only one. The address is left at 0.
     #[inline]
     pub fn within(first_slot: u16, total_bytes: u64, page_bytes: u64, bytes: Range<u64>) -> Memory {
-        let (size, address) = (bytes.end - bytes.start, 0);
+        let (size, address, unexposed) = (bytes.end - bytes.start, 0, false);
         if total_bytes <= page_bytes {
             let (offset, whole) = (bytes.start as u32, size == total_bytes);
-            return Memory { slot: first_slot, pages: 1, page_shift: 0, offset, size, whole, address };
+            return Memory { slot: first_slot, pages: 1, page_shift: 0, offset, size, whole, address, unexposed };
         }
         let shift = page_bytes.ilog2();
         let first = bytes.start.min(total_bytes - 1) >> shift;
@@ -83,6 +85,7 @@ impl Memory {
             size,
             whole: bytes == (first << shift..((last + 1) << shift).min(total_bytes)),
             address,
+            unexposed,
         }
     }
 
@@ -133,8 +136,12 @@ pub enum Arg<'a> {
 
 impl Arg<'_> {
     /// The memory that it lies in, if any.
+    #[inline]
     pub fn memory(&self) -> Option<Memory> {
-        { *self }.memory_mut().copied()
+        match *self {
+            Arg::Buffer(memory) | Arg::Pointer(memory, _) | Arg::Image(memory, _) | Arg::Gaps(memory) => Some(memory),
+            _ => None,
+        }
     }
 
     /// The same, to change.

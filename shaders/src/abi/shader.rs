@@ -1,6 +1,7 @@
 //! A specialised kernel, and how the host feeds it.
 
 use super::report::ReportFormat;
+use super::variant::REGROUPED_SIZE;
 use super::{Arg, Grid, Launch, Report, Stepper};
 use crate::ir::{Param, little_endian};
 
@@ -76,8 +77,10 @@ pub(crate) struct Scratch {
 pub(crate) struct Tiling {
     /// The work-groups along x that one workgroup runs.
     pub groups_per_workgroup: u32,
+    /// Workgroups have a size of their own along x.
+    pub is_regrouped: bool,
     /// The most workgroups along each side of a dispatch.
-    pub max_side: u32,
+    pub max_sides: [u32; 3],
     pub scratch: Option<Scratch>,
 }
 
@@ -96,6 +99,8 @@ pub struct Shader {
     pub wgsl: String,
     /// The name of its entry point.
     pub entry_point: String,
+    /// The invocations in one of its workgroups.
+    pub invocations: u32,
     /// Its bindings. Buffers that the kernel never touches have none.
     pub bindings: Vec<Binding>,
     /// The contents of [`Binding::Constants`].
@@ -123,8 +128,17 @@ pub struct Shader {
 impl Shader {
     /// Splits a grid into dispatches that the target allows.
     pub fn dispatches(&self, grid: &Grid) -> impl Iterator<Item = Dispatch> + use<> {
-        let groups = if self.stepper.is_some() { [1; 3] } else { grid.groups };
-        self.tiling.dispatches(groups)
+        self.tiling.dispatches(if self.stepper.is_some() { [1; 3] } else { self.workgroups(grid) })
+    }
+
+    /// The workgroups of all those dispatches together.
+    pub fn workgroups(&self, grid: &Grid) -> [u64; 3] {
+        self.tiling.workgroups(grid)
+    }
+
+    /// Whether it serves every launch with the same [`crate::Variant::regrouped`].
+    pub fn is_regrouped(&self) -> bool {
+        self.tiling.is_regrouped
     }
 
     /// How many of OpenCL's work-groups along x each workgroup runs: more than one if the kernel is coarsened.
@@ -156,21 +170,32 @@ impl Shader {
 }
 
 impl Tiling {
-    pub fn dispatches(self, groups: [u64; 3]) -> impl Iterator<Item = Dispatch> + use<> {
+    pub fn workgroups(self, &Grid { groups: [x, y, z], local_size, .. }: &Grid) -> [u64; 3] {
+        match (self.is_regrouped, self.groups_per_workgroup) {
+            (true, _) => [(x * u64::from(local_size[0])).div_ceil(REGROUPED_SIZE.into()), y, z],
+            (false, 1) => [x, y, z],
+            (false, factor) => [x.div_ceil(factor.into()), y, z],
+        }
+    }
+
+    pub fn dispatches(self, total: [u64; 3]) -> impl Iterator<Item = Dispatch> + use<> {
         let factor = u64::from(self.groups_per_workgroup);
-        let total = [groups[0].div_ceil(factor), groups[1], groups[2]];
-        let mut room = self.scratch.map_or(u64::MAX, |scratch| scratch.groups.into());
-        let steps = total.map(|count| {
-            let step = count.min(self.max_side.into()).min(room).max(1);
-            room /= step;
+        let mut room = self.scratch.map(|scratch| u64::from(scratch.groups));
+        let steps = [0, 1, 2].map(|d| {
+            let step = total[d].min(self.max_sides[d].into()).min(room.unwrap_or(u64::MAX)).max(1);
+            room = room.map(|room| room / step);
             step
         });
-        let starts = move |d: usize| (0..total[d].div_ceil(steps[d])).map(move |n| n * steps[d]);
-        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z]))).map(move |first| {
-            Dispatch {
-                workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(steps[d]) as u32),
-                first_group: [first[0] * factor, first[1], first[2]],
-            }
+        let next = move |first: &[u64; 3]| {
+            let axis = (0..3).find(|&d| total[d] - first[d] > steps[d])?;
+            let mut next = *first;
+            next[..axis].fill(0);
+            next[axis] += steps[axis];
+            Some(next)
+        };
+        std::iter::successors((!total.contains(&0)).then_some([0; 3]), next).map(move |first| Dispatch {
+            workgroups: std::array::from_fn(|d| (total[d] - first[d]).min(steps[d]) as u32),
+            first_group: [first[0] * factor, first[1], first[2]],
         })
     }
 }
@@ -208,7 +233,9 @@ impl Launch<'_> {
                 )
             }
             Param::GlobalSize { dimension, high } => {
-                self.uneven.map_or(0, |uneven| half(uneven.global_size[usize::from(dimension)], high))
+                let d = usize::from(dimension);
+                let even = || self.grid.groups[d] * u64::from(self.grid.local_size[d]);
+                half(self.uneven.map_or_else(even, |uneven| uneven.global_size[d]), high)
             }
             Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
             Param::DispatchSize { dimension } => dispatch.workgroups[usize::from(dimension)],

@@ -11,6 +11,9 @@ use crate::target::Target;
 /// Where a shader for [`Variant::typical`] takes the program's variables to lie.
 pub const TYPICAL_VARIABLES_ADDRESS: u64 = 1 << 47;
 
+/// The size of a regrouped kernel's workgroups.
+pub(crate) const REGROUPED_SIZE: u32 = 64;
+
 /// How a memory argument is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Placement {
@@ -64,6 +67,8 @@ impl ArgVariant {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub(crate) local_size: [u32; 3],
+    /// That size is the workgroup's, and the launch may have any other along x.
+    pub(crate) is_regrouped: bool,
     /// In a part of a range of uneven work-groups, the size of the largest.
     pub(crate) enqueued_size: Option<[u32; 3]>,
     pub(crate) args: SmallVec<[ArgVariant; 24]>,
@@ -76,6 +81,8 @@ pub struct Variant {
     pub(crate) small_integers: bool,
     pub(crate) check: bool,
     pub(crate) omits_indirect: bool,
+    /// A bit for each of the first arguments that is [`Memory::unexposed`].
+    pub(crate) unexposed: u64,
     /// The launch gives each buffer's address. Otherwise the high word is the argument's index plus one.
     pub(crate) has_addresses: bool,
 }
@@ -93,7 +100,7 @@ impl Variant {
             None if memory.whole => Placement::Whole(memory.slot),
             None => Placement::Window(memory.slot),
         };
-        let variant_of = |(index, arg): (usize, &Arg)| match *arg {
+        let variant_of = |index: usize, arg: &Arg| match *arg {
             Arg::Bytes(_) => ArgVariant::Bytes,
             Arg::Null => ArgVariant::Null,
             // The room is rounded up anyway, and programs that overrun a little work on native drivers.
@@ -118,19 +125,42 @@ impl Variant {
             }
             _ => true,
         };
+        let (mut variants, mut unexposed) = (SmallVec::new(), 0);
+        for (index, arg) in args.iter().enumerate() {
+            variants.push(variant_of(index, arg));
+            if index < 64 && arg.memory().is_some_and(|memory| memory.unexposed) {
+                unexposed |= 1 << index;
+            }
+        }
         let items =
             |d: usize| uneven.map_or(grid.groups[d].saturating_mul(grid.local_size[d].into()), |it| it.global_size[d]);
         Variant {
             local_size: grid.local_size,
+            is_regrouped: false,
             enqueued_size: uneven.map(|uneven| uneven.enqueued_size),
-            args: args.iter().enumerate().map(variant_of).collect(),
+            args: variants,
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
             small_integers: kernel.args.iter().zip(args).all(is_small),
             check,
             omits_indirect,
+            unexposed,
             has_addresses: true,
         }
+    }
+
+    /// What it has in common with the launches that differ only in the size or the number of their work-groups. A
+    /// [`crate::Shader::is_regrouped`] serves them all.
+    pub fn regrouped(&self) -> Option<Variant> {
+        let is_row = self.plain_grid && self.local_size[1..] == [1, 1] && self.enqueued_size.is_none();
+        let has_local = self.args.iter().any(|arg| matches!(arg, ArgVariant::Local(_)));
+        // Whoever runs a typical variant dispatches it by its local size.
+        (is_row && !has_local && !self.check && self.has_addresses).then(|| Variant {
+            local_size: [REGROUPED_SIZE, 1, 1],
+            is_regrouped: true,
+            one_dispatch: false,
+            ..self.clone()
+        })
     }
 
     /// Tells apart the parts of one range: a bit for each dimension in which it lies at the edge.
@@ -145,6 +175,10 @@ impl Variant {
             Some(Placement::Paged { slot, pages, .. }) => slot..slot + pages,
             Some(Placement::Alias(_)) | None => 0..0,
         }
+    }
+
+    pub(crate) fn is_unexposed(&self, index: u16) -> bool {
+        index < 64 && self.unexposed >> index & 1 == 1
     }
 
     pub(crate) fn is_paged(&self, index: u16) -> bool {
@@ -175,6 +209,7 @@ impl Variant {
         };
         Variant {
             local_size,
+            is_regrouped: false,
             enqueued_size: None,
             args: kernel.args.iter().enumerate().map(variant_of).collect(),
             plain_grid: true,
@@ -182,6 +217,7 @@ impl Variant {
             small_integers: false,
             check: false,
             omits_indirect: false,
+            unexposed: 0,
             has_addresses: false,
         }
     }

@@ -66,11 +66,11 @@ impl Run<'_> {
 
     fn positions(&self) -> Vec<Position<'_>> {
         let grid = &self.experiment.launch.grid;
-        let whole = Tiling { groups_per_workgroup: 1, max_side: u32::MAX, scratch: None };
+        let whole = Tiling { groups_per_workgroup: 1, is_regrouped: false, max_sides: [u32::MAX; 3], scratch: None };
         let Entry { workgroup_size: size, tiling } =
             self.entry.unwrap_or(Entry { workgroup_size: grid.local_size, tiling: whole });
         let mut positions = Vec::new();
-        for dispatch in tiling.dispatches(grid.groups) {
+        for dispatch in tiling.dispatches(tiling.workgroups(grid)) {
             let [x, y, z] = dispatch.workgroups;
             let ids = (0..x * y * z).map(|number| [number % x, number / x % y, number / x / y]);
             positions.extend(ids.map(|id| Position { run: self, dispatch, id, size }));

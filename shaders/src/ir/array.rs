@@ -20,7 +20,7 @@ pub(crate) enum ArraySpace {
 pub(crate) struct Array {
     pub name: Symbol,
     pub space: ArraySpace,
-    /// The type of a cell's lanes. `I8` and `I16` are held in a word each.
+    /// The type of a cell's lanes. Outside buffers, `I8` and `I16` are held in a word each.
     pub ty: Ty,
     pub lanes: u32,
     pub atomic: bool,
@@ -49,6 +49,11 @@ impl Array {
             coherent: false,
             waits_for_stores: false,
         }
+    }
+
+    /// Whether it is an array of `u16`.
+    pub fn holds_shorts(&self) -> bool {
+        self.ty == Ty::I16 && matches!(self.space, ArraySpace::Slot(_))
     }
 
     pub fn cell_bytes(&self) -> u32 {

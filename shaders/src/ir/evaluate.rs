@@ -72,6 +72,8 @@ pub(crate) fn evaluate(op: Op, ty: Ty, from: Ty, [a, b, c]: [u64; 3]) -> Option<
         SLe => (sa <= sb).into(),
         Trunc | ZExt | Bitcast | PtrToInt | IntToPtr => a,
         SExt => sa as u64,
+        PackHalf => return evaluate(FConvert, Ty::F16, from, [a, 0, 0]),
+        UnpackHalf => return evaluate(FConvert, ty, Ty::F16, [a & 0xffff, 0, 0]),
         SToF if ty == Ty::F32 => (sa as f32).to_bits().into(),
         UToF if ty == Ty::F32 => (a as f32).to_bits().into(),
         SToF => bits_of(ty, sa as f64),

@@ -57,7 +57,7 @@ pub enum Param {
         dimension: u8,
         high: bool,
     },
-    /// Only a range of uneven work-groups needs this.
+    /// Only a range of uneven work-groups and a regrouped kernel need this.
     GlobalSize {
         dimension: u8,
         high: bool,

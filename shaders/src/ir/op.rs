@@ -92,6 +92,9 @@ pub enum Op {
     SExt,
     /// Between an integer and a float of one width.
     Bitcast,
+    /// Between an `F32` and the bits of a half in an `I32`, rounding to nearest even and keeping denormals.
+    PackHalf,
+    UnpackHalf,
     /// Toward zero.
     FToS,
     FToU,
@@ -180,6 +183,7 @@ impl Op {
     pub fn is_cast(self) -> bool {
         use Op::*;
         matches!(self, Trunc | ZExt | SExt | Bitcast | FToS | FToU | SToF | UToF | FConvert | PtrToInt | IntToPtr)
+            || matches!(self, PackHalf | UnpackHalf)
     }
 
     /// Whether it is a comparison.

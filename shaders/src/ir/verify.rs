@@ -193,6 +193,8 @@ fn op_fits(op: Op, operands: &[Ty], ty: Ty) -> bool {
             let (float, int) = if ty.is_float() { (ty, from) } else { (from, ty) };
             float.is_float() && (int == Ty::int(float.bytes()) || (float, int) == (Ty::F16, Ty::I32))
         }
+        PackHalf => (from, ty) == (Ty::F32, Ty::I32),
+        UnpackHalf => (from, ty) == (Ty::I32, Ty::F32),
         FToS | FToU => from.is_float() && ty.is_int(),
         SToF | UToF => from.is_int() && ty.is_float(),
         FConvert => from.is_float() && ty.is_float(),

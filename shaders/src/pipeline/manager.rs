@@ -11,7 +11,7 @@ use crate::ir::{Action, Array, Function, Module, Param, Stage, Symbol, Ty, verif
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::memory::layout::Layout;
 use crate::passes::opt::dce;
-use crate::target::Target;
+use crate::target::{Limits, Target};
 use crate::wgsl;
 
 /// Each round of optimisation frees the variables that were reached through those of the round before.
@@ -95,7 +95,8 @@ pub(crate) fn translate<'a>(
 fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Variant, Target) {
     let local_size = if kernel.autorun.is_some() { [1; 3] } else { variant.local_size };
     let mut target = target.clone();
-    (target.limits.dispatch_size, target.features.subgroups) = (u32::MAX, false);
+    (target.limits.dispatch_size, target.limits.dispatch_width) = (u32::MAX, u32::MAX);
+    target.features.subgroups = false;
     (Variant { local_size, one_dispatch: true, ..variant.clone() }, target)
 }
 
@@ -105,8 +106,10 @@ impl<'a> Compiler<'a, '_, '_> {
     }
 
     fn tiling(&self) -> Tiling {
-        let (max_side, scratch) = (self.target.limits.dispatch_size, self.layout.scratch);
-        Tiling { groups_per_workgroup: self.groups_per_workgroup, max_side, scratch }
+        let Limits { dispatch_size, dispatch_width, .. } = self.target.limits;
+        let max_sides = [dispatch_width, dispatch_size, dispatch_size];
+        let (groups_per_workgroup, is_regrouped) = (self.groups_per_workgroup, self.variant().is_regrouped);
+        Tiling { groups_per_workgroup, is_regrouped, max_sides, scratch: self.layout.scratch }
     }
 
     fn run_all(&mut self, passes: &[Pass], mut function: Function) -> Result<Function, SpecializeError> {
@@ -197,6 +200,7 @@ impl<'a> Compiler<'a, '_, '_> {
             reaches_beyond_args: other_slots.any(is_bound),
             wgsl,
             entry_point,
+            invocations: workgroup_size.iter().product(),
             bindings,
             uses_addresses: params.iter().any(|param| matches!(param, Param::Address { .. })),
             params,

@@ -5,6 +5,8 @@
 pub struct Features {
     /// WGSL's `u64` and `i64`.
     pub int64: bool,
+    /// Buffers may be arrays of `u16`.
+    pub storage16: bool,
     /// WGSL's `f16`.
     pub float16: bool,
     /// WGSL's `f64`. It is used only together with `int64`, which its bit patterns need.
@@ -21,11 +23,13 @@ pub struct Features {
     pub firm_fma: bool,
     /// `exp2` is within 2 ulp everywhere, infinities and NaN included.
     pub accurate_exp2: bool,
+    /// `pack2x16float` rounds to nearest even, and it and `unpack2x16float` keep denormals, infinities and NaN.
+    pub exact_half_packing: bool,
     /// `min` and `max` give the other operand when one is NaN.
     pub min_skips_nan: bool,
     /// The back end itself keeps accesses within their binding: Vulkan, DX12 and browsers, but not Metal.
     pub robust_buffers: bool,
-    /// The back end drops a store outside its binding. Otherwise the store may land inside it.
+    /// The back end drops a store outside its binding, and a load there gives zero. Otherwise either may land inside.
     pub drops_outside_stores: bool,
     /// The host can put true fences into a shader, and buffers can be `@coherent`.
     pub memory_fences: bool,
@@ -39,6 +43,7 @@ impl Features {
     /// What every browser has.
     pub const WEB: Features = Features {
         int64: false,
+        storage16: false,
         float16: false,
         float64: false,
         atomics64: false,
@@ -47,6 +52,7 @@ impl Features {
         fused_fma64: false,
         firm_fma: false,
         accurate_exp2: false,
+        exact_half_packing: false,
         min_skips_nan: false,
         robust_buffers: true,
         drops_outside_stores: false,

@@ -9,6 +9,8 @@ pub struct Limits {
     pub storage_buffers: u32,
     /// The most workgroups in each dimension of one dispatch.
     pub dispatch_size: u32,
+    /// The same along x, for a grid that exceeds that anyway. Each dispatch leaves the GPU idle as it ends.
+    pub dispatch_width: u32,
     /// The memory that a workgroup may share.
     pub workgroup_bytes: u32,
     /// The private variables that one function may hold. The largest of any more move to a scratch buffer.
@@ -17,6 +19,8 @@ pub struct Limits {
     pub scratch_bytes: u32,
     /// The lanes of a subgroup, the hardware's or an emulated one: a power of two, up to 128.
     pub subgroup_size: u32,
+    /// A kernel of more nodes compiles so slowly that one shader should serve all its local sizes.
+    pub regrouped_nodes: u32,
 }
 
 impl Limits {
@@ -25,11 +29,13 @@ impl Limits {
         immediate_bytes: 0,
         storage_buffers: 8,
         dispatch_size: 65_535,
+        dispatch_width: 65_535,
         workgroup_bytes: 16_384,
         // WGSL promises 8,192 bytes for all of a function's variables, scalars included.
         private_bytes: 6144,
         scratch_bytes: 128 << 20,
         // The size that programs most often take for granted.
         subgroup_size: 32,
+        regrouped_nodes: 2000,
     };
 }

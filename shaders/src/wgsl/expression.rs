@@ -152,6 +152,8 @@ pub(super) fn operation(op: Op, ty: Ty, from: Ty, args: &[Expression]) -> Expres
         SToF => convert(&signed(0)),
         FToS => unsigned(&call(signed_type_name(ty), &all)),
         Trunc | ZExt | FToU | UToF | FConvert => convert(&args[0]),
+        PackHalf => Expression::atom(format!("pack2x16float(vec2({}, 0.0f))", args[0].text)),
+        UnpackHalf => Expression::atom(format!("unpack2x16float({}).x", args[0].text)),
         Bitcast if ty == Ty::F16 => Expression::atom(format!("f16(unpack2x16float({}).x)", args[0].text)),
         Bitcast if from == Ty::F16 => Expression::atom(format!("pack2x16float(vec2(f32({}), 0.0f))", args[0].text)),
         Bitcast => call(&format!("bitcast<{}>", type_name(ty)), &all),

@@ -228,6 +228,10 @@ impl<'a> Printer<'a> {
         let pointer = Expression::atom(format!("&{place}"));
         let atomic = |name: &str| call(name, &[&pointer].into_iter().chain(&operands).collect::<Vec<_>>());
         let read = match access.op {
+            CellOp::Store if array.holds_shorts() => {
+                return out.push(line(format!("{place} = u16({});", operands[0].text)));
+            }
+            CellOp::Load if array.holds_shorts() => call("u32", &[&Expression::atom(place)]),
             CellOp::Store if array.atomic => return out.push(line(atomic("atomicStore").text + ";")),
             CellOp::Store if array.lanes == 1 => return out.push(line(format!("{place} = {};", operands[0].text))),
             CellOp::Store => {

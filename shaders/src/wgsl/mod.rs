@@ -67,6 +67,7 @@ fn signed_type_name(ty: Ty) -> &'static str {
 fn array_type(array: &Array) -> String {
     let lane = if array.signed { signed_type_name(array.ty) } else { type_name(array.ty) };
     let cell = match (array.atomic, array.lanes) {
+        _ if array.holds_shorts() => "u16".into(),
         (true, _) => format!("atomic<{lane}>"),
         (false, 1) => lane.into(),
         (false, lanes) => format!("vec{lanes}<{lane}>"),
@@ -141,6 +142,9 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
         if lowered.functions.iter().any(|function| function.uses(|used| used == ty)) {
             items.push(vec![line(format!("enable {extension};"))]);
         }
+    }
+    if globals.array_names.keys().any(|&index| lowered.arrays[index as usize].holds_shorts()) {
+        items.push(vec![line("enable wgpu_int16;")]);
     }
     let mut bindings = Vec::new();
     let mut variables = globals.declare_arrays(&mut bindings, target)?;

@@ -13,7 +13,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wgcl_shaders::{NoIncludes, Source, Step, Target, Variant, compile, link, pass_names};
+use wgcl_shaders::{Arg, Grid, Launch, Memory, NoIncludes, Source, Step, Target, Variant, compile, link, pass_names};
 
 fn kernels() -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")).unwrap();
@@ -26,10 +26,13 @@ fn directives<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = &'a str>
 
 fn target(text: &str) -> Target {
     let mut target = Target::WEB;
-    let Target { features, quirks, .. } = &mut target;
+    let Target { features, quirks, limits } = &mut target;
     for word in directives(text, "target").flat_map(str::split_whitespace) {
         match word {
             "int64" => features.int64 = true,
+            "storage16" => features.storage16 = true,
+            "regroups_all" => limits.regrouped_nodes = 0,
+            "exact_half_packing" => features.exact_half_packing = true,
             "float64" => features.float64 = true,
             "subgroups" => features.subgroups = true,
             "drops_outside_stores" => features.drops_outside_stores = true,
@@ -53,7 +56,13 @@ fn check(path: &Path) {
     let unit = compile(Source { name, text: text.as_bytes(), options: "" }, &mut NoIncludes, &target).unwrap();
     let program = link(&[unit], "").unwrap();
     let (x, y) = directives(&text, "local").next().unwrap_or("64x1").split_once('x').unwrap();
-    let variant = Variant::typical(&program.kernels()[0], [x.parse().unwrap(), y.parse().unwrap(), 1], 1024);
+    let (kernel, local_size) = (&program.kernels()[0], [x.parse().unwrap(), y.parse().unwrap(), 1]);
+    let mut variant = Variant::typical(kernel, local_size, 1024);
+    if pass == "regroup" {
+        let grid = Grid { dimensions: 1, offset: [0; 3], groups: [1; 3], local_size };
+        let args = [Arg::Buffer(Memory::within(0, 16, 16, 0..16))];
+        variant = Variant::of(kernel, &Launch::new(grid, &args, false), &target);
+    }
 
     let (mut latest, mut change) = (String::new(), None);
     let mut observe = |step: &Step| {

@@ -195,6 +195,17 @@ impl Generator {
         self.observe(&choice);
     }
 
+    /// A condition picks one of two loads that lie a constant distance apart.
+    pub(super) fn choice_of_fields(&mut self) {
+        let Some(memory) = self.memory(false).filter(|memory| memory.align() >= 4) else { return };
+        let lane = Int { bytes: self.pick(&[4, 8]).min(memory.align()), signed: false };
+        let (ty, base, count) =
+            (format!("{} {} *", memory.space(), lane.name()), self.base(&memory), memory.bytes / lane.bytes);
+        let (fields, condition) = (self.declare(&ty, "fields", &format!("({ty}){base}")), self.condition(1));
+        let [first, second] = [self.rng.u64(..count), self.rng.u64(..count)];
+        self.observe(&format!("({condition} ? {fields}[{first}] : {fields}[{second}])"));
+    }
+
     /// Neighbouring loads under tests of bounds that some of them fail.
     pub(super) fn guarded_loads(&mut self) {
         let Some(memory) = self.memory(false) else { return };

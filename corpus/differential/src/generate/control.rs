@@ -128,6 +128,7 @@ impl Generator {
             true => format!("({name} {comparison} {bound}).y"),
             false => format!("{counter} {comparison} {bound}"),
         };
+        let test = if self.percent(15) { format!("{test} && hidden[0] + {} != 1", self.condition(1)) } else { test };
         // LLVM moves a loop's test to its end, and guards the first iteration.
         let is_rotated = !leaves && self.percent(25);
         let head = match is_rotated {

@@ -119,7 +119,7 @@ impl Generator {
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 14] = [
+        let topics: [Topic; 15] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -128,6 +128,7 @@ impl Generator {
             Generator::run_of_stores,
             Generator::loads_by_parity,
             Generator::guarded_loads,
+            Generator::choice_of_fields,
             Generator::copy,
             Generator::atomic,
             Generator::branch,

@@ -90,6 +90,15 @@ impl<'a> Bindings<'a> {
         page.or(self.scratch.as_ref()).expect("a shader binds only the slots of its launch")
     }
 
+    /// Marks the arguments that no pointer in memory can lead to, which shortens the code that follows such pointers.
+    pub fn mark_unexposed(&mut self) {
+        for &(arg, root, _) in &self.places {
+            if let Some(memory) = self.args[usize::from(arg)].memory_mut() {
+                memory.unexposed = !self.roots[usize::from(root)].0.may_be_exposed();
+            }
+        }
+    }
+
     /// Gives each argument its address, and notes those that the shader may store.
     pub fn assign_addresses(&mut self, shader: &Shader) {
         for &(arg, root, offset) in &self.places {

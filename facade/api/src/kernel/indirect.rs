@@ -15,6 +15,9 @@ const OWN_BINDINGS: usize = 3;
 /// Memory that the program has not asked for is added only up to this many slots, since each lengthens the code.
 const MAX_OPTIONAL_SLOTS: usize = 32;
 
+/// Each takes a few words of the parameter block.
+const MAX_ROOTS: usize = 512;
+
 /// What a program has said of a kernel's indirect memory.
 #[derive(Clone, Default)]
 pub(super) struct Indirect {
@@ -39,6 +42,13 @@ impl Indirect {
         roots.sort_by_key(Root::address);
         roots.dedup_by_key(|root| root.address());
 
+        ensure!(
+            roots.len() <= MAX_ROOTS,
+            OUT_OF_RESOURCES,
+            "the kernel may follow pointers into {} buffers, and {MAX_ROOTS} are the most; list those that it needs",
+            roots.len()
+        );
+
         let room = (device.opened().target.limits.storage_buffers as usize).saturating_sub(OWN_BINDINGS);
         for root in published.into_iter().chain(space.exposed()) {
             let is_new = |known: &[Arc<Root>], root: &Arc<Root>| known.iter().all(|other| !Arc::ptr_eq(other, root));
@@ -53,6 +63,7 @@ impl Indirect {
         roots.sort_by_key(Root::address);
         let gaps = if context.checks() { gaps(&roots) } else { Vec::new() };
         roots.into_iter().for_each(|root| bindings.push_root(root, Arg::Buffer));
+        bindings.mark_unexposed();
         if !gaps.is_empty() {
             let list = HostSpan::copy_of(bytemuck::cast_slice(&gaps))?;
             let (size, contents) = (list.size(), Contents { initial: Some(list), ..Contents::default() });

@@ -56,7 +56,7 @@ impl NdRange {
     /// The range itself, if `grid` has rounded it up to whole work-groups.
     pub(super) fn uneven(&self, grid: &Grid) -> Option<Uneven> {
         let (global_size, enqueued_size) = (self.global.sizes, grid.local_size);
-        let divides = (0..3).all(|d| global_size[d].is_multiple_of(enqueued_size[d].into()));
+        let divides = (0..3).all(|d| grid.groups[d].checked_mul(enqueued_size[d].into()) == Some(global_size[d]));
         (!divides).then_some(Uneven { global_size, enqueued_size })
     }
 

@@ -13,7 +13,7 @@ use super::{Prepared, Variants};
 pub(super) fn shader_for(variants: &Variants, launch: &Launch, whole: &Prepared) -> Option<Arc<Prepared>> {
     let should_split = |groups| variants.device.opened().gpu.should_split(&whole.pipeline, groups);
     // The whole grid is asked about first, since that costs an ordinary launch less.
-    if !should_split(launch.grid.groups.map(|groups| groups.try_into().unwrap_or(u32::MAX)))
+    if !should_split(whole.shader.workgroups(&launch.grid).map(|groups| groups.try_into().unwrap_or(u32::MAX)))
         || !should_split(whole.shader.dispatches(&launch.grid).next()?.workgroups)
     {
         return None;

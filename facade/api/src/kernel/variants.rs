@@ -97,16 +97,22 @@ impl Variants {
             *last_use = *launches;
             return Ok(found.clone());
         }
-        let specialized = self.specialize(&variant, launch.grid.local_size.iter().product(), entries)?;
+        let regrouped = variant.regrouped();
+        let specialized = match regrouped.as_ref().and_then(|regrouped| entries.get(regrouped)) {
+            Some((found, _)) => found.clone(),
+            None => self.specialize(&variant, entries)?,
+        };
         if entries.len() >= MAX_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
         }
-        entries.insert(variant, (specialized.clone(), *launches));
+        let is_regrouped = matches!(&specialized, Specialized::Ready(prepared) if prepared.shader.is_regrouped());
+        let keys = [variant].into_iter().chain(regrouped.filter(|_| is_regrouped));
+        entries.extend(keys.map(|key| (key, (specialized.clone(), *launches))));
         Ok(specialized)
     }
 
-    fn specialize(&self, variant: &Variant, invocations: u32, known: &Entries) -> Result<Specialized> {
+    fn specialize(&self, variant: &Variant, known: &Entries) -> Result<Specialized> {
         let (name, start) = (&self.kernel.name, now());
         let refusal = |cause: &dyn Display| error!(OUT_OF_RESOURCES, "kernel {name} cannot be launched: {cause}");
         let shader = match self.translate(variant) {
@@ -126,8 +132,7 @@ impl Variants {
             Specialized::Ready(other) if other.shader.wgsl == shader.wgsl => Some(other.pipeline.clone()),
             _ => None,
         });
-        let pipeline =
-            same_wgsl.map_or_else(|| self.pipeline(&shader, invocations), Ok).map_err(|error| refusal(&error))?;
+        let pipeline = same_wgsl.map_or_else(|| self.pipeline(&shader), Ok).map_err(|error| refusal(&error))?;
 
         let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
         let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));
@@ -157,7 +162,7 @@ impl Variants {
         shader
     }
 
-    fn pipeline(&self, shader: &Shader, invocations: u32) -> Result<Arc<Pipeline>, wgcl_bridge::Error> {
+    fn pipeline(&self, shader: &Shader) -> Result<Arc<Pipeline>, wgcl_bridge::Error> {
         let (gpu, config, name) = (&self.device.opened().gpu, self.device.config(), &self.kernel.name);
         let report_bytes = REPORT_HEADER_BYTES as u32 + if shader.prints { PRINTF_BYTES } else { FAULT_BYTES };
         let slot = |(binding, what): (u32, &Binding)| {
@@ -172,7 +177,7 @@ impl Variants {
             Slot { binding, kind }
         };
         let slots: Vec<Slot> = (0..).zip(&shader.bindings).map(slot).collect();
-        let parameter_bytes = 4 * shader.params.len() as u32;
+        let (parameter_bytes, invocations) = (4 * shader.params.len() as u32, shader.invocations);
         let fences = shader.has_fences.then_some(Fences { workgroup: LOCAL_FENCE, storage: GLOBAL_FENCE });
         let source =
             PipelineSource { label: name, wgsl: &shader.wgsl, fences, slots: &slots, parameter_bytes, invocations };

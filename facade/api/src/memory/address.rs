@@ -27,6 +27,8 @@ pub(crate) struct AddressSpace {
     state: Mutex<State>,
     /// Some root has been indirect or exposed.
     has_indirect: AtomicBool,
+    /// The context has had a user event, behind which a launch may wait while later commands expose its buffers.
+    pub may_reorder: AtomicBool,
 }
 
 #[derive(Default)]
@@ -94,8 +96,14 @@ impl Root {
     pub(super) fn publish(self: &Arc<Self>) -> u64 {
         let (address, space) = (self.address(), &self.context.0.addresses);
         space.state.lock().indirect.insert(address, Arc::downgrade(self));
+        self.is_exposed.store(true, Ordering::Release);
         space.has_indirect.store(true, Ordering::Release);
         address
+    }
+
+    /// Whether a launch that is enqueued now could find a pointer to it in memory.
+    pub fn may_be_exposed(&self) -> bool {
+        self.is_exposed.load(Ordering::Acquire) || self.context.0.addresses.may_reorder.load(Ordering::Acquire)
     }
 
     /// Notes that a launch may leave its address in a buffer.
@@ -105,6 +113,7 @@ impl Root {
         exposed.retain(|&other| other != address);
         exposed.push_front(address);
         exposed.truncate(MAX_EXPOSED);
+        self.is_exposed.store(true, Ordering::Release);
         space.has_indirect.store(true, Ordering::Release);
     }
 }

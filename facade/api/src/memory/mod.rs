@@ -11,6 +11,7 @@ mod sampler;
 mod shared;
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
@@ -96,6 +97,8 @@ pub(crate) struct Root {
     pub context: Context,
     pub pages: Pages,
     address: OnceLock<u64>,
+    /// The host or a kernel has learnt its address.
+    is_exposed: AtomicBool,
     /// Set if it holds allocations that are named by pointers.
     pub arena: Option<Arena>,
     /// The host memory in which all of its maps appear.
@@ -136,6 +139,7 @@ impl Memory {
     pub(crate) fn relocated(context: &Context, size: u64, contents: impl FnOnce(u64) -> Vec<u8>) -> Result<Self> {
         let root = Root::new(context, size, Contents::default(), None)?;
         root.pages.storages()[0].hold(&contents(root.address()))?;
+        root.is_exposed.store(true, Ordering::Release);
         Ok(Self::of(root, &(0..size)))
     }
 
@@ -214,6 +218,7 @@ impl Root {
             context: context.clone(),
             pages,
             address: OnceLock::new(),
+            is_exposed: AtomicBool::new(false),
             arena,
             shadow: contents.map_into.map(OnceLock::from).unwrap_or_default(),
             mappings: Mutex::default(),

@@ -138,3 +138,27 @@ fn threads_that_share_a_kernel_lose_no_launch() {
     });
     assert_eq!(buffers.iter().map(|buffer| context.queue().read(buffer).unwrap()[0]).sum::<u32>(), 800);
 }
+
+#[test]
+fn one_shader_serves_a_long_kernel_at_every_local_size() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("regrouped");
+    let _ = std::fs::remove_dir_all(&folder);
+    let context = context_with(|options| options.dump(&folder));
+    let steps = "x = x * 3 ^ x >> 7;".repeat(800);
+    let source = format!(
+        "kernel void k(global uint *out) {{
+            uint id = get_global_id(1) * get_global_size(0) + get_global_id(0), x = id; {steps} out[id] += x;
+        }}"
+    );
+    let (queue, kernel) = (context.queue(), kernel(&context, &source));
+    for (width, height, local) in [(1, 1, 1), (77, 1, 7), (384, 1, 128), (10, 3, 5)] {
+        let out = Buffer::<u32>::new(&context, 400).unwrap();
+        kernel.set_args((&out,)).unwrap();
+        queue.launch(&kernel, NdRange::new([width, height]).local([local, 1])).unwrap();
+        let mixed = |id| (0..800).fold(id as u32, |x, _| x.wrapping_mul(3) ^ (x >> 7));
+        let expected: Vec<u32> = (0..400).map(|id| if id < width * height { mixed(id) } else { 0 }).collect();
+        assert_eq!(queue.read(&out).unwrap(), expected);
+    }
+    let is_shader = |entry: &std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "wgsl");
+    assert_eq!(std::fs::read_dir(&folder).unwrap().flatten().filter(is_shader).count(), 1);
+}

@@ -76,6 +76,24 @@ fn a_stored_pointer_outlasts_its_launch_and_a_spill() {
 }
 
 #[test]
+fn a_waiting_launch_finds_a_pointer_that_a_later_command_stores() {
+    let context = context();
+    let source = "kernel void follow(global int *global *slot, global int *a) { a[1] = **slot; }
+        kernel void store(global int *global *slot, global int *a) { *slot = a; }";
+    let (slot, a) =
+        (SharedBuffer::<Pointer>::new(&context, 1).unwrap(), Buffer::from_slice(&context, &[7, 0]).unwrap());
+    let (program, gate) = (Program::build(&context, source).unwrap(), UserEvent::new(&context));
+    let [follow, store] = ["follow", "store"].map(|name| program.kernel(name).unwrap());
+    [&follow, &store].iter().for_each(|kernel| kernel.set_args((slot.pointer(0).unwrap(), &a)).unwrap());
+    let (waiting, other) = (context.queue(), context.queue());
+    waiting.enqueue(Command::launch(&follow, 1).after(std::slice::from_ref(gate.event()))).unwrap();
+    other.launch(&store, 1).unwrap();
+    other.finish().unwrap();
+    gate.complete().unwrap();
+    assert_eq!(waiting.read(&a).unwrap(), [7, 7]);
+}
+
+#[test]
 fn a_freed_or_foreign_pointer_reaches_nothing_and_is_reported() {
     let context = context_with(|options| options.check(true));
     let other = Context::new(context.devices()).unwrap();

@@ -167,6 +167,9 @@ impl Machine<'_> {
         };
         let writes = matches!(access.op, CellOp::Store | CellOp::Atomic(_));
         let Some(place) = self.memory.locate_cell(access.array, array, offset..offset + bytes, writes, lane)? else {
+            if !writes && self.memory.loads_zero_outside() {
+                return Ok(Bits::from_elem(0, 4));
+            }
             // A compare-exchange that the back end drops must still end its loop.
             return Ok(Bits::from_elem(self.choices.garbage | 1, 4));
         };

@@ -284,6 +284,10 @@ impl<'a> Memory<'a> {
         Ok(self.place(*block, start..start + size as usize, lane))
     }
 
+    pub(super) fn loads_zero_outside(&self) -> bool {
+        self.robust[1]
+    }
+
     /// Gives `None` for an access outside a binding that the back end makes harmless.
     pub(super) fn locate_cell(
         &mut self,

@@ -119,11 +119,15 @@ impl WorkItems<'_> {
         b.long_param([false, true].map(half))
     }
 
+    /// The most workgroups along any side of a dispatch.
+    fn max_workgroups(&self) -> u32 {
+        if self.variant.one_dispatch { self.limits.dispatch_size } else { self.limits.dispatch_width }
+    }
+
     /// Turns an id within the dispatch, of which each work-group takes `step`, into one within the grid.
     fn place(&self, b: &mut Builder, id: Input, dimension: u8, step: u32, max_groups: u32) -> Value {
         // Coarsened work-items count from the start of a plain grid, so there the range is the grid's.
-        let within =
-            b.input(id, if self.variant.plain_grid { max_groups * step } else { self.limits.dispatch_size } - 1);
+        let within = b.input(id, if self.variant.plain_grid { max_groups * step } else { self.max_workgroups() } - 1);
         let mut place = b.cast(Op::ZExt, Ty::I64, within);
         if !self.variant.one_dispatch {
             let first = self.long(b, |high| Param::FirstGroup { dimension, high }, max_groups);

@@ -6,4 +6,5 @@ pub(crate) mod coarsen;
 pub(crate) mod collectives;
 pub(crate) mod entry;
 pub(crate) mod features;
+pub(crate) mod regroup;
 pub(crate) mod subgroups;

@@ -132,13 +132,26 @@ impl Soft<'_, '_> {
         b.reinterpret(bits, self.carrier(to))
     }
 
-    /// WGSL leaves the rounding to `f16` open and may flush its denormals, so those conversions are always soft.
+    /// WGSL leaves the rounding to `f16` open and may flush its denormals, so those conversions are soft unless the
+    /// driver is known to do better.
     fn convert(&mut self, b: &mut Builder, value: Value, from: Ty, to: Ty) -> Value {
         match (from, to) {
             _ if from == to => value,
             (Ty::F16, Ty::F64) => {
                 let single = self.convert(b, value, from, Ty::F32);
                 self.convert(b, single, Ty::F32, to)
+            }
+            (Ty::F16, Ty::F32) if self.target.features.exact_half_packing => {
+                let bits = b.reinterpret(value, Ty::I16);
+                let word = b.cast(Op::ZExt, Ty::I32, bits);
+                b.cast(Op::UnpackHalf, to, word)
+            }
+            (Ty::F32, Ty::F16) if self.target.features.exact_half_packing => {
+                let word = b.cast(Op::PackHalf, Ty::I32, value);
+                // A driver might cancel it against the conversion back.
+                let word = b.unary(Op::Opaque, word);
+                let bits = b.cast(Op::Trunc, Ty::I16, word);
+                b.reinterpret(bits, self.carrier(to))
             }
             (Ty::F32, Ty::F64) | (Ty::F64, Ty::F32) if self.target.native_double() => b.cast(Op::FConvert, to, value),
             _ => self.on_bits(b, &format!("f{}_to_f{}", from.bits(), to.bits()), &[value], to),

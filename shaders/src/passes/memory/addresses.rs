@@ -1,6 +1,6 @@
 //! Pointers as 64-bit addresses, which mean the same to the host and to every launch.
 
-use super::layout::memory_access;
+use super::layout::{Candidates, Extent, memory_access};
 use super::pointers::{Lowering, Request, copy_plain, spelled_offset};
 use super::routing::{Place, Router};
 use crate::ir::*;
@@ -9,6 +9,13 @@ pub(super) struct Addresses<'p, 'l, 'a>(pub Lowering<'p, 'l, 'a>);
 
 fn lowered(ty: Ty) -> Ty {
     if ty == Ty::Ptr { Ty::I64 } else { ty }
+}
+
+/// Leaves out each part of a binding that is there as a whole too.
+fn leave_out_windows(candidates: &mut Candidates) {
+    let all = candidates.clone();
+    let is_whole = |array: u32| all.iter().any(|it| matches!(it.extent, Extent::Whole(_)) && it.arrays[0] == array);
+    candidates.retain(|it| !(matches!(it.extent, Extent::Window(_)) && is_whole(it.arrays[0])));
 }
 
 impl Rewrite for Addresses<'_, '_, '_> {
@@ -42,7 +49,10 @@ impl Rewrite for Addresses<'_, '_, '_> {
         let args = cx.all(&effect.args);
         let Some(access) = memory_access(cx.from, effect) else { return self.0.other_effect(cx, effect, &args) };
         let (objects, pointer, address) = (self.0.objects, effect.args[0], args[0]);
-        let candidates = objects.accessed_by(effect, access);
+        let mut candidates = objects.accessed_by(effect, access);
+        if objects.is_unknown(pointer) && !self.0.layout.variant.check {
+            leave_out_windows(&mut candidates);
+        }
         let offset = match candidates[..] {
             [only] if !objects.is_unknown(pointer) => Some(spelled_offset(cx, pointer).unwrap_or_else(|| {
                 let start = only.address(cx.b, self.0.layout);

@@ -11,7 +11,8 @@ use crate::target::Target;
 
 /// Bytes and shorts get a word each, which spares atomics, while a kernel's memory stays within these sizes.
 const MAX_WIDENED_LOCAL: u32 = 16_000;
-const MAX_WIDENED_PRIVATE: u32 = 4096;
+/// A larger private array lives in the cache, where room counts for more than the shifts.
+const MAX_WIDENED_PRIVATE: u32 = 256;
 
 /// How an array is accessed.
 #[derive(Clone, Default)]
@@ -106,6 +107,15 @@ impl Usage {
         self.finest_store.filter(|&finest| narrow && finest < 4).map_or(1, |finest| 4 / finest)
     }
 
+    /// Whether cells of 16 bits spare it atomics, or shifts where no two loads could share a word.
+    fn suits_shorts(&self) -> bool {
+        let has_neighbour = |at: &Linear| {
+            self.addresses.contains(&Linear { terms: at.terms.clone(), constant: at.constant.wrapping_add(2) })
+        };
+        let only_shorts = self.coarsest == 2 && self.types.iter().all(|ty| ty.bytes() == 2);
+        self.finest_store.map_or_else(|| only_shorts && !self.addresses.iter().any(has_neighbour), |finest| finest == 2)
+    }
+
     /// The widest cell in which the accesses mostly come two or more together, as the members of a struct do.
     fn shared_cell(&self, function: &Function) -> u32 {
         let zeros = self.addresses.iter().map(|address| address.zeros(function)).min().unwrap_or(0);
@@ -128,6 +138,8 @@ impl Usage {
             array.atomic = true;
             array.signed = self.signed && !self.unsigned;
             array.ty = if self.wide_atomic { Ty::I64 } else { Ty::I32 };
+        } else if target.features.storage16 && matches!(array.space, ArraySpace::Slot(_)) && self.suits_shorts() {
+            array.ty = Ty::I16;
         } else if finest < 4 {
             array.atomic = shared;
         } else {

@@ -237,6 +237,9 @@ impl<'a> Layout<'a> {
     fn allocate_escaped(&mut self, objects: &mut Allocations, spaces: &[Space], constants: &Constants) {
         objects.escaped = objects.points_to.escaped.iter().filter_map(|&id| objects.of(id).cloned()).collect();
         for index in 0..self.variant.args.len() as u16 {
+            if self.variant.is_unexposed(index) {
+                continue;
+            }
             let allocation = self.allocate_argument(index, format!("argument_{index}").into());
             match self.variant.args[usize::from(index)] {
                 ArgVariant::Gaps(_) => objects.gaps = allocation,

@@ -1,6 +1,7 @@
 //! Turns pointers into accesses to WGSL arrays.
 
 mod access;
+pub(crate) mod access_merging;
 mod addresses;
 mod cells;
 mod index;

@@ -2,6 +2,9 @@
 //!
 //! Selects work out a case and an offset, and one switch has an arm for each binding. An address that lies in none
 //! reads as zero, and a store to it is dropped.
+//!
+//! Lanes that take different arms wait for their loads one after another. So a load that may come from a few buffers
+//! reads them all, each past its end unless it holds the address, and selects the value.
 
 use super::access::Accessor;
 use super::index::Offset;
@@ -13,6 +16,12 @@ use crate::ir::*;
 
 /// The case of an address in no object. The pages of buffers count from 0, and other objects have their tags.
 const NOWHERE: u32 = FIRST_PRIVATE_TAG;
+
+/// With more buffers than this, loading from all of them costs more than a switch.
+const MAX_SPECULATED: usize = 12;
+/// Past the end of every binding, even after the step to a field.
+const OUTSIDE: u32 = 0xc000_0000;
+const MAX_FIELD_OFFSET: i64 = 4096;
 
 /// Where an access begins. Both are longs.
 #[derive(Clone, Copy)]
@@ -35,11 +44,19 @@ pub(super) struct Router<'r, 'p, 'l, 'a> {
     pub candidates: &'r [&'p Allocation],
 }
 
+/// Whichever of two values has any bits set.
+fn either(b: &mut Builder, one: Value, other: Value) -> Value {
+    let ty = b.ty(one);
+    let [one, other] = [one, other].map(|value| b.reinterpret(value, Ty::int(ty.bytes())));
+    let bits = b.binary(Op::Or, one, other);
+    b.reinterpret(bits, ty)
+}
+
 impl Router<'_, '_, '_, '_> {
     pub fn access(&mut self, b: &mut Builder, place: Place, request: &Request) -> Values {
         let (&[only], Some(offset)) = (self.candidates, place.offset) else { return self.anywhere(b, place, request) };
         self.checked(b, only, offset, request, |router, b| match only.is_paged() {
-            true => router.anywhere(b, place, request),
+            true => router.by_switch(b, place, request),
             false => {
                 let offset = Offset { word: b.cast(Op::Trunc, Ty::I32, offset), exact: Some(offset) };
                 router.lowering.access(b, only, 0, offset, request)
@@ -65,7 +82,58 @@ impl Router<'_, '_, '_, '_> {
         b.close()
     }
 
+    /// Whether loading from past a buffer's end touches nothing that another work-item may be writing.
+    fn can_speculate(&self, allocation: &Allocation) -> bool {
+        let layout = &self.lowering.layout;
+        match allocation.extent {
+            Extent::Whole(_) if layout.target.features.robust_buffers => true,
+            Extent::Whole(_) | Extent::Window(_) => !layout.arrays[allocation.arrays[0] as usize].written,
+            Extent::Fixed { .. } | Extent::Paged { .. } => false,
+        }
+    }
+
+    /// Makes an access whose object is not known.
     fn anywhere(&mut self, b: &mut Builder, place: Place, request: &Request) -> Values {
+        let (speculated, others): (Vec<_>, Vec<_>) = self.candidates.iter().partition(|it| self.can_speculate(it));
+        let is_plain_load = matches!(request.action, Action::Load(access) if !access.volatile);
+        if !is_plain_load || self.lowering.layout.variant.check || speculated.len() > MAX_SPECULATED {
+            return self.by_switch(b, place, request);
+        }
+        let mut lanes = Router { lowering: self.lowering, candidates: &others }.by_switch(b, place, request);
+        for buffer in speculated {
+            let offset = Offset { word: self.offset_or_outside(b, buffer, place.address), exact: None };
+            let size = buffer.size(b);
+            let size = b.cast(Op::Trunc, Ty::I32, size);
+            let inside = b.binary(Op::ULt, offset.word, size);
+            // A driver may turn selects into loads that wait for one another.
+            let is_zero_outside =
+                self.lowering.layout.target.features.drops_outside_stores && matches!(buffer.extent, Extent::Whole(_));
+            for (lane, loaded) in lanes.iter_mut().zip(self.lowering.access(b, buffer, 0, offset, request)) {
+                *lane = if is_zero_outside { either(b, *lane, loaded) } else { b.select(inside, loaded, *lane) };
+            }
+        }
+        lanes
+    }
+
+    /// An address's offset in a buffer of one binding, or else some offset past its end. The fields of a struct share
+    /// all the work on longs.
+    fn offset_or_outside(&self, b: &mut Builder, buffer: &Allocation, address: Value) -> Value {
+        let (base, field) = match b.def(address) {
+            Def::Op(Op::Add, [base, field, _]) if b.unsigned(field).high < MAX_FIELD_OFFSET.into() => (base, field),
+            _ => (address, b.int(Ty::I64, 0)),
+        };
+        let (start, field) = (buffer.address(b, self.lowering.layout), b.cast(Op::Trunc, Ty::I32, field));
+        // The base itself may lie before the buffer.
+        let early = b.binary_with(Op::Sub, start, MAX_FIELD_OFFSET);
+        let distance = b.binary(Op::Sub, base, early);
+        let (words, outside) = (b.repack(&[distance], Ty::I32), b.word(OUTSIDE));
+        let is_near = b.binary_with(Op::Eq, words[1], 0);
+        let word = b.select(is_near, words[0], outside);
+        let step = b.binary_with(Op::Sub, field, MAX_FIELD_OFFSET);
+        b.binary(Op::Add, word, step)
+    }
+
+    fn by_switch(&mut self, b: &mut Builder, place: Place, request: &Request) -> Values {
         let route = self.route(b, place, request);
         b.if_else(route.straddles, &request.result_types(), |b, straddles| match straddles {
             true if b.reachable() => self.in_pieces(b, place, request),

@@ -4,6 +4,7 @@ pub(crate) mod dce;
 pub(crate) mod idioms;
 pub(crate) mod narrow;
 pub(crate) mod runtime_unroll;
+pub(crate) mod select_loads;
 pub(crate) mod sroa;
 pub(crate) mod store_forwarding;
 pub(crate) mod unroll;

@@ -7,6 +7,7 @@
 //! - It takes the low word of a float converted to a long by converting the float to a word, which saturates.
 //! - It miscounts the iterations of a loop whose step is so large that a few of them would wrap.
 //! - It can make an endless loop of one that ends when its counter wraps, as `for (uint i = 2; i < n; i -= 2)` does.
+//! - It assumes that a product in the index of a private array does not wrap, and turns `2 * x + 1 == 5` into `x == 2`.
 
 use rustc_hash::FxHashSet;
 
@@ -14,12 +15,13 @@ use crate::analysis::{Flow, Origin, exit_tests};
 use crate::ir::*;
 use Op::*;
 
+/// How deep indices and exit tests are followed.
+const MAX_DEPTH: u32 = 6;
+
 pub(crate) fn run(function: &Function, arrays: &[Array]) -> Function {
     let flow = Flow::of(function);
-    rewrite(
-        function,
-        &mut Hide { from_long: from_longs(&flow, arrays), wrapping: wrapping_counters(&flow), flow: &flow },
-    )
+    let (from_long, wrapping) = (from_longs(&flow, arrays), wrapping_counters(&flow));
+    rewrite(function, &mut Hide { flow: &flow, arrays, from_long, wrapping })
 }
 
 /// By value: whether the driver, which inlines calls and sees through memory, may trace it to a 64-bit integer.
@@ -45,13 +47,32 @@ fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
     from_long
 }
 
-/// The next values of the counters that step away from their loop's bound, or that could wrap within 256 steps.
+/// Whether a value is a sum that wraps in fewer bits than its type has, as the counter of a byte or a short does.
+fn is_narrowed_sum(function: &Function, value: Value) -> bool {
+    let sum = match function.def(value) {
+        Def::Op(And, [sum, mask, _]) if function.constant(mask).is_some() => sum,
+        Def::Op(AShr, [raised, ..]) if matches!(function.def(raised), Def::Op(Shl, _)) => function.operands(raised)[0],
+        _ => return false,
+    };
+    matches!(function.def(sum), Def::Op(Add | Sub, _))
+}
+
+/// Whether a few operations make one value of another.
+fn reads(function: &Function, value: Value, source: Value, depth: u32) -> bool {
+    value == source
+        || (depth < MAX_DEPTH && function.operands(value).iter().any(|&it| reads(function, it, source, depth + 1)))
+}
+
+/// The next values of the counters that step away from their loop's bound, or that could soon wrap.
 fn wrapping_counters(flow: &Flow) -> FxHashSet<Value> {
     let (function, mut found) = (flow.function, FxHashSet::default());
     for control in &flow.controls {
         for (param, next) in
             control.params().iter().flat_map(|&param| flow.incoming(param).into_iter().map(move |next| (param, next)))
         {
+            if is_narrowed_sum(function, next) && exit_tests(control).any(|(test, _)| reads(function, test, param, 0)) {
+                found.insert(next);
+            }
             let Def::Op(Add, [counter, step, _]) = function.def(next) else { continue };
             let Some(step) = function.constant(step).filter(|_| counter == param) else { continue };
             let (step, bits) = (function.ty(param).signed(step), function.ty(param).bits());
@@ -72,6 +93,7 @@ fn wrapping_counters(flow: &Flow) -> FxHashSet<Value> {
 
 struct Hide<'f> {
     flow: &'f Flow<'f>,
+    arrays: &'f [Array],
     from_long: Vec<bool>,
     wrapping: FxHashSet<Value>,
 }
@@ -96,6 +118,22 @@ fn is_absolute(b: &Builder, value: Value) -> bool {
         _ if b.ty(value) != Ty::I32 => false,
         Def::Op(SMax | SMin, [x, y, _]) | Def::Op(Select, [_, x, y]) => opposite(x, y) || opposite(y, x),
         Def::Op(Sub | Xor, [x, y, _]) => is_sign(x) || is_sign(y),
+        _ => false,
+    }
+}
+
+/// Whether a sum has a term that is a product which may wrap.
+fn has_wrapping_product(b: &Builder, value: Value, depth: u32) -> bool {
+    let factor = b.with_constant(value, Mul).or(b.with_constant(value, Shl).map(|(x, count)| (x, 1 << (count & 31))));
+    match (factor, b.def(value)) {
+        (Some((x, factor)), _) => {
+            let (range, factor) = (b.signed(x), i128::from(Ty::I32.signed(factor)));
+            [range.low, range.high].iter().any(|end| i32::try_from(end * factor).is_err())
+                || (depth < MAX_DEPTH && has_wrapping_product(b, x, depth + 1))
+        }
+        (_, Def::Op(Add | Sub | Or, [x, y, _])) if depth < MAX_DEPTH => {
+            [x, y].into_iter().any(|term| has_wrapping_product(b, term, depth + 1))
+        }
         _ => false,
     }
 }
@@ -157,6 +195,17 @@ impl Hide<'_> {
 }
 
 impl Rewrite for Hide<'_> {
+    fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
+        let mut args = cx.all(&effect.args);
+        if let Action::Cell(cell) = effect.action
+            && self.arrays[cell.array as usize].space == ArraySpace::Function
+            && has_wrapping_product(cx.b, args[0], 0)
+        {
+            args[0] = cx.b.unary(Opaque, args[0]);
+        }
+        cx.b.act(effect.action.clone(), &args, &cx.from.types(&effect.results))
+    }
+
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let copy = match *cx.from.operands(value) {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),

@@ -1,7 +1,7 @@
 //! Statements other than jumps between labels.
 
 use super::Generator;
-use crate::front::c::check::tree::{Block, Expr, Loop, Statement, StatementKind};
+use crate::front::c::check::tree::{Block, Expr, ExprKind, Loop, Statement, StatementKind};
 use crate::ir::{Function, Op, Ty, Value, Values};
 
 /// How many branches of an `else if` or `?:` chain lie inside one another. WGSL and drivers limit nesting.
@@ -106,8 +106,9 @@ impl Generator<'_> {
         let runs_once = !tests_first && condition.as_ref().is_some_and(|condition| condition.as_integer() == Some(0));
         let (label, _) =
             if runs_once { (self.b.open_block(&[]), Values::new()) } else { self.b.open_loop(&[], &[], *unroll) };
-        let test = |this: &mut Self, may_be_seeking| {
-            if let Some(condition) = condition {
+        let test = |this: &mut Self, may_be_seeking: bool| {
+            let terms = |condition| if may_be_seeking { vec![condition] } else { conjuncts(condition) };
+            for condition in condition.iter().flat_map(terms) {
                 this.at(condition.span);
                 let holds = this.should_enter(condition, body, may_be_seeking);
                 let fails = this.b.not(holds);
@@ -132,5 +133,32 @@ impl Generator<'_> {
             self.b.continue_to(label, &[]);
         }
         self.b.close();
+    }
+}
+
+/// The terms of a chain of `&&` that guards a load. As a loop's separate exits, each can bound a counter, and what it
+/// loads serves the body. Any other condition is faster as one test.
+fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    let (mut terms, mut first) = (Vec::new(), condition);
+    while let ExprKind::Conditional(parts) = &first.kind
+        && parts[2].as_integer() == Some(0)
+    {
+        terms.push(&parts[1]);
+        first = &parts[0];
+    }
+    match terms.iter().any(|term| follows_pointer(term)) {
+        true => terms.into_iter().chain([first]).rev().collect(),
+        false => vec![condition],
+    }
+}
+
+fn follows_pointer(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Deref(pointer, _) => !matches!(pointer.kind, ExprKind::Variable(_)),
+        ExprKind::Convert(operand) | ExprKind::Unary(_, operand) | ExprKind::Swizzle(operand, _) => {
+            follows_pointer(operand)
+        }
+        ExprKind::Binary(_, operands) => operands.iter().any(follows_pointer),
+        _ => false,
     }
 }
