@@ -30,3 +30,11 @@ kernel void edges(global const uchar *in, global uchar *out, int width) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[start + x] = abs_diff(row[id], row[id + 2]);
 }
+
+kernel void taps(global const float *in, constant float *weights, global float *out, int count) {
+    int at = get_global_id(0);
+    float sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += weights[i] * in[at + i];
+    out[at] = sum;
+}

@@ -35,3 +35,20 @@ kernel void permute(global uint *digests, uint rounds) {
         digest ^= state[i];
     digests[id] = digest;
 }
+
+// RC4's key schedule, with each work-item's number as its key.
+kernel void shuffle_bytes(global uint *digests) {
+    uint key = get_global_id(0), digest = 0;
+    uchar state[256], j = 0;
+    for (int i = 0; i < 256; i++)
+        state[i] = i;
+    for (int i = 0; i < 256; i++) {
+        uchar held = state[i];
+        j += held + (key >> i % 4 * 8);
+        state[i] = state[j];
+        state[j] = held;
+    }
+    for (int i = 0; i < 16; i++)
+        digest = digest * 31 + state[state[i]];
+    digests[get_global_id(0)] = digest;
+}

@@ -29,3 +29,13 @@ kernel void mandelbrot(global uint *turns, uint n, uint most) {
     }
     turns[row * n + column] = turn;
 }
+
+// The power of a sum of waves.
+kernel void waves(global const float *in, global float *out, uint count) {
+    float x = in[get_global_id(0)], real = 0, imaginary = 0;
+    for (uint wave = 1; wave <= count; wave++) {
+        real += cos(x * wave);
+        imaginary += sin(x * wave);
+    }
+    out[get_global_id(0)] = real * real + imaginary * imaginary;
+}

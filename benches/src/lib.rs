@@ -19,7 +19,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::host::{Action, Host};
-use self::kernels::{compute, memory};
+use self::kernels::{compute, formats, memory};
 pub use self::results::{Kind, Outcome, Platform, Results, Row};
 #[cfg(not(target_family = "wasm"))]
 pub use self::rig::CRig;
@@ -55,12 +55,22 @@ const WORKLOADS: &[(&str, Kind, Recipe)] = &[
     ("transcendental", Kind::Kernel, |scale| Box::new(compute::transcendental(scale))),
     ("double_arithmetic", Kind::Kernel, |scale| Box::new(compute::doubles(scale))),
     ("mandelbrot", Kind::Kernel, |scale| Box::new(compute::mandelbrot(scale))),
+    ("half_lattice", Kind::Kernel, |scale| Box::new(formats::lattice(scale))),
+    ("half_gather", Kind::Kernel, |scale| Box::new(formats::gather(scale))),
+    ("double_fft", Kind::Kernel, |scale| Box::new(compute::large_fft(scale))),
+    ("image_2d", Kind::Kernel, |scale| Box::new(formats::zoom_blur(scale))),
+    ("image_3d", Kind::Kernel, |scale| Box::new(formats::march(scale))),
+    ("private_bytes", Kind::Kernel, |scale| Box::new(compute::shuffle_bytes(scale))),
+    ("constant_taps", Kind::Kernel, |scale| Box::new(compute::taps(scale))),
+    ("sines", Kind::Kernel, |scale| Box::new(compute::waves(scale))),
     #[cfg(not(target_family = "wasm"))]
     ("large_stream", Kind::Pointers, |scale| Box::new(pointers::Stream(scale))),
     #[cfg(not(target_family = "wasm"))]
     ("large_gather", Kind::Pointers, |scale| Box::new(pointers::Gather(scale))),
     #[cfg(not(target_family = "wasm"))]
-    ("shared_tree", Kind::Pointers, |scale| Box::new(pointers::Tree(scale))),
+    ("shared_tree", Kind::Pointers, |scale| Box::new(pointers::Tree(scale, 1))),
+    #[cfg(not(target_family = "wasm"))]
+    ("shared_tree_in_parts", Kind::Pointers, |scale| Box::new(pointers::Tree(scale, 4))),
 ];
 
 /// How large the workloads are.

@@ -19,8 +19,8 @@ const SAMPLE: usize = 1024;
 pub struct Stream(pub Scale);
 /// Sums words from all over a large buffer.
 pub struct Gather(pub Scale);
-/// Looks keys up in a balanced tree, whose nodes lie at random in several allocations.
-pub struct Tree(pub Scale);
+/// Looks keys up in a balanced tree, whose nodes lie at random in so many allocations.
+pub struct Tree(pub Scale, pub usize);
 
 /// A kernel that is ready, and how to check what its launches leave.
 struct Launches<'a> {
@@ -99,14 +99,12 @@ struct Node {
 
 impl Workload for Tree {
     fn set_up<'a>(&'a self, rig: &'a dyn Rig) -> Result<Box<dyn Trial + 'a>> {
-        const ALLOCATIONS: usize = 4;
         let (queue, keys) = (rig.c_api()?, self.0.pick(1 << 16, 1 << 22));
         if !queue.device.has_shared_memory() {
             return Err(Skip("the device has no shared virtual memory".into()).into());
         }
-        let share = keys / ALLOCATIONS;
-        let parts: Vec<Shared> =
-            (0..ALLOCATIONS).map(|_| queue.shared(share * size_of::<Node>())).collect::<Result<_>>()?;
+        let share = keys / self.1;
+        let parts: Vec<Shared> = (0..self.1).map(|_| queue.shared(share * size_of::<Node>())).collect::<Result<_>>()?;
         let (mut places, mut nodes) = (Vec::from_iter(0..keys), vec![Node::default(); keys]);
         fastrand::Rng::with_seed(1).shuffle(&mut places);
         let address = |place: usize| parts[place / share].address() + (place % share * size_of::<Node>()) as u64;

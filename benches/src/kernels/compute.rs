@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::{Job, bytes, floats};
 use crate::Scale;
-use crate::rig::Arg::{Local, Word};
+use crate::rig::Arg::{Buffer, Local, Word};
 
 const HASHES: &str = include_str!("../../kernels/hash.cl");
 const MATHS: &str = include_str!("../../kernels/maths.cl");
@@ -61,6 +61,35 @@ pub fn fft(scale: Scale) -> Job {
         })
 }
 
+pub fn large_fft(scale: Scale) -> Job {
+    let passes: u32 = scale.pick(7, 11);
+    let n = 4usize.pow(passes);
+    // Few points are set, so that the host can check a frequency quickly.
+    let times: Vec<usize> = (1..=16).map(|i| i * 40_503_101 % n).collect();
+    let mut signal = vec![[0f64; 2]; n];
+    times.iter().for_each(|&time| signal[time][0] += 1.0);
+    let mut job = Job::new(include_str!("../../kernels/large_fft.cl")).input(&signal).input(&signal);
+    // The number of passes is odd, so the last fills the output.
+    for pass in 0..passes as usize {
+        let args = [Buffer(if pass == 0 { 0 } else { 1 + pass % 2 }), Buffer(2 - pass % 2), Word(1 << (2 * pass))];
+        job = job.launch_with("pass", &args, &[n / 4], &[256]);
+    }
+    job.output(2 * n, move |i, found: f64| {
+        let angles = times.iter().map(|&time| -TAU * ((time as u64 * (i / 2) as u64) % n as u64) as f64 / n as f64);
+        (found - angles.map(if i % 2 == 0 { f64::cos } else { f64::sin }).sum::<f64>()).abs() < 1e-12
+    })
+}
+
+pub fn taps(scale: Scale) -> Job {
+    let (n, count) = (scale.pick(1 << 14, 1 << 22), 127);
+    let (signal, weights) = (floats(n + count, 1), floats(count, 2));
+    Job::new(include_str!("../../kernels/filter.cl"))
+        .input(&signal)
+        .input(&weights)
+        .launch("taps", &[Word(count)], &[n], &[256])
+        .float_output(n, 1e-5, move |i| (0..count).map(|tap| f64::from(weights[tap] * signal[i + tap])).sum())
+}
+
 pub fn convolution(scale: Scale) -> Job {
     let (n, radius) = (scale.pick(256, 4096), 3);
     let (side, pitch) = (2 * radius + 1, n + 2 * radius);
@@ -99,6 +128,27 @@ pub fn permute(scale: Scale) -> Job {
             }
         }
         found == state.iter().fold(0, |digest, word| digest ^ word)
+    })
+}
+
+pub fn shuffle_bytes(scale: Scale) -> Job {
+    let n = scale.pick(1 << 11, 1 << 18);
+    Job::new(HASHES).launch("shuffle_bytes", &[], &[n], &[64]).output(n, |key, found: u32| {
+        let (mut state, mut j): ([usize; 256], _) = (std::array::from_fn(|i| i), 0);
+        for i in 0..256 {
+            j = (j + state[i] + (key >> (i % 4 * 8))) % 256;
+            state.swap(i, j);
+        }
+        found == (0..16).fold(0u32, |digest, i| digest.wrapping_mul(31).wrapping_add(state[state[i]] as u32))
+    })
+}
+
+pub fn waves(scale: Scale) -> Job {
+    let (n, count) = (scale.pick(1 << 13, 1 << 21), 128);
+    let values = floats(n, 1);
+    Job::new(MATHS).input(&values).launch("waves", &[Word(count)], &[n], &[256]).float_output(n, 1e-4, move |i| {
+        let angles = || (1..=count).map(|wave| f64::from(values[i] * wave as f32));
+        angles().map(f64::cos).sum::<f64>().powi(2) + angles().map(f64::sin).sum::<f64>().powi(2)
     })
 }
 

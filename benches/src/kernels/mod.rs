@@ -1,6 +1,7 @@
 //! Ordinary kernels, written as people write them, each with its inputs and a check against the host.
 
 pub mod compute;
+pub mod formats;
 pub mod memory;
 
 use anyhow::{Result, ensure};

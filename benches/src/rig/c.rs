@@ -3,9 +3,9 @@
 use std::future::ready;
 
 use anyhow::Result;
-use wgcl_opencl::{self as cl, Device, Object, Queue, Range};
+use wgcl_opencl::{self as cl, Device, ImageShape, Object, Queue, Range, sys};
 
-use super::{Arg, Launch, Pending, Rig, Session};
+use super::{Arg, Launch, Pending, Rig, Session, Texel};
 use crate::Platform;
 
 /// A native driver, or wgcl's own C driver.
@@ -18,6 +18,7 @@ struct CSession<'a> {
     queue: &'a Queue,
     launches: Vec<(Object, Launch)>,
     buffers: Vec<Object>,
+    images: Vec<Object>,
 }
 
 impl CRig {
@@ -38,12 +39,26 @@ impl Rig for CRig {
             self.queue.write(&buffer, 0, bytes).map(|()| buffer)
         };
         let buffers = buffers.iter().map(create).collect::<Result<_>>()?;
-        Ok(Box::new(CSession { queue: &self.queue, launches: Vec::new(), buffers }))
+        Ok(Box::new(CSession { queue: &self.queue, launches: Vec::new(), buffers, images: Vec::new() }))
     }
 
     fn c_api(&self) -> Result<&Queue> {
         Ok(&self.queue)
     }
+}
+
+fn image_of(queue: &Queue, buffer: &Object, texel: Texel, extent: [usize; 3]) -> Result<Object> {
+    let (image_channel_order, image_channel_data_type) = match texel {
+        Texel::Rgba8 => (sys::CL_RGBA, sys::CL_UNORM_INT8),
+        Texel::Float => (sys::CL_R, sys::CL_FLOAT),
+    };
+    let kind = if extent[2] == 1 { sys::CL_MEM_OBJECT_IMAGE2D } else { sys::CL_MEM_OBJECT_IMAGE3D };
+    let shape =
+        ImageShape { kind, format: sys::cl_image_format { image_channel_order, image_channel_data_type }, extent };
+    let (image, mut bytes) =
+        (queue.image(&shape, sys::CL_MEM_READ_ONLY, None)?, vec![0; 4 * extent.iter().product::<usize>()]);
+    queue.read(buffer, 0, &mut bytes)?;
+    queue.write_image(&image, &extent, &bytes).map(|()| image)
 }
 
 impl Session for CSession<'_> {
@@ -57,6 +72,11 @@ impl Session for CSession<'_> {
                     Arg::Buffer(buffer) => set(cl::Arg::Object(&self.buffers[buffer]))?,
                     Arg::Word(word) => set(cl::Arg::Bytes(&(word as u32).to_ne_bytes()))?,
                     Arg::Local(bytes) => set(cl::Arg::Local(bytes))?,
+                    Arg::Image { buffer, texel, extent } => {
+                        let image = image_of(self.queue, &self.buffers[buffer], texel, extent)?;
+                        set(cl::Arg::Object(&image))?;
+                        self.images.push(image);
+                    }
                 }
             }
             Ok((kernel, launch.clone()))

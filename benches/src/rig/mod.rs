@@ -60,4 +60,16 @@ pub enum Arg {
     Buffer(usize),
     Word(usize),
     Local(usize),
+    /// An image with the contents of a buffer that never changes. It has two dimensions if its depth is 1.
+    Image {
+        buffer: usize,
+        texel: Texel,
+        extent: [usize; 3],
+    },
+}
+
+#[derive(Clone, Copy)]
+pub enum Texel {
+    Rgba8,
+    Float,
 }

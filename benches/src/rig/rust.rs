@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use wgcl::{Buffer, Command, Context, Device, Kernel, Local, NdRange, Program, Queue, Source};
+use wgcl::{
+    Buffer, ChannelOrder, ChannelType, Command, Context, Device, Format, Image, Kernel, Local, NdRange, Program, Queue,
+    Shape, Source,
+};
 
-use super::{Arg, Launch, Pending, Rig, Session};
+use super::{Arg, Launch, Pending, Rig, Session, Texel};
 use crate::{Platform, Skip};
 
 /// Elsewhere the blocking calls are used, as the C driver does.
@@ -22,6 +25,7 @@ struct RustSession<'a> {
     modules: Option<&'a Modules>,
     launches: Vec<(Kernel, NdRange)>,
     buffers: Vec<Buffer<u8>>,
+    images: Vec<Image>,
 }
 
 impl RustRig {
@@ -49,6 +53,7 @@ impl Rig for RustRig {
             modules: self.1.as_ref(),
             launches: Vec::new(),
             buffers: buffers.collect::<Result<_, _>>()?,
+            images: Vec::new(),
         }))
     }
 }
@@ -67,6 +72,16 @@ impl Session for RustSession<'_> {
                     Arg::Buffer(buffer) => kernel.set_arg(index, &self.buffers[buffer])?,
                     Arg::Word(word) => kernel.set_arg(index, wgcl::ByValue(word as u32))?,
                     Arg::Local(bytes) => kernel.set_arg(index, Local::<u8>::new(bytes))?,
+                    Arg::Image { buffer, texel, extent: [width, height, depth] } => {
+                        let format = match texel {
+                            Texel::Rgba8 => Format::RGBA8,
+                            Texel::Float => Format::new(ChannelOrder::R, ChannelType::Float)?,
+                        };
+                        let shape = if depth == 1 { Shape::D2(width, height) } else { Shape::D3(width, height, depth) };
+                        let image = Image::from_buffer(&self.buffers[buffer], format, shape)?;
+                        kernel.set_arg(index, &image)?;
+                        self.images.push(image);
+                    }
                 }
             }
             Ok((kernel, NdRange::new(&launch.global).local(&launch.local)))
