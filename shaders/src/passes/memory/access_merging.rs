@@ -107,6 +107,11 @@ impl<'f> AccessMerging<'f> {
             };
             let (mut address, count) = (Sum::default(), lanes(effect).len());
             address.add(function, effect.args[0], 1, 0);
+            // A stencil that reads `x[i - 1]` before its buffer, as native drivers allow, must still get `x[i]`.
+            if (address.constant as i64) < 0 {
+                self.close(open.take());
+                continue;
+            }
             let goes_on = |run: &mut Run| {
                 run.end == address && kind(run.effects[0]) == kind(effect) && run.lanes + count <= MAX_LANES
             };
