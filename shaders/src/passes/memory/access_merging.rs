@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::layout::memory_access;
+use super::layout::{lanes, memory_access};
 use crate::abi::Variant;
 use crate::analysis::{Flow, Linear, PointsTo};
 use crate::ir::*;
@@ -61,10 +61,6 @@ impl Sum {
             _ => self.terms.push((Term::Long(value), factor)),
         }
     }
-}
-
-fn lanes(effect: &Effect) -> &[Value] {
-    if effect.results.is_empty() { &effect.args[1..] } else { &effect.results }
 }
 
 /// Accesses of one kind, each of which begins where the one before it ends.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::layout::{Allocations, memory_access};
+use super::layout::{Allocations, lanes, memory_access};
 use crate::analysis::{Flow, Linear, alignment, granule};
 use crate::ir::*;
 use crate::target::Target;
@@ -81,7 +81,7 @@ pub(super) fn choose(flow: &Flow, objects: &Allocations, arrays: &mut [Array], t
 
 impl Usage {
     fn record(&mut self, function: &Function, effect: &Effect, access: MemoryAccess) {
-        let lanes = if let Action::Store(_) = effect.action { &effect.args[1..] } else { &effect.results[..] };
+        let lanes = lanes(effect);
         let ty = function.ty(lanes[0]);
         let granule = granule(alignment(function, effect.args[0], access), ty.bytes() * lanes.len() as u32);
         self.types.insert(ty);

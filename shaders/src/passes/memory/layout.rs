@@ -305,3 +305,8 @@ pub(super) fn memory_access(function: &Function, effect: &Effect) -> Option<Memo
         _ => None,
     }
 }
+
+/// The values that an access gives or, if it is a store, takes.
+pub(super) fn lanes(access: &Effect) -> &[Value] {
+    if access.results.is_empty() { &access.args[1..] } else { &access.results }
+}

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::access::Accessor;
 use super::addresses::Addresses;
 use super::index::Offset;
-use super::layout::{Allocation, Allocations, Layout, memory_access};
+use super::layout::{Allocation, Allocations, Layout, lanes, memory_access};
 use super::offsets::Offsets;
 use super::report;
 use crate::abi::SpecializeError;
@@ -101,7 +101,7 @@ pub(super) struct Request<'r> {
 
 impl<'r> Request<'r> {
     pub fn new(function: &Function, effect: &'r Effect, access: MemoryAccess, operands: &'r [Value]) -> Request<'r> {
-        let lanes = if effect.results.is_empty() { &effect.args[1..] } else { &effect.results[..] };
+        let lanes = lanes(effect);
         let ty = if function.ty(lanes[0]) == Ty::Ptr { Ty::I64 } else { function.ty(lanes[0]) };
         let align = alignment(function, effect.args[0], access);
         Request { action: &effect.action, align, operands, ty, lanes: lanes.len() }
