@@ -1,4 +1,6 @@
-/** The typed array for each scalar type of OpenCL C. `half` is kept as its bits. */
+import { describe, wrongType } from "./checks.js";
+
+/** The typed array for each scalar type of OpenCL C. A Uint16Array holds the bits of `half`. */
 export const ARRAY_TYPES = {
   char: Int8Array,
   uchar: Uint8Array,
@@ -27,8 +29,8 @@ export interface ArrayType<T extends TypedArray> {
 }
 
 /** @internal */
-export function bytesOf(view: ArrayBufferView): Uint8Array {
-  if (!ArrayBuffer.isView(view)) throw new TypeError("expected a typed array");
+export function bytesOf(view: ArrayBufferView, what = "the data"): Uint8Array {
+  if (!ArrayBuffer.isView(view)) throw wrongType(what, "a typed array, such as a Float32Array", view);
   return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
@@ -38,7 +40,7 @@ export function pack(type: ArrayType<TypedArray>, values: readonly (number | big
   const elements = array as Record<number, number | bigint>;
   const isFloat = type.name.startsWith("Float");
   values.forEach((value, index) => {
-    if (typeof value !== "number" && typeof value !== "bigint") throw new TypeError(`${String(value)} is not a number`);
+    if (typeof value !== "number" && typeof value !== "bigint") throw new TypeError(`${describe(value)} is not a number`);
     const isWhole = typeof value === "bigint" || Number.isInteger(value);
     elements[index] = type.name.startsWith("Big") ? BigInt(isWhole ? value : 0) : Number(value);
     if (!isFloat && (!isWhole || BigInt(elements[index]) !== BigInt(value))) {
@@ -49,6 +51,11 @@ export function pack(type: ArrayType<TypedArray>, values: readonly (number | big
 }
 
 /** @internal Sizes as WebAssembly takes them. */
-export function sizes(given: number | readonly number[]): Uint32Array {
-  return new Uint32Array(pack(Uint32Array, [given].flat()).buffer);
+export function sizes(what: string, given: number | readonly number[]): Uint32Array {
+  try {
+    return new Uint32Array(pack(Uint32Array, [given].flat()).buffer);
+  } catch (error) {
+    if (error instanceof Error) error.message = `${what} takes whole numbers from 0 to 2^32 - 1: ${error.message}`;
+    throw error;
+  }
 }

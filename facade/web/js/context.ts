@@ -1,9 +1,10 @@
 import * as raw from "../wasm/wgcl_web.js";
 import { type ArrayType, bytesOf, sizes, type TypedArray } from "./arrays.js";
+import { checkElements, checkKeys, expectOneOf, wrongType } from "./checks.js";
 import { WgclError } from "./errors.js";
 import { Buffer, CHANNEL_TYPES, type ChannelType, Image, type ImageOptions, ORDERS } from "./memory.js";
 import { guarded, load } from "./module.js";
-import { type BuildOptions, type Code, Program, source } from "./program.js";
+import { BUILD_KEYS, type BuildOptions, type Code, Program, source } from "./program.js";
 import { Queue } from "./queue.js";
 
 /** How to open the device. */
@@ -48,6 +49,7 @@ export interface Accounts {
 
 /** Opens the browser's GPU, in a page or a worker. Rejects with `CL_DEVICE_NOT_FOUND` where there is no WebGPU. */
 export async function createContext(options: ContextOptions = {}): Promise<Context> {
+  checkKeys("createContext's options", options, ["memoryBudget", "check", "onPrint", "onMessage"]);
   const { memoryBudget, check = false, onPrint = console.log, onMessage } = options;
   if (memoryBudget !== undefined && !(memoryBudget >= 1)) throw new RangeError("memoryBudget is a number of bytes");
   if (typeof navigator === "undefined" || !("gpu" in navigator)) {
@@ -88,12 +90,14 @@ export class Context {
   }
 
   /** Another queue. With `profiling`, its events record their times. */
-  createQueue({ profiling = false }: { profiling?: boolean } = {}): Queue {
-    return new Queue(new raw.Queue(this.#raw, profiling));
+  createQueue(options: { profiling?: boolean } = {}): Queue {
+    checkKeys("createQueue's options", options, ["profiling"]);
+    return new Queue(new raw.Queue(this.#raw, options.profiling ?? false));
   }
 
   /** Builds OpenCL C or SPIR-V. Throws a {@link BuildError}, which carries the log. */
   build(code: Code, options: BuildOptions = {}): Program {
+    checkKeys("build's options", options, BUILD_KEYS);
     return new Program(source(code, options).build(this.#raw));
   }
 
@@ -103,19 +107,29 @@ export class Context {
   buffer<T extends TypedArray>(type: ArrayType<T>, length: number): Buffer<T>;
   buffer<T extends TypedArray>(first: T | ArrayType<T>, length = 0): Buffer<T> {
     if (typeof first === "function") {
-      const [count = 0] = sizes(length);
+      if (!first.BYTES_PER_ELEMENT) throw new TypeError(`a buffer's type must be a typed array's, not ${first.name}`);
+      const [count = 0] = sizes("a buffer's length", length);
+      if (count === 0) throw new WgclError("CL_INVALID_BUFFER_SIZE", `buffer(${first.name}, length) needs a length above 0`);
       return new Buffer(raw.Memory.buffer(this.#raw, count * first.BYTES_PER_ELEMENT), first, count);
     }
-    const memory = raw.Memory.buffer(this.#raw, first.byteLength, bytesOf(first));
+    const bytes = bytesOf(first, "a buffer's data");
+    const memory = raw.Memory.buffer(this.#raw, bytes.length, bytes);
     return new Buffer(memory, first.constructor as ArrayType<T>, first.length);
   }
 
   /** An image. */
   image<C extends ChannelType = "unorm8">(options: ImageOptions<C>): Image<InstanceType<(typeof CHANNEL_TYPES)[C][1]>>;
-  image({ size, order = "rgba", channelType = "unorm8", data }: ImageOptions): Image {
-    if (!Object.hasOwn(CHANNEL_TYPES, channelType)) throw new TypeError(`'${channelType}' is no channel type`);
+  image(options: ImageOptions): Image {
+    const keys = ["size", "order", "channelType", "data"];
+    if (!("size" in Object(options))) throw wrongType("image's argument", `{ ${keys.join(", ")} }`, options);
+    checkKeys("image's options", options, keys);
+    const { size, order = "rgba", channelType = "unorm8", data } = options;
+    expectOneOf("channel order", order, Object.keys(ORDERS));
+    expectOneOf("channel type", channelType, Object.keys(CHANNEL_TYPES));
     const [code, type] = CHANNEL_TYPES[channelType];
-    const memory = raw.Memory.image(this.#raw, ORDERS[order], code, sizes(size), data && bytesOf(data));
-    return new Image<TypedArray>(memory, type, [...size]);
+    const extent = sizes("an image's size", size);
+    const memory = raw.Memory.image(this.#raw, ORDERS[order], code, extent, data && bytesOf(data, "an image's data"));
+    if (data) checkElements("image", data.constructor, type);
+    return new Image<TypedArray>(memory, type, [...extent]);
   }
 }

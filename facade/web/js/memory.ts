@@ -1,5 +1,6 @@
 import type * as raw from "../wasm/wgcl_web.js";
 import type { ArrayType, TypedArray } from "./arrays.js";
+import { wrongType } from "./checks.js";
 import { WgclError } from "./errors.js";
 
 /** What buffers and images share. `T` is the typed array that reading gives. */
@@ -28,8 +29,19 @@ export abstract class Memory<T extends TypedArray = TypedArray> {
   }
 }
 
+/** @internal */
+export function expectMemory(what: string, value: Memory): raw.Memory {
+  if (!(value instanceof Memory)) throw wrongType(what, "a buffer or an image", value);
+  return value.raw;
+}
+
 /** An array in device memory. */
 export class Buffer<T extends TypedArray = TypedArray> extends Memory<T> {
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return "buffer";
+  }
+
   /** @internal */
   constructor(
     memory: raw.Memory,
@@ -83,6 +95,11 @@ export interface ImageOptions<C extends ChannelType = ChannelType> {
 
 /** An image of one to three dimensions. */
 export class Image<T extends TypedArray = TypedArray> extends Memory<T> {
+  /** @internal */
+  get [Symbol.toStringTag](): string {
+    return "image";
+  }
+
   /** @internal */
   constructor(
     memory: raw.Memory,

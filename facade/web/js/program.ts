@@ -1,6 +1,7 @@
 import * as raw from "../wasm/wgcl_web.js";
 import { ARRAY_TYPES, bytesOf, pack, type Scalar, sizes } from "./arrays.js";
-import { Buffer, Memory } from "./memory.js";
+import { checkKeys, describe, expectOneOf, wrongType } from "./checks.js";
+import { Buffer, Image, type Memory } from "./memory.js";
 import { load } from "./module.js";
 
 /** How to build a source. */
@@ -19,18 +20,31 @@ export interface BuildOptions {
 export type Code = string | ArrayBuffer | ArrayBufferView;
 
 /** @internal */
+export const BUILD_KEYS = ["options", "headers", "name", "specialize"];
+
+/** WebAssembly's glue takes whatever is empty for an empty string, and misreads anything else. */
+function expectText(what: string, value: unknown): void {
+  if (typeof value !== "string" && String(value) !== "") throw wrongType(what, "a string", value);
+}
+
+/** @internal */
 export function source(code: Code, given: BuildOptions): raw.Source {
   const { options = "", headers = {}, name = "source.cl", specialize = {} } = given;
   const input = code instanceof ArrayBuffer ? new Uint8Array(code) : code;
   if (typeof input !== "string" && !ArrayBuffer.isView(input)) {
-    throw new TypeError("the source must be a string, or the bytes of a SPIR-V module");
+    throw wrongType("the source", "a string or the bytes of a SPIR-V module", input);
+  }
+  expectText("'options'", options);
+  if (typeof input === "string") {
+    expectText("'name'", name);
+    for (const [file, text] of Object.entries(headers)) expectText(`the header '${file}'`, text);
   }
   const plain =
     typeof input === "string"
       ? new raw.Source(input, name, options, Object.entries(headers).flat())
       : raw.Source.spirv(bytesOf(input), options);
   const set = (all: raw.Source, [id, value]: [string, ArrayBufferView]) =>
-    all.specialize(sizes(Number(id))[0] ?? 0, bytesOf(value));
+    all.specialize(sizes("a constant's id", Number(id))[0] ?? 0, bytesOf(value, `the constant ${id}`));
   return Object.entries(specialize).reduce(set, plain);
 }
 
@@ -57,8 +71,9 @@ export async function translate(
   code: Code,
   options: BuildOptions & { localSize?: number | readonly number[] } = {},
 ): Promise<Translation[]> {
+  checkKeys("translate's options", options, [...BUILD_KEYS, "localSize"]);
   await load();
-  const [x = 1, y = 1, z = 1] = sizes(options.localSize ?? 64);
+  const [x = 1, y = 1, z = 1] = sizes("'localSize'", options.localSize ?? 64);
   return source(code, options).translate(x, y, z) as Translation[];
 }
 
@@ -79,6 +94,7 @@ export class Program {
 
   /** The kernel of this name. */
   kernel(name: string): Kernel {
+    expectText("a kernel's name", name);
     return new Kernel(this.#raw.kernel(name), name);
   }
 }
@@ -158,33 +174,61 @@ export class Kernel {
     });
   }
 
-  #set(index: number, { kind, scalar, lanes, signless }: Parameter, value: Argument | undefined): void {
-    const unsigned = signless && scalar && UNSIGNED[scalar];
-    if (value instanceof Memory) {
-      const suits = (type: unknown) =>
-        !scalar || [ARRAY_TYPES[scalar], unsigned, Uint8Array, Uint8ClampedArray].some((t) => t === type);
-      if (value instanceof Buffer && !suits(value.type)) throw new TypeError(`it cannot be a buffer of ${value.type.name}`);
-      this.raw.set_memory(index, value.raw);
-    } else if (value === null) {
+  #set(index: number, parameter: Parameter, value: unknown): void {
+    const { kind } = parameter;
+    if (kind === "buffer" && value === null) {
       this.raw.set_null(index);
+    } else if (kind === "buffer" && value instanceof Buffer) {
+      checkPointee(parameter, value.type);
+      this.raw.set_memory(index, value.raw);
+    } else if (kind === "image" && value instanceof Image) {
+      this.raw.set_memory(index, value.raw);
     } else if (kind === "struct" && ArrayBuffer.isView(value)) {
       this.raw.set_bytes(index, bytesOf(value));
-    } else if (kind === "value" && scalar) {
-      const numbers = (ArrayBuffer.isView(value) ? Array.from(value as Float32Array) : [value].flat()) as number[];
-      if (lanes === 3 && numbers.length === 3) numbers.push(0);
-      const type = unsigned && numbers.every((number) => number >= 0) ? unsigned : ARRAY_TYPES[scalar];
-      if (scalar === "half") this.raw.set_halves(index, new Float64Array(pack(Float64Array, numbers).buffer));
-      else this.raw.set_bytes(index, pack(type, numbers));
-    } else if (typeof value === "object" && "localBytes" in value) {
-      this.raw.set_local(index, value.localBytes);
-    } else if (kind === "sampler" && typeof value === "object" && "filter" in value && !Array.isArray(value)) {
+    } else if (kind === "value" && isNumbers(value)) {
+      this.#setNumbers(index, parameter, value);
+    } else if (kind === "local" && "localBytes" in Object(value)) {
+      checkKeys("a local argument", value, ["localBytes"]);
+      const { localBytes } = value as { localBytes: number };
+      if (!(localBytes >= 0)) throw new RangeError(`localBytes must be a number of bytes, not ${describe(localBytes)}`);
+      this.raw.set_local(index, localBytes);
+    } else if (kind === "sampler" && "filter" in Object(value) && !isNumbers(value)) {
+      checkKeys("a sampler", value, ["filter", "addressing", "normalized"]);
       const { normalized = false, addressing = "clamp-to-edge", filter } = value as Sampler;
-      if (!FILTERS.includes(filter)) throw new TypeError(`'${filter}' is no filter`);
+      expectOneOf("filter", filter, FILTERS);
+      expectOneOf("addressing mode", addressing, ADDRESSING);
       this.raw.set_sampler(index, normalized, ADDRESSING.indexOf(addressing), filter === "linear");
     } else {
-      throw new TypeError(`it takes ${WANTED[kind]}`);
+      throw new TypeError(`it takes ${wanted(parameter)}, not ${describe(value)}`);
     }
   }
+
+  #setNumbers(index: number, parameter: Parameter, value: Numbers): void {
+    const { scalar = "int", lanes, signless } = parameter;
+    const numbers = typeof value === "object" ? Array.from(value) : [value];
+    // A vector of three has the size of one of four.
+    if (lanes === 3 && numbers.length === 3) numbers.push(0);
+    if (numbers.length !== (lanes === 3 ? 4 : lanes)) {
+      throw new TypeError(`it takes ${wanted(parameter)}, not an array of ${String(numbers.length)}`);
+    }
+    const unsigned = signless && numbers.every((number) => number >= 0) ? UNSIGNED[scalar] : undefined;
+    if (scalar === "half") this.raw.set_halves(index, new Float64Array(pack(Float64Array, numbers).buffer));
+    else this.raw.set_bytes(index, pack(unsigned ?? ARRAY_TYPES[scalar], numbers));
+  }
+}
+
+type Numbers = number | bigint | ArrayLike<number | bigint>;
+
+function isNumbers(value: unknown): value is Numbers {
+  return typeof value === "number" || typeof value === "bigint" || Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+/** Names are compared, since a browser may have no Float16Array. */
+function checkPointee({ scalar, signless }: Parameter, { name }: { name: string }): void {
+  if (!scalar) return;
+  const own = scalar === "half" ? "Float16Array" : ARRAY_TYPES[scalar].name;
+  const suitable = [own, ARRAY_TYPES[scalar].name, signless && UNSIGNED[scalar]?.name, "Uint8Array", "Uint8ClampedArray"];
+  if (!suitable.includes(name)) throw new TypeError(`it takes a buffer of ${own}, not one of ${name}`);
 }
 
 const UNSIGNED: Partial<Record<Scalar, (typeof ARRAY_TYPES)[Scalar]>> = {
@@ -194,11 +238,13 @@ const UNSIGNED: Partial<Record<Scalar, (typeof ARRAY_TYPES)[Scalar]>> = {
   long: BigUint64Array,
 };
 
-const WANTED: Record<Parameter["kind"], string> = {
-  value: "numbers",
-  struct: "a typed array or DataView of the struct's bytes",
-  buffer: "a buffer from context.buffer(), or null",
-  local: "{ localBytes }",
-  image: "an image from context.image()",
-  sampler: "{ filter, addressing, normalized }",
-};
+function wanted({ kind, lanes = 1 }: Parameter): string {
+  return {
+    value: lanes === 1 ? "a number" : `an array of ${String(lanes)} numbers`,
+    struct: "a typed array or DataView of the struct's bytes",
+    buffer: "a buffer from buffer(), or null",
+    local: "{ localBytes }",
+    image: "an image from image()",
+    sampler: "{ filter, addressing, normalized }",
+  }[kind];
+}
