@@ -4,7 +4,7 @@ TOOLS := target/tools
 DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
-.PHONY: demo test precision expressions conformance differential lint test-rust web playground test-web test-chrome-compiler test-writers \
+.PHONY: demo test precision expressions conformance differential lint test-rust web web-js playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
 	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv fuzz-spirv check-public install dist test-install
 
@@ -68,9 +68,13 @@ web: node_modules
 	scripts/cargo-for wasm32-unknown-unknown build --locked --profile web -p wgcl-web --lib --examples
 	$(BINDGEN) $(WASM)/wgcl_web.wasm facade/web/wasm
 	$(BINDGEN) $(WASM)/examples/bench.wasm $(PLAYGROUND)/built
+	$(MAKE) web-js
+
+# The part of `make web` that is enough when no Rust has changed.
+web-js: node_modules
 	npx tsc -p facade/web
-	npx esbuild $(addprefix $(PLAYGROUND)/src/,main.ts style.css bench/main.ts bench/worker.ts) --bundle --minify \
-		--format=esm --log-level=warning --outdir=$(PLAYGROUND)/dist
+	npx esbuild $(addprefix $(PLAYGROUND)/src/,main.ts style.css run/worker.ts wgsl/worker.ts bench/main.ts bench/worker.ts) \
+		--bundle --minify --format=esm --log-level=warning --outdir=$(PLAYGROUND)/dist
 	cp -r $(PLAYGROUND)/*.html $(PLAYGROUND)/examples facade/web/wasm/wgcl_web_bg.wasm $(PLAYGROUND)/dist
 	cp $(PLAYGROUND)/built/bench_bg.wasm $(PLAYGROUND)/dist/bench
 
@@ -84,7 +88,7 @@ test-web: web
 	npx tsc -p $(PLAYGROUND)
 	npx tsc -p facade/web/tests/released
 	npx eslint .
-	node --test --test-reporter=spec facade/web/tests/web.test.js
+	node --test --test-reporter=spec --test-concurrency=1 facade/web/tests/*.test.js
 
 # Firefox comes from conda-forge, unless FIREFOX names one.
 test-firefox: web

@@ -1,9 +1,15 @@
 //! The device and its context.
 
+use std::time::Duration;
+
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
 
 use crate::{Result, array, callback, object};
+
+/// Bounds a software adapter's submissions too. A browser's watchdog does not spare them, and ending a worker stops only
+/// the work that has not been submitted.
+const BATCH_TIME: Duration = Duration::from_millis(500);
 
 /// A context on the browser's adapter.
 #[wasm_bindgen]
@@ -18,7 +24,7 @@ impl Context {
         on_print: Function,
         on_message: Function,
     ) -> Result<Context> {
-        let mut options = wgcl::Options::new().check(check);
+        let mut options = wgcl::Options::new().check(check).batch_time(BATCH_TIME);
         if let Some(bytes) = memory_budget {
             options = options.memory_budget(bytes as u64);
         }

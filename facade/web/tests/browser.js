@@ -33,22 +33,28 @@ export async function serve(onPost) {
   return server;
 }
 
+export function launchChromium() {
+  return chromium.launch({ executablePath: findBrowser(), args: ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"] });
+}
+
 export async function startBrowser() {
-  const server = await serve();
-  const args = ["--enable-unsafe-webgpu", "--disable-gpu-watchdog"];
-  const browser = await chromium.launch({ executablePath: findBrowser(), args });
+  const [server, browser] = await Promise.all([serve(), launchChromium()]);
   return {
-    /** Opens a page, runs `use` on it, and fails if the page reports an error meanwhile. */
-    async withPage(path, use, prepare) {
-      const page = await browser.newPage({ viewport: { width: 1500, height: 780 } });
+    /**
+     * Opens a page, runs `use` on it, and fails if the page reports an error meanwhile. `prepare` is given the page
+     * before it loads, and `options` are those of its browser context.
+     */
+    async withPage(path, use, prepare, options) {
+      const context = await browser.newContext({ viewport: { width: 1500, height: 780 }, ...options });
+      const page = await context.newPage();
       page.setDefaultTimeout(180_000);
       const crashed = new Promise((_, reject) => page.on("pageerror", reject));
       try {
-        if (prepare) await page.addInitScript(prepare);
+        await prepare?.(page);
         const url = `http://127.0.0.1:${server.address().port}/${path}`;
         return await Promise.race([crashed, page.goto(url).then(() => use(page))]);
       } finally {
-        await page.close();
+        await context.close();
       }
     },
     async close() {

@@ -11,8 +11,6 @@ after(() => browser.close());
 
 const inPage = (...script) => browser.withPage("facade/web/tests/pages/index.html", (page) => page.evaluate(...script));
 const workload = (name) => inPage(async (name) => (await import("./workloads.js"))[name](), name);
-const PLAYGROUND = "demos/playground/dist/index.html";
-const screenshot = (page, name) => page.screenshot({ path: join(ROOT, "target/screenshots", `${name}.png`) });
 
 test("the package is at most 1.5 MB gzipped", async (t) => {
   let bytes = 0;
@@ -87,6 +85,47 @@ test("mistakes throw errors that say what is wrong", async () => {
   for (const [name, pattern] of Object.entries(wanted)) assert.match(thrown[name], pattern);
 });
 
+test("an argument of the wrong kind is named, with what is wanted", async () => {
+  const thrown = await inPage(async () => (await import("./arguments.js")).refused());
+  const wanted = {
+    kernel: /^TypeError: the first argument must be a kernel from program.kernel\(\), not undefined/,
+    range: /^TypeError: the range must be .*, not { globalSize }/,
+    negative: /^RangeError: 'local' takes whole numbers.*-1/,
+    bufferForInt: /^TypeError: argument 'int n' of k: it takes a number, not a buffer/,
+    nullForInt: /it takes a number, not null/,
+    arrayForPointer: /'int\* p' of k: it takes a buffer .*, not an Int32Array/,
+    imageForPointer: /it takes a buffer .*, not an image/,
+    lanes: /'float2 v' of k: it takes an array of 2 numbers, not an array of 3/,
+    localBytes: /^RangeError: .*localBytes must be a number of bytes, not NaN/,
+    halves: /it takes a buffer of Int32Array, not one of Float16Array/,
+    plainArray: /^TypeError: a buffer's data must be a typed array.*, not a plain array/,
+    noLength: /needs a length/,
+    unawaited: /write's data must be .*, not a promise, which needs an await/,
+    read: /read's source must be a buffer or an image, not an Int32Array/,
+    event: /waitFor's argument must be an event/,
+    order: /'rgb' is no channel order; use one of r, rg, rgba, bgra/,
+    image: /image's argument must be { size, .*, not { width, height }/,
+    options: /'options' must be a string, not a plain array/,
+  };
+  assert.deepEqual(Object.keys(thrown), Object.keys(wanted));
+  for (const [name, pattern] of Object.entries(wanted)) assert.match(thrown[name], pattern);
+});
+
+test("an unknown key or a typed array of another kind warns once, and the call goes on", async () => {
+  const { result, warnings } = await inPage(async () => (await import("./arguments.js")).doubtful());
+  assert.deepEqual(result, [0x3f800000 + 2, 2]);
+  assert.deepEqual(warnings, [
+    "wgcl: 'chek' is ignored in createContext's options, whose keys are memoryBudget, check, onPrint, onMessage",
+    `wgcl: build's options must be { options, headers, name, specialize }, so the string "-DN=2" is ignored`,
+    "wgcl: write copies the bits of Float32Array into Int32Array elements, without converting the values",
+    "wgcl: 'localSize' is ignored in the range, whose keys are global, local, offset",
+  ]);
+});
+
+test("Float16Array is half", async () => {
+  assert.deepEqual(await inPage(async () => (await import("./arguments.js")).halves()), ["Float16Array", 3, 6, 0.75]);
+});
+
 test("a kernel that the browser refuses fails alone", async () => {
   assert.deepEqual(await workload("refusedPipeline"), [1, "CL_OUT_OF_RESOURCES", 2, "CL_OUT_OF_RESOURCES"]);
 });
@@ -106,83 +145,3 @@ test("a kernel can use all of the local memory", async () => {
 test("nesting up to the limit fits the stack", async () => {
   assert.equal(await workload("deepNesting"), 4);
 });
-
-async function outcome(page) {
-  await page.locator("#status", { hasText: /Done|Failed/ }).waitFor();
-  const output = await page.textContent("#output");
-  assert.equal(await page.textContent("#status"), "Done", output);
-  return output;
-}
-
-function countColours(page) {
-  return page.$eval("#picture", (canvas) => {
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return new Set(new Uint32Array(data.buffer)).size;
-  });
-}
-
-for (const [name, pattern] of Object.entries({
-  mandelbrot: /The corner -0.748\d,0.109\d escapes/,
-  nbody: /1024 bodies/,
-  relaxation: /centre is at 0\.[01]/,
-  inversion: /inverse: \d\.\de-[6-9]/,
-  filter: /^$/,
-})) {
-  test(`the playground runs ${name}`, () =>
-    browser.withPage(`${PLAYGROUND}#${name}`, async (page) => {
-      assert.match(await outcome(page), pattern);
-      assert.ok(name === "inversion" || (await countColours(page)) > 20);
-      assert.match(await page.textContent("#figures"), /Run[\d.]+ ms.*Pool, peak[1-9]/);
-      await screenshot(page, name);
-    }));
-}
-
-async function retype(page, editor, text) {
-  await page.click(`#show-${editor}`);
-  await page.click(`#${editor} .cm-content`);
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
-}
-
-test("the playground marks an error, then runs the mended kernel", () =>
-  browser.withPage(`${PLAYGROUND}#inversion`, async (page) => {
-    await outcome(page);
-    const source = (name) => `kernel void square(global int *x) {\n  int i = get_global_id(0);\n  x[i] = ${name} * i;\n  if (i == 3) printf("<b>%d</b>\\n", i);\n}`;
-    await retype(page, "kernel", source("index"));
-    assert.equal(await page.textContent("#kernel .cm-lintRange-error"), "index");
-    assert.match(await page.textContent("#log"), /kernel.cl:3:10: error: use of undeclared identifier/);
-    await screenshot(page, "error");
-    await retype(page, "kernel", source("i"));
-    await page.locator("#wgsl:not(.stale)", { hasText: "fn square" }).waitFor();
-    await retype(page, "host", "const x = buffer(Int32Array, 4); queue.launch(kernels.square, 4, x); print(await queue.read(x));");
-    await page.click("#run");
-    await page.locator("#output", { hasText: "0,1,4,9" }).waitFor();
-    assert.match(await outcome(page), /<b>3<\/b>/);
-  }));
-
-test("the benchmark page checks its workloads, and saves what `wgcl bench --merge` reads", () =>
-  browser.withPage("demos/playground/dist/bench.html?only=launch_and_read&only=histogram", async (page) => {
-    await page.selectOption("#scale", "small");
-    await page.click("#run");
-    await page.locator("#status", { hasText: /Done|Failed/ }).waitFor();
-    assert.match(await page.textContent("#rows"), /^launch_and_read[\d.]+ .?s.*righthistogram.*right$/);
-    const [download] = await Promise.all([page.waitForEvent("download"), page.click("#save")]);
-    const saved = JSON.parse(await readFile(await download.path()));
-    const released = JSON.parse(await readFile(join(ROOT, "facade/cli/tests/cli/format-1/browser.json")));
-    const shape = (results) => [results, results.platforms[0], results.workloads[0], results.workloads[0].results[0]].map(Object.keys);
-    assert.deepEqual(shape(saved), shape(released));
-    assert.deepEqual([saved.platforms[0].name, saved.scale], ["wgcl on WebGPU", "small"]);
-    await screenshot(page, "bench");
-  }));
-
-test("without WebGPU the playground says so and still translates", () =>
-  browser.withPage(
-    PLAYGROUND,
-    async (page) => {
-      await page.locator("#wgsl", { hasText: "@group(0)" }).waitFor();
-      assert.match(await page.textContent("#notice"), /no WebGPU/);
-      assert.ok(await page.isDisabled("#run"));
-      await screenshot(page, "no-webgpu");
-    },
-    () => delete Navigator.prototype.gpu,
-  ));
