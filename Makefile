@@ -2,15 +2,18 @@
 
 TOOLS := target/tools
 DEBUG := $(or $(CARGO_TARGET_DIR),target)/debug
+# With -p, cargo would choose features for that package alone, and so compile wgpu again for each target.
+BUILD_DRIVER := cargo build --release --locked --lib --bin wgcl
 OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
 .PHONY: demo test precision expressions conformance differential lint test-rust web web-js playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
-	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv fuzz-spirv check-public install dist test-install
+	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv fuzz-spirv check-public install dist \
+	dist-web wheel test-install
 
 demo:
 	@scripts/setup vulkan build-essential
-	cargo run --release -p wgcl-demos --bin inversion
+	cargo run --release --bin inversion
 
 test: test-rust test-writers test-web lint
 
@@ -34,18 +37,18 @@ $(TOOLS)/bin/ruff:
 
 bench:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1
-	cargo build --release -p wgcl-icd -p wgcl-cli
+	$(BUILD_DRIVER)
 	$(RELEASE)/wgcl bench $(ARGS)
 
 bench-spirv: spirv-producer
 	@scripts/setup vulkan build-essential
 	scripts/to-spirv target/bench-spirv benches/kernels/*.cl
-	cargo build --release -p wgcl-cli
+	$(BUILD_DRIVER)
 	$(RELEASE)/wgcl bench $(ARGS) --spirv target/bench-spirv/*.O2.spv
 
 bench-growth:
 	@scripts/setup vulkan build-essential $(OPENCL)
-	cargo build --release -p wgcl-icd -p wgcl-cli
+	$(BUILD_DRIVER)
 	cc -O2 benches/growth.c -lOpenCL -o $(RELEASE)/growth
 	$(RELEASE)/wgcl exec -- $(RELEASE)/growth
 
@@ -145,21 +148,21 @@ check-macos:
 
 precision:
 	@scripts/setup vulkan build-essential
-	cargo run --release -p wgcl-conformance --bin precision -- $(ARGS)
+	cargo run --release --bin precision -- $(ARGS)
 
 expressions:
 	@scripts/setup vulkan build-essential
-	cargo run --release -p wgcl-conformance --bin expressions -- $(ARGS)
+	cargo run --release --bin expressions -- $(ARGS)
 
 conformance:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1 piglit clblast-tests python3-venv
-	cargo build --release -p wgcl-icd
+	$(BUILD_DRIVER)
 	conformance/suites.py $(RELEASE)/libwgcl_icd.so $(ARGS)
 	conformance/pyopencl $(RELEASE)/libwgcl_icd.so
 
 differential:
 	@scripts/setup build-essential
-	cargo run --release -p wgcl-differential -- search $(or $(ARGS),--kernels 100000)
+	cargo run --release --bin wgcl-differential -- search $(or $(ARGS),--kernels 100000)
 
 fuzz:
 	@scripts/setup build-essential
@@ -182,7 +185,7 @@ DIST ?= target/dist
 # PREFIX, VENDORS and DESTDIR choose the place: see packaging/install.
 install:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1
-	cargo build --release --locked -p wgcl-icd -p wgcl-cli
+	$(BUILD_DRIVER)
 	@vendors=$${DESTDIR:-}$${VENDORS:-/etc/OpenCL/vendors}; prefix=$${DESTDIR:-}$${PREFIX:-/usr/local}; \
 	if mkdir -p "$$vendors" "$$prefix" 2>/dev/null && [ -w "$$vendors" ] && [ -w "$$prefix" ]; then as_root=; \
 	else as_root="sudo --preserve-env=PREFIX,VENDORS,DESTDIR"; fi; \
@@ -190,9 +193,18 @@ install:
 
 dist:
 	@scripts/setup build-essential
-	cargo build --release --locked -p wgcl-icd -p wgcl-cli
+	$(BUILD_DRIVER)
 	packaging/dist $(RELEASE) $(DIST)
+
+wheel:
+	@scripts/setup build-essential python3-venv
+	packaging/wheel $(DIST)
+
+# The npm package, and the playground as a static site.
+dist-web: web
+	packaging/dist-web $(DIST)
 
 test-install: web
 	@scripts/setup vulkan build-essential clinfo git openmpi-bin pocl-opencl-icd python3-venv
+	@test -n "$$CHROMIUM" || command -v chromium google-chrome >/dev/null || scripts/setup chromium
 	packaging/test

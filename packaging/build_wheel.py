@@ -1,6 +1,7 @@
-"""Builds the driver and the command into the wheel, where pyopencl's own loader finds the driver."""
+"""Builds the driver and the command into the wheel."""
 
 import json
+import platform
 import subprocess
 import sys
 import sysconfig
@@ -10,24 +11,35 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.builders.wheel import WheelBuilderConfig
 
-DRIVER = "libwgcl_icd.so"
+
+def layout(system: str, built: Path) -> dict[str, dict[str, str]]:
+    """Where each file goes. `wgcl exec` looks for the driver beside itself and in `../lib/wgcl`."""
+
+    def put(folder: str, *names: str) -> dict[str, str]:
+        return {str(built / name): folder + name for name in names}
+
+    if system == "win32":
+        return {"shared_scripts": put("", "wgcl.exe", "wgcl_icd.dll")}
+    driver = "libwgcl_icd.dylib" if system == "darwin" else "libwgcl_icd.so"
+    places = {"shared_scripts": put("", "wgcl"), "shared_data": put("lib/wgcl/", driver)}
+    if system == "linux":
+        # Only there does pyopencl bring a loader, which reads this folder.
+        (built / "wgcl.icd").write_text(f"$ORIGIN/{driver}\n")
+        places["force_include"] = put("pyopencl/.libs/", driver, "wgcl.icd")
+    return places
+
+
+def platform_tag(system: str) -> str:
+    # Python's own tag on macOS may promise both architectures.
+    if system == "darwin":
+        return f"macosx_11_0_{platform.machine()}"
+    return sysconfig.get_platform().replace("-", "_").replace(".", "_")
 
 
 class CargoBuild(BuildHookInterface[WheelBuilderConfig]):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if sys.platform != "linux":
-            raise RuntimeError("the wheel is for Linux; docs/install.md says how to register the driver elsewhere")
-        subprocess.check_call(["cargo", "build", "--release", "--locked", "-pwgcl-icd", "-pwgcl-cli"], cwd=self.root)
+        # The same as the Makefile's BUILD_DRIVER, so that they share one build.
+        subprocess.check_call(["cargo", "build", "--release", "--locked", "--lib", "--bin", "wgcl"], cwd=self.root)
         metadata = subprocess.check_output(["cargo", "metadata", "--no-deps", "--format-version=1"], cwd=self.root)
         built = Path(json.loads(metadata)["target_directory"]) / "release"
-        registration = built / "wheel.icd"
-        registration.write_text(f"$ORIGIN/{DRIVER}\n")
-        build_data["force_include"] = {
-            str(built / DRIVER): f"pyopencl/.libs/{DRIVER}",
-            str(registration): "pyopencl/.libs/wgcl.icd",
-        }
-        build_data["shared_scripts"] = {str(built / "wgcl"): "wgcl"}
-        # `wgcl exec` looks here.
-        build_data["shared_data"] = {str(built / DRIVER): f"lib/wgcl/{DRIVER}"}
-        build_data["pure_python"] = False
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
+        build_data.update(layout(sys.platform, built), pure_python=False, tag=f"py3-none-{platform_tag(sys.platform)}")
