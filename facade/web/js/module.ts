@@ -1,6 +1,10 @@
 import instantiate, { install } from "../wasm/wgcl_web.js";
 import { BuildError, WgclError } from "./errors.js";
 
+const NOT_LOADED =
+  "\nwgcl_web_bg.wasm did not load. If a bundler has moved it, call load(url) first; " +
+  'under Vite 7 or earlier, set optimizeDeps.exclude to ["wgcl"].';
+
 let loading: Promise<void> | undefined;
 /** A panic ends the code that would settle these promises. */
 const waiting = new Set<(error: Error) => void>();
@@ -26,6 +30,7 @@ export function load(module?: string | URL | BufferSource | WebAssembly.Module):
     },
     (error: unknown) => {
       loading = undefined;
+      if (module === undefined && error instanceof Error && !(error instanceof DOMException)) error.message += NOT_LOADED;
       throw error;
     },
   );

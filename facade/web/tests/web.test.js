@@ -122,6 +122,19 @@ test("an unknown key or a typed array of another kind warns once, and the call g
   ]);
 });
 
+test("a module that a bundler has moved gets advice, and load() mends it", () =>
+  browser.withPage("facade/web/tests/pages/index.html", async (page) => {
+    await page.route("**/wgcl_web_bg.wasm", (route) => route.fulfill({ contentType: "text/html", body: "<!doctype html>" }));
+    const [failure, kernels] = await page.evaluate(async () => {
+      const { load, translate } = await import("../../dist/index.js");
+      const failure = await translate("").catch(String);
+      await load("../../wasm/wgcl_web_bg.wasm?moved");
+      return [failure, (await translate("kernel void k() {}")).length];
+    });
+    assert.match(failure, /wgcl_web_bg.wasm did not load.*load\(url\).*Vite/);
+    assert.equal(kernels, 1);
+  }));
+
 test("Float16Array is half", async () => {
   assert.deepEqual(await inPage(async () => (await import("./arguments.js")).halves()), ["Float16Array", 3, 6, 0.75]);
 });
