@@ -101,7 +101,7 @@ function showSheets(open: string): void {
   const hadFocus = nav.contains(document.activeElement);
   nav.replaceChildren(...links);
   const current = links.find((link) => link.ariaCurrent);
-  if (current) nav.scrollLeft = current.offsetLeft - nav.offsetLeft;
+  if (current) nav.scrollLeft = current.offsetLeft - nav.offsetLeft - nav.clientWidth / 2;
   if (hadFocus) current?.focus();
 }
 
@@ -153,11 +153,12 @@ async function share(): Promise<void> {
 }
 
 for (const name of ["kernel", "host"]) button(`show-${name}`).onclick = showEditor.bind(null, name);
-for (const [id, action] of [["reset", "restore"], ["undo", "undo"]] as const) {
+for (const [id, action, other] of [["reset", "restore", "undo"], ["undo", "undo", "reset"]] as const) {
   button(id).onclick = () => {
     sheet?.[action]();
     runner.clear();
     showSaved();
+    if (button(id).hidden) button(other).focus();
   };
 }
 button("run").onclick = onRun;

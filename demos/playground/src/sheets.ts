@@ -6,12 +6,12 @@ import { read, savedSheets, type Texts, write } from "./storage.js";
 
 /** The title of each sheet, by the name of its two files in examples/. */
 const TITLES: Record<string, string> = {
+  mine: "My sheet",
   mandelbrot: "Mandelbrot",
   nbody: "N-body",
   relaxation: "Relaxation",
   inversion: "Inversion",
   filter: "Filter",
-  mine: "My sheet",
 };
 
 export function nameInUrl(): string {

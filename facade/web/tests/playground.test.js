@@ -109,6 +109,19 @@ test("Stop ends host code that never ends, and a very long kernel, and the next 
   });
 });
 
+test("a source that is slow to compile can be stopped and replaced", () => {
+  const doubling = Array.from({ length: 17 }, (_, i) => `#define STEP${i + 1} STEP${i} STEP${i}`);
+  const slow = ["#define STEP0 *x = *x * *x + 1;", ...doubling, "kernel void square(volatile global long *x) { STEP17 }"].join("\n");
+  return withTexts(slow, "for (;;);", async (page) => {
+    await until(page, "#translated", "translating");
+    await page.click("#run");
+    await page.click("#stop");
+    await retype(page, "kernel", SQUARE);
+    await until(page, "#wgsl", "params.by");
+    assert.equal((await run(page, SQUARES)).output, "0,1,4,9\n");
+  });
+});
+
 test("a run after the device is lost opens it again", () =>
   withTexts(SQUARE, "", async (page) => {
     const lose = "const { createBuffer } = GPUDevice.prototype;\nGPUDevice.prototype.createBuffer = function (given) { this.destroy(); return createBuffer.call(this, given); };\n";
@@ -222,6 +235,7 @@ test("a mistake in the host code gets a sentence, and its line is marked", () =>
       ["kernels.square", "kernels.sqare", "Failed", /no kernel 'sqare'; the OpenCL C has square/],
       [", 4, x", ", { global: 4, localSize: 2 }, x", "Done, with 1 warning", /'localSize' is ignored.*global, local, offset/],
       ["x, 1)", "x, x)", "Failed", /'int by' of square: it takes a number, not a buffer/],
+      ["queue.launch(kernels.square, 4, x, 1)", "await show(x, 3)", "Failed", /16 bytes are not whole rows of 3/],
       ["x, 1)", "x 1)", "Failed", /SyntaxError/],
     ]) {
       const host = SQUARES.replace(right, wrong);

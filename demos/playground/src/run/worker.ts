@@ -6,6 +6,8 @@ import { FILES, type Figures, type Order, type Problem, type Reply } from "./mes
 /** More output than this would make the page slow. */
 const MAX_OUTPUT = { lines: 10_000, characters: 1_000_000 };
 const MAX_WARNINGS = 20;
+/** Browsers leave a larger canvas blank. */
+const MAX_PICTURE_SIDE = 16_384;
 
 let port: MessagePort;
 const left = { ...MAX_OUTPUT, warnings: MAX_WARNINGS };
@@ -74,6 +76,9 @@ async function show(context: Context, memory: Memory, width: number, figures: ()
   const pixels = new Uint8ClampedArray((await context.queue.read(memory)).buffer as ArrayBuffer);
   if (!Number.isInteger(width) || width < 1 || pixels.length % (4 * width) !== 0) {
     throw new RangeError(`show(pixels, width): ${String(pixels.length)} bytes are not whole rows of ${String(width)} RGBA pixels`);
+  }
+  if (Math.max(width, pixels.length / 4 / width) > MAX_PICTURE_SIDE) {
+    throw new RangeError(`show(pixels, width): a picture may have ${String(MAX_PICTURE_SIDE)} pixels a side`);
   }
   reply({ kind: "picture", pixels, width, figures: figures() });
   await new Promise<void>((resolve) => unshown.push(resolve));

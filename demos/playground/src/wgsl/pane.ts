@@ -38,7 +38,7 @@ export class WgslPane {
   /** A failed translation leaves the last good one, dimmed. */
   show(source: string, { kernels, ms }: Pick<Translated, "kernels" | "ms">): void {
     this.#frame.classList.toggle("stale", !kernels);
-    this.#status.textContent = kernels ? milliseconds(ms) : "out of date";
+    this.#status.textContent = !kernels ? "out of date" : kernels.length > 0 ? milliseconds(ms) : "";
     if (!kernels) return;
     [this.#source, this.#kernels] = [source, kernels];
     const chosen = this.#choice.value;
