@@ -13,3 +13,16 @@ pub use exit::is_exiting;
 pub(crate) use native::{Wakeup, start};
 #[cfg(target_family = "wasm")]
 pub(crate) use web::{Wakeup, start};
+
+use crate::{Gpu, Ticket};
+
+/// Enqueueing waits when this many jobs are unfinished, until half of them are.
+const MAX_UNFINISHED: u64 = 4096;
+
+impl Gpu {
+    /// The job to wait for before more are enqueued, if the device is far behind.
+    pub fn backlog(&self) -> Option<Ticket> {
+        let Ticket(issued) = self.last_ticket();
+        (!self.is_retired(Ticket(issued.saturating_sub(MAX_UNFINISHED)))).then(|| Ticket(issued - MAX_UNFINISHED / 2))
+    }
+}

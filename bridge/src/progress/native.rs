@@ -17,8 +17,6 @@ const TICK: Duration = Duration::from_millis(1);
 const TICKS_BEFORE_SLEEP: u32 = 100;
 /// Pooled memory goes back to the driver after this long without work.
 const IDLE_BEFORE_TRIM: Duration = Duration::from_secs(5);
-/// Enqueueing waits when this many jobs are unfinished, until half of them are.
-const MAX_UNFINISHED: u64 = 4096;
 
 /// Wakes the progress thread.
 #[derive(Default)]
@@ -178,10 +176,6 @@ impl Gpu {
 
     /// Back-pressure: blocks while the device is far behind, which keeps memory flat however much is enqueued.
     pub fn throttle(&self) -> Result<(), Error> {
-        let issued = self.snapshot.issued.load(Ordering::Relaxed);
-        if !self.is_retired(Ticket(issued.saturating_sub(MAX_UNFINISHED))) {
-            self.wait(Ticket(issued - MAX_UNFINISHED / 2))?;
-        }
-        Ok(())
+        self.backlog().map_or(Ok(()), |ticket| self.wait(ticket))
     }
 }

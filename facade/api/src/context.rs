@@ -51,9 +51,9 @@ impl Context {
 
     /// A context on these devices. Blocks.
     pub fn new(devices: &[Device]) -> Result<Self> {
-        // Threads that race to open a device would each pay for it.
+        // Threads that race to open a device would each pay for it. A browser's tasks cannot wait for a lock.
         static OPENING: Mutex<()> = Mutex::new(());
-        let _opening = OPENING.lock();
+        let _opening = (!cfg!(target_family = "wasm")).then(|| OPENING.lock());
         threads::block_on(Self::request(devices))
     }
 

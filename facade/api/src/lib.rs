@@ -37,6 +37,8 @@ mod error;
 mod context;
 mod device;
 mod diagnosis;
+#[cfg(target_family = "wasm")]
+mod embedder;
 mod event;
 mod kernel;
 mod memory;
@@ -46,6 +48,7 @@ mod platform;
 mod probe;
 mod program;
 mod queue;
+mod system;
 mod target;
 mod threads;
 mod trace;
@@ -78,9 +81,12 @@ pub mod internal {
     pub use wgcl_shaders as shaders;
 
     pub use crate::device::{MAX_IMAGE_EXTENT, MAX_IMAGE_EXTENT_3D, MAX_PARAMETER_BYTES, PRINTF_BYTES};
+    #[cfg(target_family = "wasm")]
+    pub use crate::embedder::{Embedder, embed};
     pub use crate::kernel::Value;
     pub use crate::memory::{Contents, HostAccess, MapMode, Memory, Permissions, Residence};
     pub use crate::program::Binary;
+    pub use crate::system::warn;
     pub use crate::threads::defer;
     pub use crate::trace::Trace;
     pub use crate::watch::{Snapshot, Span, UnitText, WatchedArg, WatchedLaunch, Watcher, watch};

@@ -1,11 +1,10 @@
 //! Settings, and the one place that reads the environment.
 
-use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::Result;
 use crate::vendor::Vendor;
+use crate::{Result, system};
 
 /// How a [`Platform`](crate::Platform) behaves. Each setting names the variable that [`from_env`](Self::from_env)
 /// reads for it.
@@ -39,7 +38,7 @@ impl Options {
 
     /// The settings in the environment. A value that makes no sense is an error.
     pub fn from_env() -> Result<Self> {
-        let path = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let path = |name| system::variable(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let text = |name| path(name).map(|value| value.to_string_lossy().into_owned());
         let switch = |name| text(name).is_some_and(|value| !is_off(&value));
         let choice = |name, on: &str, off: &str| match text(name) {

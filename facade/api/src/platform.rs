@@ -5,7 +5,7 @@ use std::sync::Arc;
 use wgcl_bridge::{Adapter, BatchWatcher, Settings};
 
 use crate::trace::Trace;
-use crate::{Device, Options, Result, threads};
+use crate::{Device, Options, Result, system, threads};
 
 /// What to install when there is no adapter.
 const REMEDY: &str = if cfg!(target_family = "wasm") {
@@ -114,9 +114,7 @@ impl Config {
     pub fn log(&self, message: &str) {
         tracing::warn!("{message}");
         if self.options.log || self.options.check {
-            use std::io::Write;
-            // A closed standard error is no reason to fail the caller.
-            let _ = std::io::stderr().write_all(format!("wgcl: {message}\n").as_bytes());
+            system::warn(message);
         }
     }
 }

@@ -55,28 +55,39 @@ mod host {
 
 #[cfg(target_family = "wasm")]
 mod host {
+    use std::pin::pin;
+    use std::task::Context;
+
     use wgcl_bridge::{Gpu, Ticket};
 
-    use crate::{Error, Result};
+    use crate::Result;
+    use crate::embedder::{Embedder, embedder};
 
-    fn cannot_block() -> Error {
-        error!(INVALID_OPERATION, "this call blocks, which a browser does not allow; await its asynchronous form")
+    fn suspender() -> Result<&'static dyn Embedder> {
+        let advice = "this call blocks, which a browser does not allow; await its asynchronous form";
+        embedder().ok_or_else(|| error!(INVALID_OPERATION, "{advice}"))
     }
 
     pub fn ensure_can_block() -> Result<()> {
-        Err(cannot_block())
+        suspender()?.ensure_can_block()
     }
 
-    pub fn block_on<T>(_: impl Future<Output = Result<T>>) -> Result<T> {
-        Err(cannot_block())
+    pub fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
+        let (embedder, mut future, mut output) = (suspender()?, pin!(future), None);
+        embedder.block_on(&mut |context: &mut Context| future.as_mut().poll(context).map(|it| output = Some(it)))?;
+        output.expect("the future is over")
     }
 
-    pub fn wait(_: &Gpu, _: Ticket) -> Result<()> {
-        Err(cannot_block())
+    pub fn wait(gpu: &Gpu, ticket: Ticket) -> Result<()> {
+        let embedder = suspender()?;
+        gpu.flush(ticket);
+        embedder.block_on(&mut |context| gpu.poll_retired(ticket, context))?;
+        gpu.run_deferred();
+        Ok(gpu.health()?)
     }
 
-    pub fn throttle(_: &Gpu) -> Result<()> {
-        Ok(())
+    pub fn throttle(gpu: &Gpu) -> Result<()> {
+        embedder().and_then(|_| gpu.backlog()).map_or(Ok(()), |ticket| wait(gpu, ticket))
     }
 
     pub fn after(pause: std::time::Duration, action: impl FnOnce() + 'static) {
@@ -87,6 +98,9 @@ mod host {
 
     /// Runs a user's callback. No lock is held here, and there is no other thread.
     pub fn defer(callback: Box<dyn FnOnce() + Send>) {
-        callback();
+        match embedder() {
+            Some(embedder) => embedder.defer(callback),
+            None => callback(),
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! One translation unit, and the files that it includes.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use wgcl_shaders::{BuildError, Includes, Specializations, Target, Unit};
+
+use crate::system;
 
 /// OpenCL C text or a SPIR-V module, with its build options. A string converts into one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,9 +85,8 @@ impl Source {
 
 impl Includes for Files {
     fn read(&mut self, path: &str) -> Option<Vec<u8>> {
-        // A device or a pipe might never end.
-        let from_disk = || fs::metadata(path).ok().filter(fs::Metadata::is_file).and_then(|_| fs::read(path).ok());
-        self.0.entry(key(path).into()).or_insert_with(|| from_disk().map(Arc::from)).as_deref().map(<[u8]>::to_vec)
+        let from_disk = || system::read_file(path).map(Arc::from);
+        self.0.entry(key(path).into()).or_insert_with(from_disk).as_deref().map(<[u8]>::to_vec)
     }
 }
 

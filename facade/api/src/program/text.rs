@@ -18,6 +18,7 @@ pub struct UnitText<'a> {
 
 impl Program {
     /// The units and the linker's options, unless some of the program is not OpenCL C.
+    #[cfg_attr(feature = "internal", visibility::make(pub), doc(hidden))]
     pub(crate) fn text(&self, device: &Device) -> Option<(Vec<UnitText<'_>>, &str)> {
         let binary = &self.builds.iter().find(|build| build.device == *device)?.binary;
         let units = binary.sources.iter().map(|source| {
