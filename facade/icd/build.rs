@@ -7,4 +7,10 @@ fn main() {
         // Our threads outlive a `dlclose`.
         println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete");
     }
+    if std::env::var("CARGO_CFG_TARGET_FAMILY").is_ok_and(|family| family == "wasm") {
+        // The compiler recurses as deep as a program nests.
+        println!("cargo::rustc-cdylib-link-arg=-zstack-size={}", 16 << 20);
+        // Callbacks run on a stack of their own.
+        println!("cargo::rustc-cdylib-link-arg=--export=__stack_pointer");
+    }
 }

@@ -1,7 +1,6 @@
 //! Contexts.
 
 use std::ffi::{CString, c_char, c_void};
-use std::io::Write;
 
 use opencl_sys::*;
 use wgcl::{Result, ensure, error};
@@ -9,10 +8,10 @@ use wgcl::{Result, ensure, error};
 use crate::allocations::Allocations;
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
 use crate::device::Device;
-use crate::fork;
 use crate::handle::{Destructors, Handle, Id, Notify, Object, kind};
 use crate::platform::{self, Platform};
 use crate::pointer::{In, Out, UserData};
+use crate::{fork, system};
 
 type OnError = Option<extern "system" fn(*const c_char, *const c_void, usize, UserData)>;
 
@@ -62,7 +61,7 @@ impl Context {
         };
         let (context, devices) = open().inspect_err(|error: &wgcl::Error| listener.notify(&error.to_string()))?;
         context.on_message(move |message| listener.notify(message));
-        context.on_print(print);
+        context.on_print(system::print);
         fork::watch();
         Ok(Object::create(Self {
             context,
@@ -88,14 +87,6 @@ impl Drop for Context {
     fn drop(&mut self) {
         self.context.on_message(|_| {});
     }
-}
-
-/// Keeps a kernel's output in order with what the program has printed through C's buffers.
-fn print(text: &[u8]) {
-    // SAFETY: a null stream means all of them.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-    let mut stdout = std::io::stdout().lock();
-    let _ = stdout.write_all(text).and_then(|()| stdout.flush());
 }
 
 fn check_properties(properties: &[cl_context_properties]) -> Result<()> {

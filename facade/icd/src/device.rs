@@ -126,7 +126,8 @@ impl Device {
             // Programs take this to mean that CL_MEM_USE_HOST_PTR shares their memory, which here is always copied.
             CL_DEVICE_HOST_UNIFIED_MEMORY => false.into(),
             CL_DEVICE_GLOBAL_MEM_SIZE => info.memory_bytes.into(),
-            CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.max_buffer_bytes.into(),
+            // On a 32-bit host, programs put this in a `size_t` and allocate as much themselves.
+            CL_DEVICE_MAX_MEM_ALLOC_SIZE => info.max_buffer_bytes.min(isize::MAX as u64).into(),
             // Constant memory is global memory here. Programs fill it to the brim, so claim no more than is useful.
             CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => info.max_buffer_bytes.min(16 << 20).into(),
             CL_DEVICE_MEM_BASE_ADDR_ALIGN => (8 * BASE_ALIGNMENT as u32).into(),

@@ -1,17 +1,18 @@
-//! The table through which loaders call us. The compiler sees to it that every slot is filled.
+//! The table through which loaders call us. The compiler sees to it that every slot is filled, with a function
+//! that has the slot's signature.
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
+
+use crate::signature::Slot;
 
 macro_rules! table {
     ($($module:path: { $($name:ident)* })*) => {
         /// The first word of every handle points here.
-        #[allow(clippy::missing_transmute_annotations, reason = "each slot has its own type")]
         pub static DISPATCH: cl_icd_dispatch = cl_icd_dispatch {
             $($(
-                // SAFETY: the function has the slot's parameters, in transparent wrappers.
-                $name: unsafe {
+                $name: {
                     use $module as module;
-                    std::mem::transmute(module::$name as *const ())
+                    Slot::of(|table| table.$name).fill(module::$name)
                 },
             )*)*
         };

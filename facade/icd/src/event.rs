@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{In, Out, UserData};
 use crate::queue::Queue;
+use crate::system;
 
 pub type Events = SmallVec<[wgcl::Event; 4]>;
 
@@ -29,6 +30,14 @@ enum Origin {
 impl Event {
     pub fn of_command(event: wgcl::Event, queue: &Handle<Queue>, kind: cl_command_type) -> Handle<Self> {
         Object::create(Self { event, origin: Origin::Command(queue.clone(), kind), context: queue.context.clone() })
+    }
+
+    /// The event, after it has had a chance to end. A program may ask in a loop that does nothing else.
+    fn polled(&self) -> &Self {
+        if cfg!(target_family = "wasm") && self.status() > CL_COMPLETE {
+            system::yield_now();
+        }
+        self
     }
 
     fn status(&self) -> cl_int {
@@ -67,7 +76,7 @@ pub extern "system" fn clGetEventInfo(
     query("clGetEventInfo", id, Reply(room, value, size), || {
         let event = id.get()?;
         Ok(match (name, &event.origin) {
-            (CL_EVENT_COMMAND_EXECUTION_STATUS, _) => event.status().into(),
+            (CL_EVENT_COMMAND_EXECUTION_STATUS, _) => event.polled().status().into(),
             (CL_EVENT_CONTEXT, _) => event.context.id().into(),
             (CL_EVENT_REFERENCE_COUNT, _) => event.references().into(),
             (CL_EVENT_COMMAND_QUEUE, Origin::Command(queue, _)) => queue.id().into(),
@@ -88,7 +97,7 @@ pub extern "system" fn clGetEventProfilingInfo(
     size: Out<usize>,
 ) -> cl_int {
     query("clGetEventProfilingInfo", id, Reply(room, value, size), || {
-        let profile = id.get()?.event.profile();
+        let profile = id.get()?.polled().event.profile();
         Ok(match name {
             CL_PROFILING_COMMAND_QUEUED => profile?.queued,
             CL_PROFILING_COMMAND_SUBMIT => profile?.submitted,

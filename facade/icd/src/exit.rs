@@ -1,29 +1,15 @@
 //! What happens as the process ends: the trace is completed, and leaks are counted.
 
 use std::collections::BTreeMap;
-use std::ffi::c_void;
 
 use crate::call::context_of;
 use crate::context::{Context, Listener};
 use crate::handle::Kind;
+use crate::system::is_static;
 use crate::{event, kernel, memory, platform, program, queue, sampler};
 
-/// On ELF systems this runs after the program's own static destructors, which may release objects.
-#[cfg(target_os = "linux")]
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static FINALIZER: extern "C" fn() = finalize;
-
-/// Makes sure that [`finalize`] will run.
-pub fn register() {
-    #[cfg(not(target_os = "linux"))]
-    // SAFETY: `finalize` takes no arguments and does not unwind.
-    unsafe {
-        libc::atexit(finalize)
-    };
-}
-
-extern "C" fn finalize() {
+/// Runs as late as the system allows, since the program's static destructors may release objects.
+pub extern "C" fn finalize() {
     let Some(platform) = platform::observer() else { return };
     if let Some(trace) = platform.trace() {
         trace.flush();
@@ -47,19 +33,6 @@ fn report_leaks_to_listeners() {
             describe_leaks(is_within).iter().for_each(|leak| listener.notify(leak));
         }
     }
-}
-
-/// Whether an address lies in the code or the static data of the program or a loaded library.
-#[cfg(unix)]
-fn is_static(address: *const c_void) -> bool {
-    let mut found = std::mem::MaybeUninit::uninit();
-    // SAFETY: any address may be looked up, and there is room for the answer.
-    unsafe { libc::dladdr(address, found.as_mut_ptr()) != 0 }
-}
-
-#[cfg(not(unix))]
-fn is_static(_: *const c_void) -> bool {
-    false
 }
 
 /// A sentence for each kind of object and call, on the unreleased objects whose addresses are `wanted`.

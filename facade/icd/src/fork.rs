@@ -3,10 +3,10 @@
 //! It has none of the threads of wgcl or of the GPU's driver, so its first wait would never end. Calls fail there
 //! instead, and say why.
 
-use std::io::Write;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use wgcl::internal::warn;
 use wgcl::{Code, Error, Result};
 
 const CAUSE: &str = "this process was forked after its parent made an OpenCL context, so it cannot use the device. \
@@ -45,6 +45,6 @@ fn check_call_in_child(call: &str) -> Result<()> {
     }
     // The code alone would not say what to do, and few programs have a callback.
     static REPORTED: Once = Once::new();
-    REPORTED.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {CAUSE}")));
+    REPORTED.call_once(|| warn(CAUSE));
     Err(Error::new(Code::OUT_OF_RESOURCES, CAUSE))
 }

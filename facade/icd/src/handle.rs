@@ -11,10 +11,10 @@ use std::sync::{Arc, OnceLock, Weak};
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use parking_lot::{Mutex, MutexGuard};
-use wgcl::internal::is_exiting;
 use wgcl::{Code, Error, Result};
 
 use crate::dispatch::DISPATCH;
+use crate::system::is_exiting;
 use crate::{call, fork};
 
 /// The slots in the first chunk. Each chunk doubles the one before.

@@ -50,7 +50,9 @@ pub fn host_layout(shape: Shape, extent: Extent, [row, slice]: [usize; 2]) -> Re
         Shape::D2Array(..) | Shape::D3(..) => [row, slice],
         _ => [row, 0],
     };
-    Region::lay_out([0; 3], extent, pitches.map(|pitch| pitch as u64))
+    let (layout, size) = Region::lay_out([0; 3], extent, pitches.map(|pitch| pitch as u64))?;
+    ensure!(isize::try_from(size).is_ok(), INVALID_VALUE, "the pixels span {size} bytes, more than the host can hold");
+    Ok((layout, size))
 }
 
 fn format_of(format: In<cl_image_format>) -> Result<Format> {

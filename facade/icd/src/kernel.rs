@@ -5,8 +5,8 @@ use std::sync::Arc;
 use opencl_sys::*;
 use wgcl::internal::shaders::ir::Space;
 use wgcl::internal::shaders::{Access, ArgInfo, ArgKind};
-use wgcl::internal::{MAX_PARAMETER_BYTES, Value};
-use wgcl::{NdRange, Result, ensure, error};
+use wgcl::internal::{MAX_PARAMETER_BYTES, Value, warn};
+use wgcl::{Code, NdRange, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
 use crate::device::Device;
@@ -16,6 +16,7 @@ use crate::pointer::{In, Out, Text};
 use crate::program::Program;
 use crate::queue::Queue;
 use crate::sampler::Sampler;
+use crate::widths::{self, ADVICE, IS_HOST_NARROW};
 
 pub struct Kernel {
     pub kernel: wgcl::Kernel,
@@ -27,6 +28,10 @@ counted!(Kernel, clRetainKernel, clReleaseKernel);
 
 impl Kernel {
     fn create(program: &Handle<Program>, kernel: wgcl::Kernel) -> Handle<Self> {
+        if IS_HOST_NARROW && program.vetted.lock().insert(kernel.info().name.clone()) {
+            // Few programs have a callback, and the results would be silently wrong.
+            widths::warnings(&kernel, &program.devices[0].0).iter().for_each(|warning| warn(warning));
+        }
         Object::create(Self { kernel, _attachment: program.attachments.clone(), program: program.clone() })
     }
 
@@ -65,7 +70,12 @@ impl Kernel {
                     INVALID_ARG_SIZE,
                     "argument {index} has {size} bytes; all together may have {max}"
                 );
-                set(Value::Bytes(value.items(size).ok_or_else(missing)?))
+                set(Value::Bytes(value.items(size).ok_or_else(missing)?)).map_err(|error| match error.code() {
+                    Code::INVALID_ARG_SIZE if IS_HOST_NARROW => {
+                        error!(INVALID_ARG_SIZE, "{}; {ADVICE}", error.message())
+                    }
+                    _ => error,
+                })
             }
         }
     }

@@ -5,6 +5,9 @@
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the entry points are OpenCL's")]
 
+#[cfg(target_family = "wasm")]
+extern crate wgcl_opencl_sys as opencl_sys;
+
 mod allocations;
 mod call;
 mod context;
@@ -24,7 +27,10 @@ mod pointer;
 mod program;
 mod queue;
 mod sampler;
+mod signature;
 mod svm;
+mod system;
 mod unsupported;
 mod usm;
 mod vendor;
+mod widths;

@@ -1,18 +1,18 @@
 //! The one platform, and the calls by which loaders find it.
 
 use std::ffi::c_void;
-use std::io::Write;
 use std::sync::{LazyLock, Once, OnceLock};
 
 use opencl_sys::*;
-use wgcl::{DeviceKind, Result, ensure};
+use wgcl::internal::warn;
+use wgcl::{Code, DeviceKind, Error, Result, ensure};
 
 use crate::call::{Answer, Reply, query, status, unknown_query};
 use crate::device::Device;
 use crate::enqueue::pointers;
 use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{Out, Text};
-use crate::{exit, fork, kernel, queue, svm, usm};
+use crate::{fork, kernel, queue, svm, system, usm};
 
 pub const VERSION: &str = concat!("OpenCL 3.1 wgcl ", env!("CARGO_PKG_VERSION"));
 pub const PROFILE: &str = "FULL_PROFILE";
@@ -80,16 +80,26 @@ pub fn driver_uuid() -> [u8; 16] {
 }
 
 fn find() -> Result<Found> {
-    wgcl_capture::start();
+    system::start();
     let (start, platform) = (wgcl::internal::now(), wgcl::Platform::new()?);
     // The call began before there was a trace.
     platform.trace().inspect(|trace| trace.call("clGetDeviceIDs", start));
     if platform.checks() || platform.trace().is_some() {
         OBSERVER.get_or_init(|| platform.clone());
-        exit::register();
+        system::finalize_at_exit();
     }
     let devices = platform.devices().iter().map(|device| Object::create(Device(device.clone()))).collect();
     Ok(Found { platform, devices })
+}
+
+fn found() -> Result<&'static Found> {
+    let found = system::once(&FOUND, find).and_then(|found| found.as_ref().map_err(Clone::clone));
+    found.map_err(|error| {
+        // There is no context to call back yet, and the code alone would not say what to do.
+        static REPORTED: Once = Once::new();
+        REPORTED.call_once(|| warn(error.message()));
+        Error::new(Code::DEVICE_NOT_FOUND, error.message())
+    })
 }
 
 /// The devices of the given types.
@@ -101,12 +111,7 @@ pub fn devices(types: cl_device_type) -> Result<Vec<Handle<Device>>> {
         | CL_DEVICE_TYPE_CUSTOM;
     let valid = types & CL_DEVICE_TYPE_ALL == CL_DEVICE_TYPE_ALL || (types != 0 && types & !known == 0);
     ensure!(valid, INVALID_DEVICE_TYPE, "{types:#x} is not a set of device types");
-    let found = FOUND.get_or_init(find).as_ref().map_err(|error| {
-        // There is no context to call back yet, and the code alone would not say what to do.
-        static REPORTED: Once = Once::new();
-        REPORTED.call_once(|| drop(writeln!(std::io::stderr(), "wgcl: {}", error.message())));
-        wgcl::Error::new(wgcl::Code::DEVICE_NOT_FOUND, error.message())
-    })?;
+    let found = found()?;
     let wanted = |&(index, device): &(usize, &Handle<Device>)| {
         types & device.cl_type() != 0 || (index == 0 && types & CL_DEVICE_TYPE_DEFAULT != 0)
     };
@@ -133,6 +138,11 @@ pub fn give_list<T: Copy>(room: cl_uint, list: Out<T>, count: Out<cl_uint>, item
 pub extern "system" fn clGetPlatformIDs(room: cl_uint, platforms: Out<Id<Platform>>, count: Out<cl_uint>) -> cl_int {
     status("clGetPlatformIDs", id(), || {
         ensure!(!platforms.is_null() || !count.is_null(), INVALID_VALUE, "both results are null");
+        // A page has no loader, whose answer this is where there is no driver.
+        if cfg!(target_family = "wasm") {
+            give_list(room, platforms, count, &[])?;
+            found().map_err(|error| Error::new(Code(CL_PLATFORM_NOT_FOUND_KHR), error.message()))?;
+        }
         give_list(room, platforms, count, &[id()])
     })
 }

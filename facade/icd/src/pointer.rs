@@ -162,6 +162,8 @@ impl HostPointer {
             INVALID_VALUE,
             "{address:#x} is a device's address, not the host's"
         );
+        let fits = address.checked_add(len).is_some_and(|end| usize::try_from(end).is_ok());
+        ensure!(fits, INVALID_VALUE, "{len} bytes at {address:#x} reach beyond the host's address space");
         // SAFETY: the specification has the caller keep this memory valid, and leave it alone, until the command or
         // the memory object that it was given to is done with it.
         Ok(unsafe { HostSpan::from_raw(self.0.cast(), len as usize) })

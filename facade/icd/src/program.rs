@@ -1,6 +1,6 @@
 //! Programs: each device's state of build, over `wgcl`'s immutable programs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use opencl_sys::*;
@@ -19,6 +19,8 @@ pub struct Program {
     pub devices: Vec<Handle<Device>>,
     /// Each kernel object holds a clone.
     pub attachments: Arc<()>,
+    /// The kernels whose arguments a 32-bit host has been warned of since the last build, if need be.
+    pub vetted: Mutex<BTreeSet<String>>,
     origin: Origin,
     /// One for each device.
     builds: Mutex<Vec<Build>>,
@@ -66,7 +68,7 @@ impl From<Result<wgcl::Program>> for State {
 impl Program {
     fn create(context: Handle<Context>, devices: Vec<Handle<Device>>, origin: Origin) -> Handle<Self> {
         let builds = Mutex::new(vec![Build::default(); devices.len()]);
-        Object::create(Self { context, devices, attachments: Arc::default(), origin, builds })
+        Object::create(Self { context, devices, attachments: Arc::default(), vetted: Mutex::default(), origin, builds })
     }
 
     fn index_of(&self, id: Id<Device>) -> Result<usize> {
@@ -158,6 +160,7 @@ impl Program {
             builds[index] = Build { options: options.into(), state: State::InProgress };
         }
         drop(builds);
+        self.vetted.lock().clear();
         let mut outcome = Ok(());
         for index in chosen {
             let built = self.load(index, &recipe(index));

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use opencl_sys::*;
 use parking_lot::Mutex;
-use wgcl::internal::is_exiting;
 use wgcl::{QueueOptions, Result, ensure, error};
 
 use crate::call::{Answer, Reply, counted, create, query, status, unknown_query};
@@ -12,6 +11,7 @@ use crate::context::Context;
 use crate::device::{Device, QUEUE_PROPERTIES};
 use crate::handle::{Handle, Id, Object, kind};
 use crate::pointer::{In, Out};
+use crate::system::is_exiting;
 
 pub struct Queue {
     pub queue: wgcl::Queue,

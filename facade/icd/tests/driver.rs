@@ -67,7 +67,7 @@ fn a_long_loop_finishes_or_fails_for_good() {
 
 #[test]
 fn correct_programs_pass_and_checking_is_silent() {
-    for name in ["relay", "pitched_image", "callbacks", "images", "fences", "async_copies"] {
+    for name in ["relay", "pitched_image", "callbacks", "polling", "images", "fences", "async_copies"] {
         assert_eq!(scenario(name, CHECK), Default::default());
     }
     assert_eq!(scenario("maps", CHECK).1.lines().filter(|line| !line.contains("not a map")).count(), 0);
@@ -85,6 +85,7 @@ fn pointers_name_memory() {
 fn programs_compile_link_and_load_from_binaries() {
     scenario("compile_and_link", &[]);
     scenario("released_binary", &[]);
+    scenario("included_file", &[("FOLDER", env!("CARGO_TARGET_TMPDIR"))]);
     scenario("extra_options", &[("WGCL_BUILD_OPTIONS", "-D FROM_OUTSIDE=7")]);
 }
 

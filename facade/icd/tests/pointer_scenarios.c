@@ -1,4 +1,5 @@
 // The scenarios in which pointers name memory. scenarios.c includes this.
+// A pointer that a kernel reads from memory is a cl_ulong, since the host's may be shorter.
 #include <CL/cl_ext.h>
 
 #define EXTENSION(name) __typeof__(name) *name = function_named(#name)
@@ -29,14 +30,15 @@ static void free_first(cl_command_queue own, cl_uint count, void **pointers, voi
 static void shared_virtual_memory(void) {
     CHECK(!clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, 4, 0) && strstr(heard, "fine-grained"));
     CHECK(!clSVMAlloc(context, 0, 0, 0) && !clSVMAlloc(context, 0, 4, 3));
-    int *x = clSVMAlloc(context, 0, 8 * sizeof *x, 4096), **table = clSVMAlloc(context, 0, sizeof x, 0);
+    int *x = clSVMAlloc(context, 0, 8 * sizeof *x, 4096);
+    cl_ulong *table = clSVMAlloc(context, 0, sizeof *table, 0);
     int one = 1, copy[8], again[8], freed = 0;
     CHECK(x && table && (size_t)x % 4096 == 0);
     OK(clEnqueueSVMMemFill(queue, x, &one, sizeof one, 8 * sizeof one, 0, NULL, NULL));
     add_at(x + 1, 2, 2);
 
-    OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, table, sizeof x, 0, NULL, NULL));
-    *table = x + 2;
+    OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, table, sizeof *table, 0, NULL, NULL));
+    *table = (size_t)(x + 2);
     OK(clEnqueueSVMUnmap(queue, table, 0, NULL, NULL));
     cl_kernel kernel = kernel_of(indirect_add);
     OK(clSetKernelArgSVMPointer(kernel, 0, table));
@@ -67,7 +69,7 @@ static void unified_shared_memory(void) {
     EXTENSION(clGetMemAllocInfoINTEL);
     int *on_device = MAKE(clDeviceMemAllocINTEL(context, device, NULL, 16, 0, &status));
     int *on_host = MAKE(clHostMemAllocINTEL(context, NULL, 16, 0, &status));
-    int **shared = MAKE(clSharedMemAllocINTEL(context, NULL, NULL, sizeof on_host, 0, &status));
+    cl_ulong *shared = MAKE(clSharedMemAllocINTEL(context, NULL, NULL, sizeof *shared, 0, &status));
     int one = 1, *base;
     cl_uint kind;
     OK(clGetMemAllocInfoINTEL(context, on_device + 1, CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof base, &base, NULL));
@@ -94,7 +96,7 @@ static void unified_shared_memory(void) {
 
     // The host writes beside the kernel, which must not undo that.
     cl_kernel kernel = kernel_of(indirect_add);
-    *shared = on_host;
+    *shared = (size_t)on_host;
     OK(clSetKernelArgSVMPointer(kernel, 0, shared));
     launch_over(kernel, 2);
     on_host[3] = 9;

@@ -353,6 +353,35 @@ static void callbacks(void) {
     while (stage != 101) usleep(1000);
 }
 
+// The loop makes no other call.
+static void polling(void) {
+    cl_int value = 1, outcome;
+    cl_mem x = buffer(CL_MEM_COPY_HOST_PTR, 4, &value);
+    cl_event read;
+    OK(launch(x, 2, 1, NULL));
+    OK(clEnqueueReadBuffer(queue, x, CL_FALSE, 0, 4, &value, 0, NULL, &read));
+    do OK(clGetEventInfo(read, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL));
+    while (outcome > CL_COMPLETE);
+    CHECK(outcome == CL_COMPLETE && value == 3);
+    OK(clReleaseEvent(read) | clReleaseMemObject(x));
+}
+
+// Only an ordinary file is a header.
+static void included_file(void) {
+    CHECK(!chdir(getenv("FOLDER")));
+    FILE *file = fopen("answer.h", "w");
+    CHECK(file && fputs("#define ANSWER 42\n", file) >= 0 && !fclose(file));
+    cl_int value = 0;
+    run_on(kernel_of("#include \"answer.h\"\nkernel void k(global int *x) { *x = ANSWER; }"), &value, sizeof value, 1, 1);
+    CHECK(value == 42);
+    const char *wrong[] = {"#include \"absent.h\"", "#include \"/dev\"", "#include \"/dev/urandom\""};
+    for (int i = 0; i < 3; i++) {
+        cl_program built = program_of(wrong[i]);
+        CHECK(clBuildProgram(built, 0, NULL, "", NULL, NULL) == CL_BUILD_PROGRAM_FAILURE);
+        OK(clReleaseProgram(built));
+    }
+}
+
 // A change of properties holds for the commands that follow it.
 static void queue_properties(void) {
     const cl_command_queue_properties both = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -479,8 +508,16 @@ static void careless(void) {
 
 #include "pointer_scenarios.c"
 
+#ifdef __EMSCRIPTEN__
+#include "browser_scenarios.c"
+#else
+#define BROWSER_SCENARIOS
+#endif
+
 int main(int argc, char **argv) {
+#ifndef __EMSCRIPTEN__
     alarm(120);
+#endif
     cl_platform_id platform;
     OK(clGetPlatformIDs(1, &platform, NULL));
     OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_DEFAULT, 1, &device, NULL));
@@ -496,7 +533,7 @@ int main(int argc, char **argv) {
      SCENARIO(long_loop) SCENARIO(compile_and_link) SCENARIO(released_binary) SCENARIO(extra_options) SCENARIO(images)
      SCENARIO(fences) SCENARIO(async_copies) SCENARIO(sub_groups) SCENARIO(unified_memory) SCENARIO(vendor)
      SCENARIO(shared_virtual_memory) SCENARIO(unified_shared_memory) SCENARIO(device_addresses) SCENARIO(spirv) SCENARIO(version_3_1)
-     SCENARIO(exit_from_thread) SCENARIO(thread_ends) abort)();
+     SCENARIO(exit_from_thread) SCENARIO(thread_ends) SCENARIO(polling) SCENARIO(included_file) BROWSER_SCENARIOS abort)();
 
     // Parents go first: their children keep them alive.
     OK(clReleaseContext(context));
