@@ -46,6 +46,7 @@ function followManual() {
   const [direct, withCmake] = blocks("sh");
   // The tests have a server already.
   shell(direct.replace(/^python3 -m http.server.*\n/m, "") + withCmake, empty);
+  shell("emcc -Oz --closure=1 scale.c $(npx wgcl-config) -o closure.html", empty);
   cpSync(empty, join(folder, "manual"), { recursive: true });
   rmSync(empty, { recursive: true });
 }
@@ -80,10 +81,11 @@ const CASES = [
   ["the relaxation demo", ...page("/demos/dist/relaxation/index.html", "Ended", /( 0 cells wrong[^]*){2}status 0/)],
   ["the manual's page", ...page(address("manual/index.html"), "30|wgcl:|Exception", /10 20 30/)],
   ["the manual's page from CMake", ...page(address("manual/build/scale.html"), "30|wgcl:|Exception", /10 20 30/)],
+  ["the same through Closure Compiler", ...page(address("manual/closure.html"), "30|wgcl:|Exception", /10 20 30/)],
   ...each("relay pitched_image callbacks polling images fences async_copies", { variables: CHECK }, isSilent),
   ...each("handles maps long_loop compile_and_link version_3_1 sub_groups unified_memory queue_properties", {}, isSilent),
   ...each("abrupt_exit result_at_exit responsive memory_growth overlapping_calls callback_stacks", {}, isSilent),
-  ...each("many_launches deep_source", {}, isSilent),
+  ...each("many_launches deep_source result_after_main lost_device", {}, isSilent),
   ...each("shared_virtual_memory unified_shared_memory device_addresses main_loop", {}, succeeds),
   ...each("included_file", { variables: { FOLDER: "/tmp" } }, isSilent),
   ...each("extra_options", { variables: { WGCL_BUILD_OPTIONS: "-D FROM_OUTSIDE=7" } }, isSilent),
@@ -93,11 +95,13 @@ const CASES = [
   ...each("vendor", { variables: { WGCL_LOG: "1" } }, says(0, /wgcl: .*CL_DEVICE_WARP_SIZE_NV/)),
   ...each("careless", { variables: CHECK }, says(0, /still mapped/, /main heard leak: 9 cl_event/, /lasting heard/, /^(?![^]*fleeting)/)),
   ...each("exit_in_callback", {}, says(7)),
+  ...each("callback_after_main", {}, says(9)),
+  ["in a static constructor", scenario("relay", { variables: { EARLY: "1" } }), says(0, /wgcl: .*static constructor/)],
   ...each("widths", {}, says(0, /^(wgcl: kernel k: .* wide\d` holds a pointer or a size_t.*\n){5}$/)),
   ["without WebGPU", scenario("relay", { without: "webgpu" }), says(1, /clGetPlatformIDs/, /wgcl: .*no WebGPU/)],
   ["without JSPI", scenario("relay", { without: "jspi" }), says(1, /clGetPlatformIDs/, /wgcl: .*no .*JSPI/)],
   ["in a worker", scenario("callbacks", { inWorker: true }), isSilent],
-  ...["callback_stacks", "result_at_exit", "images"].map((name) => [`${name} at -O3`, scenario(name, optimized), isSilent]),
+  ...["callback_stacks", "result_after_main", "images"].map((name) => [`${name} at -O3`, scenario(name, optimized), isSilent]),
 ];
 
 test("the library has every released entry point, with the signature in Khronos's headers", () => {

@@ -6,7 +6,8 @@
 
 #define BROWSER_SCENARIOS                                                                                        \
     SCENARIO(responsive) SCENARIO(memory_growth) SCENARIO(main_loop) SCENARIO(overlapping_calls) SCENARIO(widths) \
-    SCENARIO(callback_stacks) SCENARIO(exit_in_callback) SCENARIO(many_launches) SCENARIO(deep_source)
+    SCENARIO(callback_stacks) SCENARIO(exit_in_callback) SCENARIO(many_launches) SCENARIO(deep_source)     \
+    SCENARIO(result_after_main) SCENARIO(callback_after_main) SCENARIO(lost_device)
 
 static cl_int read_word(cl_mem x, size_t offset) {
     cl_int value;
@@ -120,6 +121,48 @@ static void exit_in_callback(void) {
     OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &marker));
     OK(clSetEventCallback(marker, CL_COMPLETE, leave, NULL));
     clWaitForEvents(1, &never);
+}
+
+// The destructor reads this once main has returned.
+static void result_after_main(void) {
+    read_late = buffer(0, 4, NULL);
+    OK(launch(read_late, 3, 1, NULL) | clRetainCommandQueue(queue));
+}
+
+static void check_and_leave(cl_event event, cl_int outcome, void *x) { emscripten_force_exit(read_word(x, 0)); }
+
+static void callback_after_main(void) {
+    cl_mem x = buffer(0, 4, NULL);
+    cl_event done;
+    OK(launch(x, 9, 1, &done));
+    OK(clSetEventCallback(done, CL_COMPLETE, check_and_leave, x));
+    emscripten_exit_with_live_runtime();
+}
+
+// The device goes as the read is submitted. The wait must end, and a new context must work.
+static void lost_device(void) {
+    cl_mem x = buffer(0, 4, NULL);
+    cl_int value;
+    EM_ASM({
+        const create = GPUDevice.prototype.createCommandEncoder;
+        GPUDevice.prototype.createCommandEncoder = function() {
+            GPUDevice.prototype.createCommandEncoder = create;
+            this.destroy();
+            return create.call(this);
+        };
+    });
+    OK(launch(x, 1, 1, NULL));
+    CHECK(clEnqueueReadBuffer(queue, x, CL_TRUE, 0, 4, &value, 0, NULL, NULL) == CL_OUT_OF_RESOURCES);
+    context = MAKE(clCreateContext(NULL, 1, &device, listen, NULL, &status));
+    queue = MAKE(clCreateCommandQueue(context, device, 0, &status));
+    run_on(kernel_of("kernel void k(global int *x) { *x = 42; }"), &value, sizeof value, 1, 1);
+    CHECK(value == 42);
+}
+
+// Runs before main, where nothing can wait. That must not spoil the later calls.
+__attribute__((constructor)) static void early(void) {
+    cl_uint count = 1;
+    if (getenv("EARLY")) CHECK(clGetPlatformIDs(0, NULL, &count) == CL_PLATFORM_NOT_FOUND_KHR && count == 0);
 }
 
 // Enqueueing waits when it is far ahead, so the first of these is over before anything else has waited.
