@@ -3,7 +3,8 @@
 import { BROWSERS, runJobs } from "../browsers.js";
 
 // The larger transforms take too long on a software adapter.
-const USUAL = ["clfft_UnitTest.*", "*single.small_*", "*double.small_1D*", "*single.normal_1D*"];
+const SIZES = ["single.small_*", "single.normal_1D*", "double.small_1D*"];
+const USUAL = ["clfft_UnitTest.*", ...SIZES.flatMap((size) => [`*pow2_${size}`, `*pow3_${size}`])];
 
 const program = "/target/web-c/clfft-build/clfft-tests.js";
 const filters = process.argv.length > 2 ? process.argv.slice(2) : USUAL;
