@@ -85,6 +85,8 @@ pub struct Capabilities {
     pub subgroups: bool,
     pub subgroup_size: u32,
     pub timestamps: bool,
+    pub float32_filterable: bool,
+    pub normalized16_textures: bool,
     /// Whether the driver promises to discard a store outside a binding. Elsewhere it may land inside the buffer.
     pub drops_outside_stores: bool,
     /// Whether naga writes a true fence for this back end, and buffers can be `@coherent`.
@@ -95,6 +97,9 @@ pub struct Capabilities {
     pub max_workgroup_bytes: u32,
     pub max_invocations: u32,
     pub max_workgroup_size: [u32; 3],
+    pub max_texture_side: u32,
+    pub max_texture_side_3d: u32,
+    pub max_texture_layers: u32,
     pub max_groups: u32,
     /// The same along x. Only an open device may have more there: see [`Gpu::max_groups_x`].
     pub max_groups_x: u32,
@@ -121,6 +126,8 @@ const SHADER_FEATURES: Features = Features::IMMEDIATES
     .union(Features::SHADER_F64)
     .union(Features::SHADER_F16)
     .union(Features::SHADER_I16)
+    .union(Features::FLOAT32_FILTERABLE)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
     .union(Features::SUBGROUP)
     .union(Features::SUBGROUP_BARRIER)
     .union(Features::MEMORY_DECORATION_COHERENT)
@@ -265,6 +272,8 @@ impl Capabilities {
             // Where the size varies, the bounds may be as loose as 4 and 128.
             subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
+            float32_filterable: features.contains(Features::FLOAT32_FILTERABLE),
+            normalized16_textures: features.contains(Features::TEXTURE_FORMAT_16BIT_NORM),
             drops_outside_stores: info.backend == wgpu::Backend::Dx12 || robust_access2,
             memory_fences: matches!(info.backend, wgpu::Backend::Vulkan | wgpu::Backend::Dx12)
                 && features.contains(Features::MEMORY_DECORATION_COHERENT),
@@ -282,6 +291,9 @@ impl Capabilities {
                 limits.max_compute_workgroup_size_y,
                 limits.max_compute_workgroup_size_z,
             ],
+            max_texture_side: limits.max_texture_dimension_2d,
+            max_texture_side_3d: limits.max_texture_dimension_3d,
+            max_texture_layers: limits.max_texture_array_layers,
             max_groups: limits.max_compute_workgroups_per_dimension,
             max_groups_x: limits.max_compute_workgroups_per_dimension,
         }

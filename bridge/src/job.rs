@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use smallvec::SmallVec;
 
 use crate::layout::volume;
-use crate::{Error, Extent, Gpu, HostSpan, Layout, Pipeline, Shareable, Storage};
+use crate::{Error, Extent, Gpu, HostSpan, Layout, Pipeline, Shareable, Storage, Texels};
 
 /// Operations that run back to back and finish or fail as one.
 #[derive(Default)]
@@ -52,8 +52,10 @@ pub enum Op {
 pub struct Dispatch {
     /// What to run.
     pub pipeline: Arc<Pipeline>,
-    /// One storage for each of the pipeline's storage slots, in their order.
+    /// One storage for each of the pipeline's storage slots, in their order, and then one for each texture.
     pub storages: SmallVec<[Arc<Storage>; 6]>,
+    /// What each of the pipeline's textures holds of its storage.
+    pub textures: Vec<Texels>,
     /// The words of the pipeline's parameter block.
     pub parameters: SmallVec<[u32; 32]>,
     /// Work-groups along each axis.

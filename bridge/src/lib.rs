@@ -23,6 +23,7 @@ mod pool;
 mod progress;
 mod signals;
 mod storage;
+mod texture;
 #[cfg_attr(not(any(windows, target_os = "linux", target_os = "android")), path = "vulkan/absent.rs")]
 mod vulkan;
 
@@ -40,5 +41,6 @@ pub use pool::Accounts;
 #[cfg(not(target_family = "wasm"))]
 pub use progress::is_exiting;
 pub use storage::Storage;
+pub use texture::{Texels, TextureFormat, TextureViewDimension};
 /// `Send + Sync`, except in a browser.
 pub use wgpu::WasmNotSendSync as Shareable;

@@ -12,7 +12,7 @@ use wgpu::ErrorFilter;
 
 use crate::pacing::Speed;
 use crate::signals::{Signals, Validation, catch, now_or_never, validate_later};
-use crate::{Error, Fences, vulkan};
+use crate::{Error, Fences, TextureViewDimension, vulkan};
 
 const ALL_ERRORS: [ErrorFilter; 3] = [ErrorFilter::Validation, ErrorFilter::Internal, ErrorFilter::OutOfMemory];
 
@@ -27,6 +27,11 @@ pub enum SlotKind {
     Parameters,
     /// This many bytes that start as zeros and go to the job's observer afterwards.
     Report(u32),
+    /// The dispatch's next texture.
+    Texture(TextureViewDimension),
+    /// A linear sampler that repeats its texture, or else clamps to the edge.
+    #[allow(missing_docs)]
+    Sampler { repeats: bool },
 }
 
 /// One binding of a shader.
@@ -204,17 +209,18 @@ impl Compiler {
 
 impl Slot {
     fn entry(&self) -> wgpu::BindGroupLayoutEntry {
+        let buffer =
+            |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let ty = match self.kind {
-            SlotKind::Parameters => wgpu::BufferBindingType::Uniform,
-            kind => wgpu::BufferBindingType::Storage { read_only: kind == SlotKind::ReadOnly },
+            SlotKind::Parameters => buffer(wgpu::BufferBindingType::Uniform, true),
+            SlotKind::Texture(view_dimension) => {
+                let sample_type = wgpu::TextureSampleType::Float { filterable: true };
+                wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
+            }
+            SlotKind::Sampler { .. } => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+            kind => buffer(wgpu::BufferBindingType::Storage { read_only: kind == SlotKind::ReadOnly }, false),
         };
-        let has_dynamic_offset = self.kind == SlotKind::Parameters;
-        wgpu::BindGroupLayoutEntry {
-            binding: self.binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None },
-            count: None,
-        }
+        wgpu::BindGroupLayoutEntry { binding: self.binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Accounts {
     pub in_flight: u64,
     /// The highest sum of `live`, `pooled` and `in_flight` so far. A budget caps it.
     pub peak: u64,
-    /// Taken by transfers and the runtime's own small buffers, outside the budget.
+    /// Taken by transfers, the textures of filtered images and the runtime's own small buffers, outside the budget.
     pub staging: u64,
     /// Allocations served from the pool.
     pub hits: u64,
@@ -97,8 +97,13 @@ impl<B> Pool<B> {
         self.accounts.misses += 1;
         self.accounts.live += size;
         self.accounts.peak = self.accounts.peak.max(self.accounts.live + self.idle_bytes);
+        Block { id: self.new_id(), size, buffer, last_use: 0 }
+    }
+
+    /// A number that no block has.
+    pub fn new_id(&mut self) -> u64 {
         self.last_id += 1;
-        Block { id: self.last_id, size, buffer, last_use: 0 }
+        self.last_id
     }
 
     pub fn release(&mut self, block: Block<B>) {

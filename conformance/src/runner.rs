@@ -12,7 +12,7 @@ pub struct Runner {
 impl Runner {
     /// Opens the device.
     pub fn new(options: Options) -> Result<Runner> {
-        Ok(Runner { context: Context::new(&Platform::with_options(options)?.devices()[..1])? })
+        Ok(Runner { context: Context::new(&Platform::with_options(options.exact_filtering(true))?.devices()[..1])? })
     }
 
     /// The device and its driver.

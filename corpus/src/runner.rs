@@ -43,7 +43,7 @@ enum Object {
 impl Runner {
     /// Opens the best device that `options` allow.
     pub async fn new(options: Options) -> Result<Runner> {
-        let platform = Platform::request(options).await?;
+        let platform = Platform::request(options.exact_filtering(true)).await?;
         Ok(Runner::on(Context::request(&platform.devices()[..1]).await?))
     }
 

@@ -22,15 +22,15 @@ mod target;
 mod wgsl;
 
 pub use abi::{
-    Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Fault, Field, GLOBAL_FENCE, Grid, ImageKind, ImageLayout,
-    KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader, SpecializeError,
-    Stepper, TYPICAL_VARIABLES_ADDRESS, Uneven, Variant,
+    Access, Arg, ArgInfo, ArgKind, Binding, Dispatch, Encoding, Fault, Field, GLOBAL_FENCE, Grid, ImageKind,
+    ImageLayout, KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar, Shader,
+    SpecializeError, Stepper, TYPICAL_VARIABLES_ADDRESS, Texture, Uneven, Variant,
 };
 pub use compare::{Difference, Experiment, Race, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};
 pub use front::{SPIRV_EXTENSIONS, Specializations, compile_spirv, is_spirv, specialization_sizes};
-pub use ir::Param;
+pub use ir::{Param, TextureKind};
 pub use limits::MAX_VARIABLE_BYTES;
 pub use pipeline::{Observer, Step, pass_names};
 pub use program::{Program, link};
-pub use target::{Features, FloatOps, Limits, Quirks, Target};
+pub use target::{Features, FloatOps, Limits, Quirks, Target, TextureLimits};

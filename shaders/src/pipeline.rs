@@ -15,7 +15,9 @@ use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
-use crate::passes::memory::{access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads};
+use crate::passes::memory::{
+    access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures,
+};
 use crate::passes::opt::{idioms, narrow, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
@@ -100,6 +102,12 @@ const EXECUTION: &[Pass] = &[
     ),
     pass("entry", [Linked, Linked], ALWAYS, |cx, f| done(entry::run(f, cx.kernel, cx.variant(), cx.target)))
         .then_optimize(),
+    pass(
+        "textures",
+        [Linked, Linked],
+        |_, f| f.has_action(textures::is_unbound),
+        |cx, f| done(textures::run(f, cx.variant())),
+    ),
     pass("unrotate", [Linked, Linked], |_, f| f.has_loop(), |_, f| Ok(unrotate::run(f))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
     pass("check-features", [Linked, Linked], ALWAYS, |cx, f| {

@@ -1,6 +1,7 @@
 //! The cache of bind groups.
 
 use std::num::NonZeroU64;
+use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -13,7 +14,7 @@ const MAX_BIND_GROUPS: usize = 4096;
 
 /// A buffer's id and the bytes of it that are bound.
 pub(super) type ViewKey = (u64, u64);
-/// The interface's id and the report's offset, then each storage's view.
+/// The interface's id and the report's offset, then each storage's view and each texture's id.
 pub(super) type GroupKey = SmallVec<[ViewKey; 12]>;
 
 /// The start of a device buffer.
@@ -23,44 +24,67 @@ pub(super) struct View {
     pub buffer: wgpu::Buffer,
 }
 
-/// The buffers behind a [`GroupKey`].
+/// What lies behind a [`GroupKey`].
 pub(super) struct Resources<'a> {
     pub views: &'a [&'a View],
+    pub textures: &'a [wgpu::TextureView],
     pub uniforms: Option<&'a wgpu::Buffer>,
     pub reports: Option<&'a wgpu::Buffer>,
 }
 
 #[derive(Default)]
-pub(super) struct BindGroups(FxHashMap<GroupKey, wgpu::BindGroup>);
+pub(super) struct BindGroups {
+    groups: FxHashMap<GroupKey, wgpu::BindGroup>,
+    /// The one that clamps and the one that repeats, made at first use.
+    samplers: [OnceLock<wgpu::Sampler>; 2],
+}
 
 impl BindGroups {
     pub fn get(&self, key: &GroupKey) -> Option<&wgpu::BindGroup> {
-        self.0.get(key)
+        self.groups.get(key)
     }
 
     pub fn create(&mut self, device: &wgpu::Device, key: GroupKey, interface: &Interface, resources: Resources) {
         let mut views = resources.views.iter().map(|view| (&view.buffer, view.key.1));
+        let mut textures = resources.textures.iter().map(wgpu::BindingResource::TextureView);
         let entries = interface.slots.iter().filter_map(|slot| {
+            let entry = |resource| Some(wgpu::BindGroupEntry { binding: slot.binding, resource });
             let (buffer, size) = match slot.kind {
                 SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
                 SlotKind::Parameters => (resources.uniforms?, interface.uniform_bytes.into()),
                 SlotKind::Report(bytes) => (resources.reports?, bytes.into()),
+                SlotKind::Texture(_) => return entry(textures.next()?),
+                SlotKind::Sampler { repeats } => {
+                    let sampler = self.samplers[usize::from(repeats)].get_or_init(|| linear_sampler(device, repeats));
+                    return entry(wgpu::BindingResource::Sampler(sampler));
+                }
             };
             let offset = if matches!(slot.kind, SlotKind::Report(_)) { key[0].1 } else { 0 };
-            let binding = wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) };
-            Some(wgpu::BindGroupEntry { binding: slot.binding, resource: wgpu::BindingResource::Buffer(binding) })
+            entry(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) }))
         });
         let entries: Vec<_> = entries.collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &interface.layout, entries: &entries };
-        if self.0.len() >= MAX_BIND_GROUPS {
-            self.0.clear();
+        if self.groups.len() >= MAX_BIND_GROUPS {
+            self.groups.clear();
         }
-        self.0.insert(key, device.create_bind_group(&descriptor));
+        self.groups.insert(key, device.create_bind_group(&descriptor));
     }
 
-    /// Drops the bind groups that keep these buffers alive.
+    /// Drops the bind groups that keep these buffers or textures alive.
     pub fn purge(&mut self, mut buffers: Vec<u64>) {
         buffers.sort_unstable();
-        self.0.retain(|key, _| key[1..].iter().all(|(buffer, _)| buffers.binary_search(buffer).is_err()));
+        self.groups.retain(|key, _| key[1..].iter().all(|(buffer, _)| buffers.binary_search(buffer).is_err()));
     }
+}
+
+fn linear_sampler(device: &wgpu::Device, repeats: bool) -> wgpu::Sampler {
+    let mode = if repeats { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge };
+    device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: mode,
+        address_mode_v: mode,
+        address_mode_w: mode,
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        ..Default::default()
+    })
 }

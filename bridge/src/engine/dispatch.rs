@@ -56,25 +56,30 @@ impl Dispatcher<'_> {
 
     fn record_part(
         &mut self,
-        Dispatch { pipeline, storages, .. }: &Dispatch,
+        Dispatch { pipeline, storages, textures, .. }: &Dispatch,
         parameters: &[u32],
         groups: [u32; 3],
         measured_as: &Arc<Pipeline>,
     ) -> RecordResult {
         let (stream, interface) = (&mut *self.stream, &pipeline.interface);
+        let (storages, sampled) = storages.split_at(storages.len() - textures.len());
+        let sampled =
+            sampled.iter().zip(textures).map(|(storage, &texels)| self.residency.texture(stream, storage.id, texels));
+        let (texture_ids, textures): (Vec<u64>, Vec<_>) = sampled.collect::<RecordResult<_>>()?;
         let report = stream.reserve_report(interface.report_bytes.into())?;
 
         let mut key: GroupKey = smallvec![(interface.id, report.start)];
         let usages = interface.slots.iter().filter_map(|slot| match slot.kind {
             SlotKind::ReadOnly => Some(Usage::Read),
             SlotKind::ReadWrite => Some(Usage::KernelWrite),
-            SlotKind::Parameters | SlotKind::Report(_) => None,
+            SlotKind::Parameters | SlotKind::Report(_) | SlotKind::Texture(_) | SlotKind::Sampler { .. } => None,
         });
         key.extend(storages.iter().zip(usages).map(|(storage, usage)| self.residency.touch(stream, storage.id, usage)));
+        key.extend(texture_ids.into_iter().map(|id| (id, 0)));
         if stream.encoder.recorder.bind_groups.get(&key).is_none() {
             let views: Vec<View> = storages.iter().map(|it| self.residency.view(stream, it.id, Usage::Read)).collect();
             let views: Vec<&View> = views.iter().collect();
-            stream.encoder.recorder.bind(&key, pipeline, &views, stream.reports.buffer.as_ref());
+            stream.encoder.recorder.bind(&key, pipeline, &views, &textures, stream.reports.buffer.as_ref());
         }
         let encoder = &mut stream.encoder;
         encoder.recorder.dispatch(pipeline, &key, parameters, groups);

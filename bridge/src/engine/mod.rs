@@ -1,7 +1,7 @@
 //! The job queue of one device: recording jobs into batches, submitting those, and retiring them.
 //!
-//! Each part owns its state and uses only the parts below it: `dispatch`, `residency`, `transfer`, `stream`,
-//! `prefetch` and `reports`, `encoder`, `blit` and `staging`, `recorder`.
+//! Each part owns its state and uses only the parts below it: `dispatch`, `residency`, `textures` and `transfer`,
+//! `stream`, `prefetch` and `reports`, `encoder`, `blit` and `staging`, `recorder`.
 
 mod batch;
 mod bind_groups;
@@ -16,6 +16,7 @@ mod reports;
 mod residency;
 mod staging;
 mod stream;
+mod textures;
 mod timestamps;
 mod transfer;
 

@@ -110,13 +110,25 @@ impl Recorder {
     }
 
     /// Puts the bind group for `key` in the cache.
-    pub fn bind(&mut self, key: &GroupKey, pipeline: &Pipeline, views: &[&View], reports: Option<&wgpu::Buffer>) {
+    pub fn bind(
+        &mut self,
+        key: &GroupKey,
+        pipeline: &Pipeline,
+        views: &[&View],
+        textures: &[wgpu::TextureView],
+        reports: Option<&wgpu::Buffer>,
+    ) {
         let uniforms = (pipeline.interface.uniform_bytes > 0).then(|| {
             let (size, usage) = (UNIFORM_BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
             let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
             &*self.uniforms.buffer.get_or_insert_with(|| self.device.create_buffer(&descriptor))
         });
-        self.bind_groups.create(&self.device, key.clone(), &pipeline.interface, Resources { views, uniforms, reports });
+        self.bind_groups.create(
+            &self.device,
+            key.clone(),
+            &pipeline.interface,
+            Resources { views, textures, uniforms, reports },
+        );
     }
 
     /// Records a dispatch whose bind group is in the cache.

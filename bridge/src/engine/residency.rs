@@ -10,12 +10,14 @@ use rustc_hash::FxHashMap;
 use super::bind_groups::{View, ViewKey};
 use super::error::{RecordError, RecordResult};
 use super::stream::Stream;
+use super::textures::Texture;
 use super::transfer::Endpoints;
+use crate::layout::volume;
 use crate::pool::{Block, Pool};
 use crate::signals::{STORAGE_USAGE, free_buffer, try_create_buffer};
 use crate::storage::Backing;
 use crate::vulkan::create_dedicated_buffer;
-use crate::{Accounts, Error, HostSpan, Op, Storage};
+use crate::{Accounts, Error, HostSpan, Op, Storage, Texels};
 
 pub(super) struct Residency {
     pool: Pool<wgpu::Buffer>,
@@ -26,6 +28,7 @@ pub(super) struct Residency {
     eviction_order: Vec<(Reverse<u64>, u64)>,
     eviction: Option<Eviction>,
     allocations: u64,
+    texture_bytes: u64,
     /// For tests: every allocation whose number is a multiple of this fails.
     pub failure_period: u64,
 }
@@ -40,6 +43,7 @@ struct Resident {
     written_by_kernel: bool,
     /// While its contents are still coming from the host: how many bytes have.
     restored: Option<u64>,
+    textures: Vec<Texture>,
 }
 
 /// A storage on its way to the host.
@@ -61,7 +65,7 @@ impl Residency {
     pub fn new() -> Self {
         let (residents, eviction_order, eviction) = Default::default();
         let pool = Pool::new();
-        Self { pool, residents, step: 0, eviction_order, eviction, allocations: 0, failure_period: 0 }
+        Self { pool, residents, step: 0, eviction_order, eviction, allocations: 0, texture_bytes: 0, failure_period: 0 }
     }
 
     pub fn start_accounts(&mut self, budget: Option<u64>) {
@@ -69,7 +73,7 @@ impl Residency {
     }
 
     pub fn accounts(&self, stream: &Stream) -> Accounts {
-        Accounts { staging: stream.bytes(), ..self.pool.accounts(stream.retired_serial) }
+        Accounts { staging: stream.bytes() + self.texture_bytes, ..self.pool.accounts(stream.retired_serial) }
     }
 
     fn resident(&mut self, storage: u64) -> &mut Resident {
@@ -83,6 +87,7 @@ impl Residency {
         if usage != Usage::Read {
             resident.written_by_kernel = usage == Usage::KernelWrite;
             stream.prefetcher.note_write(storage, resident.written_by_kernel);
+            resident.textures.iter_mut().for_each(|texture| texture.is_stale = true);
         }
         (resident.block.id, resident.padded_size)
     }
@@ -90,6 +95,53 @@ impl Residency {
     /// A resident storage, for use in the open batch.
     pub fn view(&mut self, stream: &mut Stream, storage: u64, usage: Usage) -> View {
         View { key: self.touch(stream, storage, usage), buffer: self.resident(storage).block.buffer.clone() }
+    }
+
+    /// A texture that holds what a resident storage holds now, with its id.
+    pub fn texture(
+        &mut self,
+        stream: &mut Stream,
+        storage: u64,
+        texels: Texels,
+    ) -> RecordResult<(u64, wgpu::TextureView)> {
+        let position = match self.resident(storage).textures.iter().position(|texture| texture.texels == texels) {
+            Some(position) => position,
+            None => self.add_texture(stream, storage, texels)?,
+        };
+        let (view, step) = (self.view(stream, storage, Usage::Read), self.step);
+        let texture = &mut self.resident(storage).textures[position];
+        texture.last_step = step;
+        texture.refresh(stream, &view)?;
+        Ok((texture.id, texture.view.clone()))
+    }
+
+    /// Gives its place among the storage's textures. Together they take no more than the storage, unless one step
+    /// needs them.
+    fn add_texture(&mut self, stream: &mut Stream, storage: u64, texels: Texels) -> RecordResult<usize> {
+        let (step, bytes, resident) = (self.step, volume(texels.bytes()), self.resident(storage));
+        if resident.textures.iter().map(Texture::bytes).sum::<u64>() + bytes > resident.size {
+            let unused = resident.textures.extract_if(.., |texture| texture.last_step < step).collect();
+            self.drop_textures(stream, unused);
+        }
+        let texture = loop {
+            if let Some(texture) = Texture::create(stream.device(), self.pool.new_id(), texels) {
+                break texture;
+            }
+            if !self.free_idle_while(stream, |_| true) {
+                self.free_more(stream, bytes)?;
+            }
+        };
+        self.texture_bytes += bytes;
+        let textures = &mut self.resident(storage).textures;
+        textures.push(texture);
+        Ok(textures.len() - 1)
+    }
+
+    fn drop_textures(&mut self, stream: &mut Stream, textures: Vec<Texture>) {
+        if !textures.is_empty() {
+            self.texture_bytes -= textures.iter().map(Texture::bytes).sum::<u64>();
+            stream.encoder.recorder.bind_groups.purge(textures.iter().map(|texture| texture.id).collect());
+        }
     }
 
     /// Whether a kernel was the last to write a resident storage.
@@ -131,8 +183,16 @@ impl Residency {
 
     fn add_resident(&mut self, storage: &Storage, block: Block<wgpu::Buffer>, restored: Option<u64>) {
         let (size, padded_size, backing) = (storage.size(), storage.padded_size(), storage.backing.clone());
-        let resident =
-            Resident { block, size, padded_size, backing, last_step: self.step, written_by_kernel: false, restored };
+        let resident = Resident {
+            block,
+            size,
+            padded_size,
+            backing,
+            last_step: self.step,
+            written_by_kernel: false,
+            restored,
+            textures: Vec::new(),
+        };
         self.residents.insert(storage.id, resident);
     }
 
@@ -175,15 +235,22 @@ impl Residency {
                     continue;
                 }
             }
-            if self.pool.idle_suffices_for(size) {
-                return Err(RecordError::Stalled);
-            }
-            match self.least_recently_used() {
-                Some(oldest) => self.evict(stream, oldest)?,
-                None if std::mem::take(&mut may_trim) => self.trim(stream),
-                None => return Err(Error::OutOfDeviceMemory(size).into()),
+            match self.free_more(stream, size) {
+                Err(RecordError::Failed(Error::OutOfDeviceMemory(_))) if std::mem::take(&mut may_trim) => {
+                    self.trim(stream)
+                }
+                freed => freed?,
             }
         }
+    }
+
+    /// Once no idle block can be freed: waits for those that batches still use, or else moves a storage out.
+    fn free_more(&mut self, stream: &mut Stream, size: u64) -> RecordResult {
+        if self.pool.idle_suffices_for(size) {
+            return Err(RecordError::Stalled);
+        }
+        let oldest = self.least_recently_used().ok_or(Error::OutOfDeviceMemory(size))?;
+        self.evict(stream, oldest)
     }
 
     /// The oldest resident that the current step does not need. One sort serves many evictions.
@@ -280,6 +347,7 @@ impl Residency {
         for storage in storages {
             if let Some(resident) = self.residents.remove(&storage) {
                 stream.prefetcher.forget(storage);
+                self.drop_textures(stream, resident.textures);
                 self.pool.release(resident.block);
             }
         }

@@ -1,6 +1,6 @@
 //! The adapters and modes for which cases are compiled.
 
-use wgcl_shaders::{Features, Limits, Quirks, Target};
+use wgcl_shaders::{Features, Limits, Quirks, Target, TextureLimits};
 
 /// An imagined adapter, and how kernels are launched on it.
 #[derive(Clone, Debug)]
@@ -13,6 +13,7 @@ pub struct Setup {
 
 /// The runtime packs buffers that exceed the bindings; here each has its own.
 const LIMITS: Limits = Limits { storage_buffers: 64, ..Limits::WEB };
+const TEXTURES: TextureLimits = TextureLimits { normalized16: true, float32: true, ..TextureLimits::WEB };
 const RICH: Features =
     Features { int64: true, float16: true, float64: true, atomics64: true, subgroups: true, ..Features::WEB };
 const NVIDIA: Features = Features {
@@ -50,11 +51,11 @@ impl Setup {
         setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
         setup("lavapipe", RICH, OLD_LAVAPIPE, 8),
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
-        // Even short kernels are regrouped.
+        // Even short kernels are regrouped, and the hardware filters images.
         Setup {
             target: Target {
                 features: Features { storage16: true, ..RICH },
-                limits: Limits { subgroup_size: 64, regrouped_nodes: 0, ..LIMITS },
+                limits: Limits { subgroup_size: 64, regrouped_nodes: 0, textures: Some(TEXTURES), ..LIMITS },
                 quirks: Quirks::NONE,
             },
             ..setup("vulkan", RICH, Quirks::NONE, 64)

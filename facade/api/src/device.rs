@@ -9,7 +9,7 @@ use wgcl_shaders::{Quirks, Target};
 
 use crate::platform::Config;
 use crate::probe::Findings;
-use crate::target::target_of;
+use crate::target::{target_of, texture_limits};
 use crate::{Accounts, Result, probe, vendor};
 
 /// The widest and tallest 1-D and 2-D image.
@@ -202,7 +202,9 @@ impl Device {
             let findings = probe::run(&gpu, &self.target(), capabilities, options.cache.as_deref()).await?;
             let target =
                 target_of(capabilities, if options.every_fallback { findings.with_every_fallback() } else { findings });
-            let target = if options.without_workarounds { Target { quirks: Quirks::NONE, ..target } } else { target };
+            let mut target =
+                if options.without_workarounds { Target { quirks: Quirks::NONE, ..target } } else { target };
+            target.limits.textures = texture_limits(capabilities, options, self.0.info.memory_bytes);
             let info = DeviceInfo {
                 double: support(target.native_double()),
                 half: support(target.features.float16),

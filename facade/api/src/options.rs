@@ -17,6 +17,7 @@ pub struct Options {
     pub(crate) web_limits: bool,
     pub(crate) memory_budget: Option<u64>,
     pub(crate) untrusted_kernels: bool,
+    pub(crate) exact_filtering: Option<bool>,
     pub(crate) check: bool,
     pub(crate) log: bool,
     pub(crate) trace: Option<PathBuf>,
@@ -62,6 +63,9 @@ impl Options {
             web_limits: choice("WGCL_LIMITS", "web", "native")?,
             memory_budget: text("WGCL_MEMORY_BUDGET").map(|size| parse_budget(&size)).transpose()?,
             untrusted_kernels: switch("WGCL_UNTRUSTED"),
+            exact_filtering: text("WGCL_FILTERING")
+                .map(|_| choice("WGCL_FILTERING", "exact", "hardware"))
+                .transpose()?,
             every_fallback: false,
             without_workarounds: false,
             check: switch("WGCL_CHECK"),
@@ -105,6 +109,12 @@ impl Options {
     /// many times slower. `WGCL_UNTRUSTED=1`
     pub fn untrusted_kernels(self, untrusted_kernels: bool) -> Self {
         Self { untrusted_kernels, ..self }
+    }
+
+    /// Chooses how images are filtered: exactly, or by the texture units, whose weights have about 8 bits. By default
+    /// those do it on a GPU that has no memory budget. `WGCL_FILTERING=exact` or `hardware`
+    pub fn exact_filtering(self, exact: bool) -> Self {
+        Self { exact_filtering: Some(exact), ..self }
     }
 
     /// Diagnoses accesses out of bounds and other mistakes that OpenCL leaves undefined. `WGCL_CHECK=1`

@@ -1,11 +1,12 @@
 //! Tells the compiler what an adapter offers, and what its driver gets wrong.
 
 use wgcl_bridge::{AdapterKind, Capabilities, NVIDIA};
-use wgcl_shaders::{Features, Limits, Quirks, Target};
+use wgcl_shaders::{Features, Limits, Quirks, Target, TextureLimits};
 
+use crate::Options;
 use crate::probe::Findings;
 
-/// The one place that fills in a [`Target`]. Before a device is opened, `findings` are the defaults.
+/// Fills in a [`Target`] that has no textures. Before a device is opened, `findings` are the defaults.
 pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Target {
     let nvidia_vulkan = capabilities.vendor_id == NVIDIA && capabilities.backend == "vulkan";
     let is_software = capabilities.kind == AdapterKind::Software;
@@ -46,6 +47,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
                 _ => Limits::WEB.private_bytes,
             },
             regrouped_nodes: Limits::WEB.regrouped_nodes,
+            textures: None,
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
             subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },
         },
@@ -61,4 +63,24 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             wrong_double: findings.wrong_double,
         },
     }
+}
+
+/// The images that the hardware of a device with so much memory filters, if any.
+pub(crate) fn texture_limits(
+    capabilities: &Capabilities,
+    options: &Options,
+    memory_bytes: u64,
+) -> Option<TextureLimits> {
+    // Software gains too little for its coarse weights, and a browser does not say whether it is software. Textures lie
+    // outside a budget.
+    let is_gpu = matches!(capabilities.kind, AdapterKind::Discrete | AdapterKind::Integrated);
+    let is_exact = options.exact_filtering.unwrap_or(!is_gpu || options.memory_budget.is_some());
+    (!is_exact).then_some(TextureLimits {
+        side: capabilities.max_texture_side,
+        volume_side: capabilities.max_texture_side_3d,
+        layers: capabilities.max_texture_layers,
+        bytes: memory_bytes / 8,
+        normalized16: capabilities.normalized16_textures,
+        float32: capabilities.float32_filterable,
+    })
 }

@@ -39,13 +39,9 @@ static inline float3 from_srgb(float3 c) {
     return select(curved, c * (1 / 12.92f), c <= 0.04045f);
 }
 
-// The texel at a place inside the image, or else the border's colour.
-static inline uint4 texel(IMAGE_PARAMS, int3 at, bool border) {
-    uint4 raw = stored(data, index_of(extent, at), channels(order), channel_bits(type));
-    uint4 c = decoded(border ? (uint4)0 : raw, type);
+// The colour that channels in the order of memory stand for.
+static inline uint4 colour_of(uint4 c, uint order, uint type) {
     uint one = IS_SIGNED(type) || IS_UNSIGNED(type) ? 1 : as_uint(1.0f);
-    if (IS_SRGB(order))
-        c.xyz = as_uint3(from_srgb(as_float3(c.xyz)));
     return IS_RGBA(order)           ? c
            : IS_BGRA(order)         ? c.zyxw
            : order == CLK_ARGB      ? c.yzwx
@@ -55,6 +51,15 @@ static inline uint4 texel(IMAGE_PARAMS, int3 at, bool border) {
            : order == CLK_INTENSITY ? c.xxxx
            : order == CLK_LUMINANCE ? (uint4)(c.xxx, one)
                                     : (uint4)(c.x, 0, 0, one);
+}
+
+// The texel at a place inside the image, or else the border's colour.
+static inline uint4 texel(IMAGE_PARAMS, int3 at, bool border) {
+    uint4 raw = stored(data, index_of(extent, at), channels(order), channel_bits(type));
+    uint4 c = decoded(border ? (uint4)0 : raw, type);
+    if (IS_SRGB(order))
+        c.xyz = as_uint3(from_srgb(as_float3(c.xyz)));
+    return colour_of(c, order, type);
 }
 
 uint4 DEFINE(read_texel)(IMAGE_PARAMS, int3 at) {
@@ -85,17 +90,37 @@ static inline float4 in_plane(IMAGE_PARAMS, int3 at, int3 next, float3 weight, u
     return (1.0f - weight.y) * first + weight.y * second;
 }
 
-uint4 DEFINE(sample_image)(IMAGE_PARAMS, float3 coordinate, uint sampler, int dimensions) {
-    bool repeats = ADDRESSING(sampler) == CLK_ADDRESS_REPEAT;
+// Filters the image's texture. `u` is already mirrored, and WebGPU has no border: the edge fades into it instead.
+static inline float4 by_hardware(uint texture, int3 extent, float3 u, float layer, uint sampler, int dimensions) {
+    bool normalized = sampler & CLK_NORMALIZED_COORDS_TRUE;
+    float3 size = convert_float3(extent), at = normalized ? u : u * native_recip(size);
+    if (dimensions == 1)
+        at.y = 0.5f;
+    if (dimensions < 3)
+        at.z = clamp(rint(layer), 0.0f, (dimensions == 1 ? size.y : size.z) - 1.0f);
+    float4 channels = __wgcl_sample(texture, normalized && ADDRESSING(sampler) == CLK_ADDRESS_REPEAT, at);
+    if (ADDRESSING(sampler) != CLK_ADDRESS_CLAMP)
+        return channels;
+    float3 place = normalized ? u * size : u;
+    float3 inside = select((float3)1.0f, clamp(min(place, size - place) + 0.5f, 0.0f, 1.0f), spatial(dimensions));
+    float cover = inside.x * inside.y * inside.z;
+    return cover > 0.0f ? channels * cover : (float4)0.0f;
+}
+
+uint4 DEFINE(sample_image)(IMAGE_PARAMS, float3 coordinate, uint sampler, int dimensions, uint texture) {
+    bool repeats = ADDRESSING(sampler) == CLK_ADDRESS_REPEAT, normalized = sampler & CLK_NORMALIZED_COORDS_TRUE;
     bool linear = (sampler & CLK_FILTER_LINEAR) && !IS_SIGNED(type) && !IS_UNSIGNED(type);
     float3 u = coordinate;
-    if (sampler & CLK_NORMALIZED_COORDS_TRUE) {
-        if (repeats)
-            u -= floor(u);
-        else if (ADDRESSING(sampler) == CLK_ADDRESS_MIRRORED_REPEAT)
-            u = fabs(u - 2.0f * rint(0.5f * u));
-        u *= convert_float3(extent);
+    if (normalized && repeats)
+        u -= floor(u);
+    else if (normalized && ADDRESSING(sampler) == CLK_ADDRESS_MIRRORED_REPEAT)
+        u = fabs(u - 2.0f * rint(0.5f * u));
+    if (linear && texture) {
+        float layer = dimensions == 1 ? coordinate.y : coordinate.z;
+        return colour_of(as_uint4(by_hardware(texture, extent, u, layer, sampler, dimensions)), order, type);
     }
+    if (normalized)
+        u *= convert_float3(extent);
     if (linear)
         u -= 0.5f;
     float3 whole = select(rint(coordinate), floor(u), spatial(dimensions));

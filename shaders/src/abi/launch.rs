@@ -98,7 +98,8 @@ impl Memory {
 /// An image's format and extent. Its pixels are tightly packed.
 ///
 /// In a kernel an image is a pointer to a private
-/// `struct { global uchar *data; uint order, type, width, height, depth; }`, whose order and type are constants.
+/// `struct { global uchar *data; uint order, type, width, height, depth, texture; }`, whose order, type and texture are
+/// constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageLayout {
     /// A `cl_channel_order`.

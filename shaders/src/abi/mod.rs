@@ -7,6 +7,7 @@ mod scalar;
 mod shader;
 mod signature;
 pub(crate) mod stepper;
+mod texture;
 mod variant;
 
 pub use launch::{Arg, Grid, ImageLayout, Launch, Memory, Uneven};
@@ -16,5 +17,6 @@ pub use shader::{Binding, Dispatch, GLOBAL_FENCE, LOCAL_FENCE, Shader, Specializ
 pub(crate) use shader::{Scratch, Tiling};
 pub use signature::{Access, ArgInfo, ArgKind, Field, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};
+pub use texture::{Encoding, Texture};
 pub(crate) use variant::{ArgVariant, Placement};
 pub use variant::{TYPICAL_VARIABLES_ADDRESS, Variant};

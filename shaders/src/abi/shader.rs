@@ -3,7 +3,7 @@
 use super::report::ReportFormat;
 use super::variant::REGROUPED_SIZE;
 use super::{Arg, Grid, Launch, Report, Stepper};
-use crate::ir::{Param, little_endian};
+use crate::ir::{Param, TextureKind, little_endian};
 
 /// Why a kernel has no shader for a launch.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -55,6 +55,18 @@ pub enum Binding {
     Frames,
     /// A writable storage buffer of [`Shader::scratch_bytes`], with any contents.
     Scratch,
+    /// A [`crate::Texture`] with the texels of an image argument.
+    Texture {
+        /// The argument's index.
+        arg: u16,
+        /// The texture's type.
+        kind: TextureKind,
+    },
+    /// A linear sampler.
+    Sampler {
+        /// It repeats the texture. Otherwise it clamps to the edge.
+        repeats: bool,
+    },
     /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
     Params,
 }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory};
-use crate::ir::Space;
+use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory, Texture};
+use crate::ir::{Space, TextureKind};
 use crate::target::Target;
 
 /// Where a shader for [`Variant::typical`] takes the program's variables to lie.
@@ -47,6 +47,7 @@ pub(crate) enum ArgVariant {
         placement: Placement,
         order: u16,
         channel_type: u16,
+        texture: Option<TextureKind>,
     },
     Sampler(u32),
 }
@@ -116,6 +117,7 @@ impl Variant {
                 placement: place(index, memory),
                 order: layout.order as u16,
                 channel_type: layout.channel_type as u16,
+                texture: Texture::for_argument(kernel, args, index, target).map(|texture| texture.kind),
             },
             Arg::Sampler(bits) => ArgVariant::Sampler(bits),
         };
@@ -203,7 +205,9 @@ impl Variant {
                 ArgKind::Value { .. } | ArgKind::Struct { .. } => ArgVariant::Bytes,
                 ArgKind::Pointer { space: Space::Local, .. } => ArgVariant::Local(local_arg_bytes),
                 ArgKind::Pointer { .. } => ArgVariant::Buffer(placement),
-                ArgKind::Image { .. } => ArgVariant::Image { placement, order: CL_RGBA, channel_type: CL_FLOAT },
+                ArgKind::Image { .. } => {
+                    ArgVariant::Image { placement, order: CL_RGBA, channel_type: CL_FLOAT, texture: None }
+                }
                 ArgKind::Sampler => ArgVariant::Sampler(CLAMPED_NEAREST),
             }
         };

@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::Experiment;
 use super::buffers::{Addressing, Variables};
-use crate::abi::{Arg, ArgKind, Dispatch, KernelInfo, Tiling};
+use crate::abi::{Arg, ArgKind, Dispatch, KernelInfo, Texture, Tiling};
 use crate::ir::interpret::{Choices, Executable, Group, Machine, Memory, Trap};
-use crate::ir::{Feature, Input, Query, Stage, Symbol, Ty, little_endian};
+use crate::ir::{Feature, Input, Query, Sampling, Stage, Symbol, Ty, little_endian};
 use crate::target::Target;
 
 /// How an entry point is dispatched.
@@ -78,6 +78,10 @@ impl Run<'_> {
         positions
     }
 
+    fn texture(&self, index: usize) -> Option<Texture> {
+        Texture::for_argument(self.kernel, self.experiment.launch.args, index, self.target)
+    }
+
     /// The parameters of the kernel's own function, as [`ArgKind`] describes them.
     fn arguments(&self, memory: &mut Memory) -> Result<Vec<u64>, Trap> {
         let mut params = Vec::new();
@@ -96,7 +100,8 @@ impl Run<'_> {
                 (Arg::Local(size), _) => params.push(memory.local(&name, size)?),
                 (Arg::Sampler(bits), _) => params.push(bits.into()),
                 (Arg::Image(_, layout), _) => {
-                    let words = [layout.order, layout.channel_type].into_iter().chain(layout.extent).chain([0]);
+                    let texture = self.texture(index).map_or(0, |_| Sampling::texture_number(index as u16));
+                    let words = [layout.order, layout.channel_type].into_iter().chain(layout.extent).chain([texture]);
                     let address = memory.argument(index).to_le_bytes();
                     let descriptor: Vec<u8> = address.into_iter().chain(words.flat_map(u32::to_le_bytes)).collect();
                     params.push(memory.private_copy(&name, &descriptor));
@@ -163,6 +168,13 @@ impl Group for Position<'_> {
 
     fn has(&self, feature: Feature) -> bool {
         self.run.target.has(feature)
+    }
+
+    fn sample(&self, texture: u32, repeats: bool, at: [f32; 3]) -> Option<[f32; 4]> {
+        let (experiment, windows) = (self.run.experiment, self.run.experiment.windows());
+        let (index, window) = (0..).zip(windows).find(|(index, _)| Sampling::texture_number(*index) == texture)?;
+        let (texture, window) = (self.run.texture(index.into())?, window?);
+        Some(super::texture::sample(texture, &experiment.buffers[window.buffer][window.bytes], repeats, at))
     }
 
     fn needs_uniform_barriers(&self) -> bool {

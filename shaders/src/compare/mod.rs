@@ -5,6 +5,7 @@ mod buffers;
 mod launch;
 mod race;
 mod source;
+mod texture;
 
 use std::fmt;
 use std::sync::Arc;

@@ -19,6 +19,7 @@ mod range;
 mod rewrite;
 mod simplify;
 mod stage;
+mod texture;
 mod verify;
 
 use std::collections::BTreeSet;
@@ -39,6 +40,7 @@ pub(crate) use rewrite::{Identity, Rewrite, Rewriter, Route, Types, inline, one,
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 pub(crate) use stage::Stage;
+pub use texture::{Sampling, TextureKind};
 pub(crate) use verify::verify;
 
 /// The name of a function, variable or file.

@@ -327,6 +327,9 @@ pub enum Action {
     Printf(Arc<[u8]>),
     /// Takes a pointer to a private item, then an `I64` for each of the channel's dimensions. Gives whether it moved.
     Transfer(Arc<super::Channel>, super::Transfer),
+    /// Filters a texture, and gives four `F32` channels. It takes the `F32` coordinates; and before them, until the
+    /// sampling is known, the texture's number and whether it repeats, as `I32`.
+    Sample(Option<super::Sampling>),
     /// What remains of a transfer once its ring is memory.
     Step(Step),
     /// What remains of memory once it is lowered.
@@ -341,13 +344,17 @@ impl Action {
         matches!(self, Action::Subgroup(_) | Action::Collective(_, super::Scope::Subgroup))
     }
 
+    /// Whether its results depend on its operands alone.
+    pub(crate) fn is_pure(&self) -> bool {
+        matches!(self, Action::Call(_) | Action::Sample(_))
+    }
+
     /// Whether it matters even when nobody reads its results. Linking inlines every call that has effects.
     pub(crate) fn has_effects(&self) -> bool {
         match self {
             Action::Load(access) => access.volatile,
             Action::Cell(access) => !matches!(access.op, CellOp::Load | CellOp::LoadLane | CellOp::LoadPart),
-            Action::Call(_) => false,
-            _ => true,
+            _ => !self.is_pure(),
         }
     }
 }

@@ -150,6 +150,10 @@ impl Printer<'_> {
             Action::Barrier(ordered) => format!("barrier{}", fences(*ordered)),
             Action::Fence(ordered) => format!("fence{}", fences(*ordered)),
             Action::Call(callee) => format!("call {callee}"),
+            Action::Sample(None) => "sample".into(),
+            Action::Sample(Some(Sampling { arg, kind, repeats })) => {
+                format!("sample.{}{} argument {arg}", lowercase(kind), if *repeats { ".repeat" } else { "" })
+            }
             Action::Transfer(channel, transfer) => {
                 let verb = if transfer.write { "write" } else { "read" };
                 format!("channel.{}{verb} {}", if transfer.blocking { "" } else { "try_" }, channel.name)

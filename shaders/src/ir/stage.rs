@@ -41,9 +41,9 @@ impl Stage {
         match action {
             Action::Load(_) | Action::Store(_) | Action::Copy { .. } | Action::Zero { .. } => self < Stage::Cells,
             Action::Atomic(..) | Action::Printf(_) | Action::Transfer(..) => self < Stage::Cells,
-            Action::Collective(..) => self < Stage::Cells,
+            Action::Collective(..) | Action::Sample(None) => self < Stage::Cells,
             Action::Step(_) => self == Stage::Linked,
-            Action::GroupOr => self > Stage::Source,
+            Action::GroupOr | Action::Sample(Some(_)) => self > Stage::Source,
             Action::Cell(CellAccess { op: CellOp::LoadPart, .. }) => self == Stage::Cells,
             Action::Cell(_) | Action::Subgroup(Subgroup::Ballot) => self >= Stage::Cells,
             Action::Barrier(_) | Action::Fence(_) | Action::Subgroup(_) | Action::Call(_) => true,

@@ -230,7 +230,11 @@ fn action_fits(action: &Action, args: &[Ty], results: &[Ty]) -> bool {
         (Action::Transfer(channel, _), [Ty::Ptr, subscripts @ ..], [Ty::Bool]) => {
             subscripts.len() == channel.dimensions.len() && subscripts.iter().all(|&ty| ty == Ty::I64)
         }
-        (Action::Copy { .. }, [Ty::Ptr, Ty::Ptr], [])
+        (Action::Sample(Some(sampling)), at, [Ty::F32, Ty::F32, Ty::F32, Ty::F32]) => {
+            at == &[Ty::F32; 3][..sampling.kind.coordinates()]
+        }
+        (Action::Sample(None), [Ty::I32, Ty::I32, Ty::F32, Ty::F32, Ty::F32], [Ty::F32, Ty::F32, Ty::F32, Ty::F32])
+        | (Action::Copy { .. }, [Ty::Ptr, Ty::Ptr], [])
         | (Action::Zero { .. }, [Ty::Ptr], [])
         | (Action::Barrier(_) | Action::Fence(_) | Action::Subgroup(Subgroup::Barrier), [], [])
         | (Action::Subgroup(Subgroup::Ballot), [Ty::Bool], [Ty::I32, Ty::I32, Ty::I32, Ty::I32])

@@ -21,6 +21,37 @@ pub struct Limits {
     pub subgroup_size: u32,
     /// A kernel of more nodes compiles so slowly that one shader should serve all its local sizes.
     pub regrouped_nodes: u32,
+    /// Which images the hardware filters. Without this, kernels filter them all exactly.
+    pub textures: Option<TextureLimits>,
+}
+
+/// The textures that an adapter can filter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureLimits {
+    /// The longest side in two dimensions.
+    pub side: u32,
+    /// The same in three.
+    pub volume_side: u32,
+    /// The most layers of an array.
+    pub layers: u32,
+    /// The largest image that may have a second copy.
+    pub bytes: u64,
+    /// Channels may be normalised 16-bit integers.
+    pub normalized16: bool,
+    /// Channels may be 32-bit floats.
+    pub float32: bool,
+}
+
+impl TextureLimits {
+    /// What every browser has.
+    pub const WEB: TextureLimits = TextureLimits {
+        side: 8192,
+        volume_side: 2048,
+        layers: 256,
+        bytes: 128 << 20,
+        normalized16: false,
+        float32: false,
+    };
 }
 
 impl Limits {
@@ -37,5 +68,6 @@ impl Limits {
         // The size that programs most often take for granted.
         subgroup_size: 32,
         regrouped_nodes: 2000,
+        textures: None,
     };
 }

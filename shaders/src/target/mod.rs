@@ -6,7 +6,7 @@ mod limits;
 mod quirks;
 
 pub use features::Features;
-pub use limits::Limits;
+pub use limits::{Limits, TextureLimits};
 pub use quirks::{FloatOps, Quirks};
 
 use crate::ir::Feature;

@@ -210,6 +210,10 @@ impl<'a> Printer<'a> {
                 "u32"
             }
             Action::Subgroup(op) => subgroup_function(op),
+            Action::Sample(Some(sampling)) => {
+                let colour = self.globals.textures.sample(sampling, &args);
+                return self.define_all(&effect.results, colour, |lane| AXES[lane].into(), out);
+            }
             Action::GroupOr => "group_or",
             Action::Call(ref callee) => &self.globals.functions[callee].0,
             ref other => unreachable!("lowering removes {other:?}"),

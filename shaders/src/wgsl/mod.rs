@@ -6,6 +6,7 @@ mod inlining;
 mod names;
 mod structure;
 mod text;
+mod textures;
 mod workgroup;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 use names::Names;
 use rustc_hash::FxHashMap;
 use text::{Statement, braced, line};
+use textures::Textures;
 
 use crate::abi::{Binding, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, SpecializeError};
 use crate::ir::Param;
@@ -44,6 +46,7 @@ struct Globals<'a> {
     /// The names of the arrays that are used, by index.
     array_names: BTreeMap<u32, String>,
     inputs: BTreeMap<Input, String>,
+    textures: Textures,
     /// Each function's name, and that of the struct for its results.
     functions: FxHashMap<Symbol, (String, String)>,
     target: &'a Target,
@@ -118,14 +121,15 @@ fn builtin(input: Input) -> Option<(&'static str, Option<u8>)> {
 }
 
 pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, SpecializeError> {
-    let (array_names, inputs, functions) = Default::default();
+    let (array_names, inputs, textures, functions) = Default::default();
     let mut globals =
-        Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, functions, target };
+        Globals { names: Names::default(), arrays: lowered.arrays, array_names, inputs, textures, functions, target };
     let entry_point = globals.names.claim(&lowered.kernel.name);
     let (mut votes, mut has_fences) = (false, false);
     for function in &lowered.functions {
         function.body.effects(&mut |effect| match effect.action {
             Action::Cell(access) => drop(globals.array_names.insert(access.array, String::new())),
+            Action::Sample(Some(sampling)) => globals.textures.add(sampling),
             Action::GroupOr => votes = true,
             Action::Fence(_) => has_fences = target.features.memory_fences,
             _ => {}
@@ -148,6 +152,7 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
     }
     let mut bindings = Vec::new();
     let mut variables = globals.declare_arrays(&mut bindings, target)?;
+    variables.extend(globals.textures.declare(lowered.kernel, &mut globals.names, &mut bindings));
     let group_or = globals.declare_workgroup(votes, &mut variables);
     let words = globals.inputs.keys().filter(|input| matches!(input, Input::Param(_))).count() as u32;
     let is_uniform = words * 4 > target.limits.immediate_bytes;

@@ -5,6 +5,7 @@
 //! - `pass NAME`: the pass. The snapshot is of its last run that changed the kernel. `dce` is what follows `sroa`.
 //! - `target WORD...`: how the target differs from a browser.
 //! - `local XxY`: the size of the work-group, if it is not 64.
+//! - `launch WORD...`: the arguments of a real launch, each `buffer`, `image` or a number. Otherwise it is a typical one.
 //! - `adds TEXT`, `drops TEXT`: the text is in the IR after the pass and not before, or the other way round.
 //! - `has TEXT`, `lacks TEXT`: it is in the IR after the pass, or is not.
 //! - `wgsl TEXT`: it is in the shader.
@@ -13,7 +14,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use wgcl_shaders::{Arg, Grid, Launch, Memory, NoIncludes, Source, Step, Target, Variant, compile, link, pass_names};
+use wgcl_shaders::{
+    Arg, Grid, ImageLayout, Launch, Memory, NoIncludes, Source, Step, Target, TextureLimits, Variant, compile, link,
+    pass_names,
+};
 
 fn kernels() -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/passes")).unwrap();
@@ -32,6 +36,7 @@ fn target(text: &str) -> Target {
             "int64" => features.int64 = true,
             "storage16" => features.storage16 = true,
             "regroups_all" => limits.regrouped_nodes = 0,
+            "textures" => limits.textures = Some(TextureLimits::WEB),
             "exact_half_packing" => features.exact_half_packing = true,
             "float64" => features.float64 = true,
             "subgroups" => features.subgroups = true,
@@ -50,6 +55,15 @@ fn target(text: &str) -> Target {
     target
 }
 
+fn argument<'a>(slot: u16, word: &str, bytes: &'a [u8]) -> Arg<'a> {
+    let memory = Memory::within(slot, 16, 16, 0..16);
+    match word {
+        "buffer" => Arg::Buffer(memory),
+        "image" => Arg::Image(memory, ImageLayout { order: 0x10B5, channel_type: 0x10D2, extent: [2, 2, 1] }),
+        _ => Arg::Bytes(bytes),
+    }
+}
+
 fn check(path: &Path) {
     let (text, name) = (fs::read_to_string(path).unwrap(), path.file_name().unwrap().to_str().unwrap());
     let (pass, target) = (directives(&text, "pass").next().unwrap(), target(&text));
@@ -58,9 +72,10 @@ fn check(path: &Path) {
     let (x, y) = directives(&text, "local").next().unwrap_or("64x1").split_once('x').unwrap();
     let (kernel, local_size) = (&program.kernels()[0], [x.parse().unwrap(), y.parse().unwrap(), 1]);
     let mut variant = Variant::typical(kernel, local_size, 1024);
-    if pass == "regroup" {
+    if let Some(words) = directives(&text, "launch").next() {
         let grid = Grid { dimensions: 1, offset: [0; 3], groups: [1; 3], local_size };
-        let args = [Arg::Buffer(Memory::within(0, 16, 16, 0..16))];
+        let words: Vec<_> = words.split(' ').map(|word| (word, word.parse().unwrap_or(0u32).to_le_bytes())).collect();
+        let args: Vec<Arg> = (0..).zip(&words).map(|(slot, (word, bytes))| argument(slot, word, bytes)).collect();
         variant = Variant::of(kernel, &Launch::new(grid, &args, false), &target);
     }
 

@@ -1,4 +1,5 @@
 //! pass regroup
+//! launch buffer
 //! target regroups_all
 //! local 7x1
 //! adds if

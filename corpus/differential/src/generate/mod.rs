@@ -6,6 +6,7 @@
 mod access;
 mod address;
 mod control;
+mod image;
 mod value;
 
 use std::fmt::Write;
@@ -69,6 +70,8 @@ struct Generator {
     /// Values that the compiler cannot see: those in the buffer `hidden`, and those of [`ARGUMENTS`].
     hidden: Vec<u64>,
     arguments: [Option<i128>; 4],
+    /// The parameter and the line of each image argument.
+    images: Vec<(String, String)>,
     /// All work-items of the group that have not returned are here together.
     uniform: bool,
     /// Shared memory is only read, and from any slice of the group.
@@ -113,13 +116,14 @@ impl Generator {
             names: 0,
             hidden: vec![0],
             arguments: [None; 4],
+            images: Vec::new(),
             uniform: true,
             reading_neighbours: false,
             write_only: false,
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 15] = [
+        let topics: [Topic; 16] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -130,6 +134,7 @@ impl Generator {
             Generator::guarded_loads,
             Generator::choice_of_fields,
             Generator::copy,
+            Generator::filtered_read,
             Generator::atomic,
             Generator::branch,
             Generator::counted_loop,
@@ -220,6 +225,7 @@ impl Generator {
         for memory in &self.memories {
             memory.add_arguments(items, self.group_size, &mut args);
         }
+        args.append(&mut self.images);
         args.iter().for_each(|(_, line)| text.extend(["//!   ", line, "\n"]));
         args.into_iter().map(|(param, _)| param).collect::<Vec<_>>().join(", ")
     }

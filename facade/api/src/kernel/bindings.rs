@@ -117,7 +117,11 @@ impl<'a> Bindings<'a> {
         let mut downloads = Vec::new();
         let is_bound = |&(arg, ..): &(u32, _, _)| {
             let slots = self.args[arg as usize].memory().map_or(0..0, |memory| memory.slots());
-            shader.bindings.iter().any(|binding| matches!(binding, Binding::Slot { slot, .. } if slots.contains(slot)))
+            shader.bindings.iter().any(|binding| match *binding {
+                Binding::Slot { slot, .. } => slots.contains(&slot),
+                Binding::Texture { arg: sampled, .. } => u32::from(sampled) == arg,
+                _ => false,
+            })
         };
         for root in self.roots().filter(|root| root.residence() == Some(Residence::Host)) {
             let own = || self.memories().filter(|(_, other, _)| Arc::ptr_eq(other, root)).filter(is_bound);

@@ -10,7 +10,7 @@ use super::bindings::{Bindings, Ops};
 use super::indirect::Indirect;
 use super::pack::{Packed, pack};
 use super::variants::Specialized;
-use super::{Kernel, NdRange, Prepared, Stored, Variants, split};
+use super::{Kernel, NdRange, Prepared, Stored, Variants, split, textures};
 use crate::memory::Memory;
 use crate::network::{Network, Slice};
 use crate::{Context, Error, Queue, Result, diagnosis};
@@ -186,7 +186,14 @@ impl Lowering<'_> {
             Binding::Channels => self.channels.cloned(),
             Binding::Frames => shader.stepper.as_ref().map(|stepper| Storage::new(stepper.frame_bytes, None, None)),
             Binding::Scratch => Some(prepared.scratch(shader.scratch_bytes(&self.grid))),
-            Binding::Report | Binding::Params => None,
+            Binding::Texture { arg, .. } => {
+                Some(bindings.storage(bindings.args[usize::from(arg)].memory()?.slot).clone())
+            }
+            Binding::Report | Binding::Sampler { .. } | Binding::Params => None,
+        };
+        let texels = |binding: &Binding| match *binding {
+            Binding::Texture { arg, .. } => textures::texels(&prepared.kernel, &bindings.args, arg.into()),
+            _ => None,
         };
         for part in shader.dispatches(&self.grid) {
             let groups = self.grid.groups;
@@ -198,6 +205,7 @@ impl Lowering<'_> {
             let dispatch = Dispatch {
                 pipeline: prepared.pipeline.clone(),
                 storages: shader.bindings.iter().filter_map(storage).collect(),
+                textures: shader.bindings.iter().filter_map(texels).collect(),
                 parameters: shader.param_words(&launch, &part).collect(),
                 groups: part.workgroups,
             };

@@ -8,6 +8,7 @@ mod launch;
 mod pack;
 mod range;
 mod split;
+mod textures;
 mod variants;
 mod watched;
 

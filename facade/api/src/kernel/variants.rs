@@ -172,6 +172,8 @@ impl Variants {
                 }
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
                 Binding::Report => SlotKind::Report(report_bytes),
+                &Binding::Texture { kind, .. } => SlotKind::Texture(super::textures::dimension(kind)),
+                &Binding::Sampler { repeats } => SlotKind::Sampler { repeats },
                 Binding::Params => SlotKind::Parameters,
             };
             Slot { binding, kind }

@@ -93,7 +93,13 @@ async fn launch(gpu: &Arc<Gpu>, probe: &Probe) -> Result<Vec<u8>> {
     let words = HostSpan::copy_of(&probe.input)?;
     let storage = Storage::new(words.size(), Some(words.clone()), None);
     let storages = [storage.clone()].into_iter().collect();
-    let dispatch = Dispatch { pipeline, storages, parameters: Default::default(), groups: [probe.groups, 1, 1] };
+    let dispatch = Dispatch {
+        pipeline,
+        storages,
+        textures: Vec::new(),
+        parameters: Default::default(),
+        groups: [probe.groups, 1, 1],
+    };
     let ops = [Op::Dispatch(dispatch), Op::Download(Transfer::linear(storage, 0, words.clone()))];
     let answer = Arc::new(Answer::default());
     gpu.expedite(gpu.enqueue(&mut Job {

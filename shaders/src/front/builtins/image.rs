@@ -11,6 +11,7 @@ const CHANNEL_TYPE: i64 = 12;
 const WIDTH: i64 = 16;
 const HEIGHT: i64 = 20;
 const DEPTH: i64 = 24;
+const TEXTURE: i64 = 28;
 
 pub(super) fn emit(b: &mut Builder, call: &Call) -> Values {
     let Shape::Image(kind, _) = call.params[0] else { unreachable!("image functions take an image first") };
@@ -65,7 +66,11 @@ fn access(b: &mut Builder, call: &Call, dimensions: usize) -> Values {
     let mut symbol = "__read_texel";
     if sampled {
         args.extend([call.arg(1), b.word(dimensions as u32)]);
-        symbol = if coordinate_ty.is_float() { "__sample_image" } else { "__sample_texel" };
+        symbol = "__sample_texel";
+        if coordinate_ty.is_float() {
+            args.push(field(b, call.arg(0), TEXTURE, Ty::I32));
+            symbol = "__sample_image";
+        }
     }
     let ty = call.result.ty();
     let words = b.call(symbol.into(), &args, &[Ty::I32; 4]);

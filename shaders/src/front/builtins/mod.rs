@@ -60,6 +60,7 @@ pub fn emit(b: &mut Builder, overload: &Overload, args: &[Values], flags: Flags)
         Family::Convert { saturate, rounding } => convert::emit(b, call, saturate, rounding),
         Family::Reinterpret => convert::reinterpret(b, call),
         Family::Image => image::emit(b, call),
+        Family::Intrinsic if call.name == "__wgcl_sample" => b.act(Action::Sample(None), &args.concat(), &[Ty::F32; 4]),
         Family::Intrinsic => one(intrinsic(b, call)),
         Family::Printf => {
             let lanes = args[1..].iter().map(|arg| arg.len() as u8).collect();

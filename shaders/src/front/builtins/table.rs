@@ -311,6 +311,7 @@ const INTRINSIC: &[Entry] = &[
     ),
     ("__wgcl_opaque", EVERY, ONE, "T T"),
     ("__wgcl_sqrt", &[Double], ONE, "T T"),
+    ("__wgcl_sample", ONCE, ONE, "float4 uint int float3"),
     ("__wgcl_exp2 __wgcl_log2", &[Float], ONE, "T T"),
 ];
 

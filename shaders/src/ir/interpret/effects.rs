@@ -142,6 +142,15 @@ impl Machine<'_> {
                 let place = memory.locate(args[0], bytes, bytes, lane)?;
                 self.update(place, op, ty, &args[1..])
             }
+            Action::Sample(sampling) => {
+                let (texture, repeats, at) = match sampling {
+                    Some(Sampling { arg, repeats, .. }) => (Sampling::texture_number(arg), repeats, &args[..]),
+                    None => (args[0] as u32, args[1] != 0, &args[2..]),
+                };
+                let at = std::array::from_fn(|axis| at.get(axis).map_or(0.0, |&bits| f32::from_bits(bits as u32)));
+                let colour = frame.group.sample(texture, repeats, at).unwrap_or_default();
+                Ok(colour.iter().map(|channel| channel.to_bits().into()).collect())
+            }
             Action::Cell(access) => self.cell(access, &args, ty, lane),
             Action::Printf(_) => Ok([0][..].into()),
             _ => Err(Trap::Unsupported("it uses channels".into())),

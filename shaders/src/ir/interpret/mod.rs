@@ -48,6 +48,8 @@ pub(crate) trait Group {
     fn query(&self, query: Query, dimension: u32, lane: usize) -> u64;
     fn input(&self, input: Input, lane: usize) -> u32;
     fn has(&self, feature: Feature) -> bool;
+    /// Filters the texture with this number, if there is one.
+    fn sample(&self, texture: u32, repeats: bool, at: [f32; 3]) -> Option<[f32; 4]>;
     /// Whether all lanes must meet each barrier together.
     fn needs_uniform_barriers(&self) -> bool;
 }

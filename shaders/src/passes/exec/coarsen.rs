@@ -118,7 +118,7 @@ impl Deferral {
         let mut deferral = Deferral::default();
         for &(effect, owner) in &flow.effects {
             let access = match effect.action {
-                Action::Call(_) => continue,
+                _ if effect.action.is_pure() => continue,
                 Action::Load(access) | Action::Store(access) if !access.volatile => access,
                 _ => return None,
             };

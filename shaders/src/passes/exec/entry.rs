@@ -49,11 +49,12 @@ fn arguments(b: &mut Builder, kernel: &KernelInfo, variant: &Variant) -> Vec<Val
                 args.push(b.cast(Op::IntToPtr, Ty::Ptr, address));
             }
             ArgVariant::Sampler(bits) => args.push(b.word(bits)),
-            ArgVariant::Image { order, channel_type, .. } => {
+            ArgVariant::Image { order, channel_type, texture, .. } => {
                 let descriptor = b.variable(name, Storage::Private, IMAGE_DESCRIPTOR_BYTES);
                 b.store(descriptor, MemoryAccess::new(Space::Private, 8), &[buffers[usize::from(index)]]);
                 let mut words = vec![b.word(order.into()), b.word(channel_type.into())];
                 words.extend((0..3).map(|dimension| small_param(b, Param::ImageExtent { index, dimension })));
+                words.push(b.word(texture.map_or(0, |_| Sampling::texture_number(index))));
                 let rest = b.binary_with(Op::PtrAdd, descriptor, 8);
                 b.store(rest, MemoryAccess::new(Space::Private, 8), &words);
                 args.push(descriptor);

@@ -15,3 +15,4 @@ pub(crate) mod speculate_loads;
 pub(crate) mod store_merging;
 mod subgroup_stores;
 pub(crate) mod subword_loads;
+pub(crate) mod textures;

@@ -53,7 +53,7 @@ impl<'f> StoreMerging<'f> {
             let access = match node {
                 Node::Let(_) => continue,
                 Node::Effect(effect) => match effect.action {
-                    Action::Call(_) => continue,
+                    _ if effect.action.is_pure() => continue,
                     Action::Load(_) | Action::Store(_) => self.slot(effect.args[0]).map(|slot| (&**effect, slot)),
                     _ => None,
                 },

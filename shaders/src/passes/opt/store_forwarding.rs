@@ -43,7 +43,7 @@ impl StoreForwarding {
                 Node::Let(_) => continue,
                 Node::Effect(effect) => match effect.action {
                     Action::Cell(CellAccess { array, op }) if !arrays[array as usize].atomic => (&**effect, array, op),
-                    Action::Call(_) => continue,
+                    _ if effect.action.is_pure() => continue,
                     _ => {
                         contents.retain(|&array, _| !arrays[array as usize].written);
                         continue;
