@@ -18,7 +18,9 @@ use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{
     access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures,
 };
-use crate::passes::opt::{idioms, narrow, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate};
+use crate::passes::opt::{
+    idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate,
+};
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
 struct Pass {
@@ -171,6 +173,7 @@ const LOWER: &[Pass] = &[
     // Each rewrite bounds the counters of one more level of loops, which removes guards.
     pass("simplify", [Linked, Linked], ALWAYS, |_, f| done(rewrite(f, &mut Identity))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
+    pass("repeated-calls", [Linked, Linked], ALWAYS, |_, f| Ok(repeated_calls::run(f))),
     pass(
         "store-merging",
         [Linked, Linked],

@@ -52,6 +52,24 @@ static inline real tangent(real r, uint quadrant) {
     return quadrant & 1 ? -1.0 / value : value;
 }
 
+real2 DEFINE(sincos)(real x) {
+    Angle angle = reduced(x);
+    real z = angle.r * angle.r, odd = mad(POLY_SIN(z), z * angle.r, angle.r), even = mad(POLY_COS(z), z, 1.0);
+    bool swaps = angle.quadrant & 1;
+    bits turn = (bits)angle.quadrant << (WIDTH - 2);
+    return (real2)(FLIP(swaps ? even : odd, turn ^ as_bits(x)), FLIP(swaps ? odd : even, turn + (SIGN >> 1)));
+}
+
+#if WIDTH == 32
+// Both polynomials cost no more than a branch between them, and then a sine and a cosine share one call.
+real DEFINE(sin)(real x) {
+    return USE(sincos)(x).x;
+}
+
+real DEFINE(cos)(real x) {
+    return USE(sincos)(x).y;
+}
+#else
 real DEFINE(sin)(real x) {
     Angle angle = reduced(x);
     return FLIP(sine(angle.r, angle.quadrant), as_bits(x));
@@ -61,11 +79,7 @@ real DEFINE(cos)(real x) {
     Angle angle = reduced(x);
     return sine(angle.r, angle.quadrant + 1);
 }
-
-real2 DEFINE(sincos)(real x) {
-    Angle angle = reduced(x);
-    return (real2)(FLIP(sine(angle.r, angle.quadrant), as_bits(x)), sine(angle.r, angle.quadrant + 1));
-}
+#endif
 
 real DEFINE(tan)(real x) {
     Angle angle = reduced(x);

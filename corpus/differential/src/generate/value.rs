@@ -124,6 +124,11 @@ impl Generator {
             // Lanes of a vector are not promoted to `int`.
             16 => format!("(({name}2)({x}, {y}) {} ({name}2)({constant})).x", self.pick(&["+", "*", "-", ">>", "<"])),
             17 if self.percent(20) => format!("scramble({x}, {y})"),
+            17 if self.percent(30) => {
+                let call = format!("scramble({}, 2)", self.variables[self.rng.usize(..self.variables.len())].0);
+                let condition = self.condition(depth - 1);
+                format!("({condition} ? {call} : {x}) + {call} / 3 + ({condition} ? {y} : {call})")
+            }
             17 if self.percent(20) => {
                 let float = self.pick(&["float", "double", "half"]);
                 format!("(int)(({float})({x} & 31) * 3 - ({float})({y} & 15))")

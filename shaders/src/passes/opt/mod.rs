@@ -3,6 +3,7 @@
 pub(crate) mod dce;
 pub(crate) mod idioms;
 pub(crate) mod narrow;
+pub(crate) mod repeated_calls;
 pub(crate) mod runtime_unroll;
 pub(crate) mod select_loads;
 pub(crate) mod sroa;
