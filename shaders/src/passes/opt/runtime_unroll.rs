@@ -1,5 +1,6 @@
 //! Runs several iterations of a short counted loop between tests, so that their loads overlap. Vendors' OpenCL
-//! compilers do this for loops of unknown length, and their shader compilers do not.
+//! compilers do this for loops of unknown length, and their shader compilers do not. What is left over runs in batches
+//! of half the size, a quarter and so on, since many such loops are shorter than one whole batch.
 
 use crate::analysis::{Flow, Origin};
 use crate::ir::*;
@@ -21,9 +22,9 @@ pub(crate) fn run(function: &Function, arrays: &[Array]) -> Option<Function> {
 
 /// A loop whose only exit is a test of a counter against a fixed bound, before anything else happens.
 struct Counted {
-    /// The test's place in the body, and its condition, on which the loop ends.
+    /// The test's place in the body, and the comparison on which the loop ends.
     test: usize,
-    ends: Value,
+    comparison: Op,
     counter: Value,
     bound: Value,
     step: Value,
@@ -74,7 +75,9 @@ impl RuntimeUnroller<'_> {
         let (Node::Control(exit_test), Exit::Continue(_, nexts)) = (&body.nodes[test], &body.exit) else { return None };
         let (ControlKind::If(ends), [leaving, staying]) = (&exit_test.kind, &exit_test.arms[..]) else { return None };
         let is_bare = staying.nodes.is_empty() && exit_test.results.is_empty() && leaving.nodes.iter().all(is_pure);
-        let Def::Op(Op::ULt | Op::ULe | Op::SLt | Op::SLe, [less, more, _]) = function.def(*ends) else { return None };
+        let Def::Op(comparison @ (Op::ULt | Op::ULe | Op::SLt | Op::SLe), [less, more, _]) = function.def(*ends) else {
+            return None;
+        };
         let ascends = params.contains(&more);
         let (counter, bound) = if ascends { (more, less) } else { (less, more) };
         let position = params.iter().position(|&param| param == counter)?;
@@ -93,7 +96,7 @@ impl RuntimeUnroller<'_> {
             && [bound, step].iter().all(|&value| self.is_invariant(value, label, 0));
         (is_bare && fits && !is_known).then_some(Counted {
             test,
-            ends: *ends,
+            comparison,
             counter,
             bound,
             step,
@@ -123,29 +126,33 @@ impl RuntimeUnroller<'_> {
         }
         cx.get(value)
     }
-}
 
-impl Rewrite for RuntimeUnroller<'_> {
-    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
-        let (Some(counted), ControlKind::Loop { params, inits, .. }) = (self.counted(control), &control.kind) else {
-            return cx.copy_control(self, control);
+    /// Runs batches of so many iterations for as long as they fit, or once if it fits. Gives the parameters after that.
+    fn batches<'a>(
+        &mut self,
+        cx: &mut Rewriter<'a, '_>,
+        (control, counted): (&'a Control, &Counted),
+        [bound, step]: [Value; 2],
+        iterations: i64,
+        inits: &[Value],
+    ) -> Values {
+        let (body, types, repeats) =
+            (&control.arms[0], cx.from.types(control.params()), iterations == counted.iterations);
+        let span = cx.b.binary_with(Op::Mul, step, (iterations - 1) * if counted.ascends { 1 } else { -1 });
+        let (label, mut state) = if repeats {
+            cx.b.open_loop(inits, &types, Unroll::Never)
+        } else {
+            (cx.b.open_block(&types), inits.into())
         };
-        let (body, types) = (&control.arms[0], cx.from.types(params));
-        let [bound, step] = [counted.bound, counted.step].map(|value| self.hoist(cx, value, control.label));
-        let span = cx.b.binary_with(Op::Mul, step, (counted.iterations - 1) * if counted.ascends { 1 } else { -1 });
-        let (label, mut state) = cx.b.open_loop(&cx.all(inits), &types, Unroll::Never);
-        for iteration in 0..counted.iterations {
-            cx.bind(self, params, &state);
-            if iteration == 0 {
-                let (counter, Def::Op(comparison, _)) = (cx.get(counted.counter), cx.from.def(counted.ends)) else {
-                    return;
-                };
-                let [near, far] = if counted.ascends { [counter, bound] } else { [bound, counter] };
-                let (ended, distance) = (cx.b.binary(comparison, far, near), cx.b.binary(Op::Sub, far, near));
-                let too_few = cx.b.binary(Op::ULe, distance, span);
-                let leaves = cx.b.binary(Op::Or, ended, too_few);
-                cx.b.break_if(leaves, label, &state);
-            }
+        cx.bind(self, control.params(), &state);
+        let counter = cx.get(counted.counter);
+        let [near, far] = if counted.ascends { [counter, bound] } else { [bound, counter] };
+        let (ended, distance) = (cx.b.binary(counted.comparison, far, near), cx.b.binary(Op::Sub, far, near));
+        let too_few = cx.b.binary(Op::ULe, distance, span);
+        let leaves = cx.b.binary(Op::Or, ended, too_few);
+        cx.b.break_if(leaves, label, &state);
+        for _ in 0..iterations {
+            cx.bind(self, control.params(), &state);
             cx.nodes(self, &body.nodes[..counted.test]);
             cx.nodes(self, &body.nodes[counted.test + 1..]);
             if !cx.b.reachable() {
@@ -153,13 +160,29 @@ impl Rewrite for RuntimeUnroller<'_> {
             }
             state = cx.all(body.exit.values());
         }
-        cx.b.continue_to(label, &state);
-        let rest = cx.b.close();
+        if repeats {
+            cx.b.continue_to(label, &state)
+        } else {
+            cx.b.break_to(label, &state)
+        }
+        cx.b.close()
+    }
+}
 
+impl Rewrite for RuntimeUnroller<'_> {
+    fn control<'a>(&mut self, cx: &mut Rewriter<'a, '_>, control: &'a Control) {
+        let (Some(counted), ControlKind::Loop { params, inits, .. }) = (self.counted(control), &control.kind) else {
+            return cx.copy_control(self, control);
+        };
+        let invariants = [counted.bound, counted.step].map(|value| self.hoist(cx, value, control.label));
+        let mut rest = cx.all(inits);
+        for shift in (1..=counted.iterations.ilog2()).rev() {
+            rest = self.batches(cx, (control, &counted), invariants, 1 << shift, &rest);
+        }
         let (end, last_iterations) = cx.b.open_loop(&rest, &cx.from.types(&control.results), Unroll::Never);
         cx.bind(self, params, &last_iterations);
         cx.route(control.label, Route { end, iteration: None, results: &control.results, params });
-        cx.region(self, body);
+        cx.region(self, &control.arms[0]);
         let results = cx.b.close();
         cx.bind(self, &control.results, &results);
     }
