@@ -9,9 +9,13 @@ const MAX_ITERATIONS: usize = 256;
 /// A walk through local memory that is longer than a tile's side is left to the driver.
 const MAX_LOCAL_ITERATIONS: usize = 32;
 
+/// No GPU has registers for a private array of this size. Unrolling long bodies for it only fills the instruction cache.
+const LARGE_ARRAY_BYTES: u32 = 1024;
+
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
+const LARGE_ARRAY_BUDGET: usize = 2000;
 const UNASKED_BUDGET: usize = 96;
 
 /// Unrolling stops once a function has grown to this many values.
@@ -24,9 +28,12 @@ pub(crate) fn run(function: &Function) -> Option<Function> {
         return None;
     }
     let points_to = PointsTo::of(&flow);
+    let is_loaded = loaded_values(&flow, &points_to);
+    let indexing = |is_wanted: fn(&Object) -> bool| indexing_values(&flow, &points_to, &is_loaded, is_wanted);
     let mut pass = Unroller {
-        indexes: indexing_values(&flow, &points_to, Storage::Private),
-        indexes_local: indexing_values(&flow, &points_to, Storage::Local),
+        indexes: indexing(|object| object.storage == Storage::Private && object.size < LARGE_ARRAY_BYTES),
+        indexes_large: indexing(|object| object.storage == Storage::Private && object.size >= LARGE_ARRAY_BYTES),
+        indexes_local: indexing(|object| object.storage == Storage::Local),
         flow: &flow,
         copies: 1,
     };
@@ -35,11 +42,34 @@ pub(crate) fn run(function: &Function) -> Option<Function> {
     (worthwhile && function.values.len() < MAX_VALUES).then(|| rewrite(function, &mut pass))
 }
 
-/// The values from which addresses in such objects are made. Constants there promote private arrays, and spare local
-/// ones their guards.
-fn indexing_values(flow: &Flow, points_to: &PointsTo, storage: Storage) -> Vec<bool> {
+/// The values that depend on memory other than constants. No unrolling makes them known.
+fn loaded_values(flow: &Flow, points_to: &PointsTo) -> Vec<bool> {
     let function = flow.function;
-    let is_wanted = |object: &ObjectId| function.objects[object.index()].storage == storage;
+    let reads_constant = |effect: &Effect| {
+        let is_constant = |id: &ObjectId| function.objects[id.index()].storage == Storage::Constant;
+        matches!(effect.action, Action::Load(_)) && points_to.pointees(effect.args[0]).objects.iter().any(is_constant)
+    };
+    let (mut loaded, mut changed) = (vec![false; function.values.len()], true);
+    while std::mem::take(&mut changed) {
+        for value in function.all_values() {
+            let is_loaded = |value: &Value| loaded[value.index()];
+            let becomes_loaded = !is_loaded(&value)
+                && match flow.origin(value) {
+                    Origin::Effect(effect, _) => !reads_constant(effect) || effect.args.iter().any(is_loaded),
+                    _ => flow.sources(value).iter().any(is_loaded),
+                };
+            loaded[value.index()] |= becomes_loaded;
+            changed |= becomes_loaded;
+        }
+    }
+    loaded
+}
+
+/// The values from which addresses in such objects are made, and that unrolling may make constant. Constants there
+/// promote private arrays, and spare local ones their guards.
+fn indexing_values(flow: &Flow, points_to: &PointsTo, loaded: &[bool], is_wanted: fn(&Object) -> bool) -> Vec<bool> {
+    let function = flow.function;
+    let is_wanted = |object: &ObjectId| is_wanted(&function.objects[object.index()]);
     let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
     let mut pending: Vec<Value> =
         operands.filter(|&arg| points_to.pointees(arg).objects.iter().any(is_wanted)).collect();
@@ -47,17 +77,18 @@ fn indexing_values(flow: &Flow, points_to: &PointsTo, storage: Storage) -> Vec<b
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {
             pending.extend(flow.sources(value));
-            if let Origin::Param(label, _) = flow.origin(value) {
+            if let (Origin::Param(label, _), false) = (flow.origin(value), loaded[value.index()]) {
                 pending.extend(flow.place(label).control.into_iter().flat_map(exit_tests).map(|(test, _)| test));
             }
         }
     }
-    marked
+    marked.iter().zip(loaded).map(|(marked, loaded)| marked & !loaded).collect()
 }
 
 struct Unroller<'f> {
     flow: &'f Flow<'f>,
     indexes: Vec<bool>,
+    indexes_large: Vec<bool>,
     indexes_local: Vec<bool>,
     /// How many times the enclosing loops repeat the code at hand.
     copies: usize,
@@ -80,6 +111,9 @@ impl Unroller<'_> {
             Unroll::Please => (REQUESTED_BUDGET / self.copies, MAX_ITERATIONS),
             Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
                 (REQUESTED_BUDGET / self.copies, MAX_LOCAL_ITERATIONS)
+            }
+            Unroll::Auto if params.iter().any(|param| self.indexes_large[param.index()]) => {
+                (LARGE_ARRAY_BUDGET / self.copies, MAX_ITERATIONS)
             }
             Unroll::Auto => (UNASKED_BUDGET, MAX_ITERATIONS),
         };
