@@ -102,7 +102,7 @@ impl Variants {
             Some((found, _)) => found.clone(),
             None => self.specialize(&variant, entries)?,
         };
-        if entries.len() >= MAX_VARIANTS {
+        while entries.len() >= MAX_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
         }
