@@ -240,6 +240,22 @@ impl Generator {
         self.line(format!("*({} {ty} *){destination} = {copy};", to.space()));
     }
 
+    /// Copies words between a memory and a private array that stays one, through a pointer that has two origins.
+    pub(super) fn staged_words(&mut self) {
+        let writes = self.rng.bool();
+        let Some(memory) = self.memory(writes).filter(|memory| memory.align() >= 8) else { return };
+        let (ty, count) = (format!("{} uint *", memory.space()), self.rng.u64(2..=(memory.bytes / 4).min(6)));
+        let (base, zero) = (self.base(&memory), self.hide(Int::UINT, 0));
+        let other = if memory.space().starts_with("global") { "result" } else { &memory.name };
+        let words = self.declare(&ty, "words", &format!("{zero} ? ({ty}){other} : ({ty}){base}"));
+        let (stage, index) = (self.name("stage"), self.index(count));
+        self.line(format!("uint {stage}[{count}] = {{item, 5}};"));
+        self.line(format!("{stage}[{index}] += 3;"));
+        let [to, from] = if writes { [&words, &stage] } else { [&stage, &words] };
+        self.line(format!("for (int i = 0; i < {count}; i++) {to}[i] = {from}[i];"));
+        self.observe(&format!("{stage}[{index}]"));
+    }
+
     pub(super) fn atomic(&mut self) {
         let Some(memory) = self.memory(true).filter(|memory| memory.is_shared() && memory.align() >= 4) else { return };
         let ty = self.pick(&[Int::INT, Int::UINT]);

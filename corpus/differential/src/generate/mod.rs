@@ -123,7 +123,7 @@ impl Generator {
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 16] = [
+        let topics: [Topic; 17] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -134,6 +134,7 @@ impl Generator {
             Generator::guarded_loads,
             Generator::choice_of_fields,
             Generator::copy,
+            Generator::staged_words,
             Generator::filtered_read,
             Generator::atomic,
             Generator::branch,

@@ -8,8 +8,8 @@ use crate::abi::Variant;
 use crate::analysis::{Flow, Linear, PointsTo};
 use crate::ir::*;
 
-/// The rare access that straddles two pages keeps all its lanes in variables.
-const MAX_LANES: usize = 256;
+/// All the lanes of a run are in registers at once.
+const MAX_LANES: usize = 128;
 /// How deep the sum in an address is followed.
 const MAX_DEPTH: u32 = 8;
 
@@ -84,18 +84,20 @@ impl<'f> AccessMerging<'f> {
                 && memory_access(function, effect).is_some_and(|access| !access.volatile);
             is_plain && function.ty(lanes(effect)[0]).bytes() >= 4 && is_routed(effect.args[0])
         };
-        let kind = |effect: &Effect| {
-            (
-                effect.results.is_empty(),
-                function.ty(lanes(effect)[0]),
-                memory_access(function, effect).map(|it| it.space),
-            )
-        };
+        let space = |effect: &Effect| memory_access(function, effect).map(|access| access.space);
+        let kind = |effect: &Effect| (effect.results.is_empty(), function.ty(lanes(effect)[0]), space(effect));
         let mut open: Option<Run> = None;
         for node in &region.nodes {
             let effect = match node {
                 Node::Let(_) => continue,
                 Node::Effect(effect) if can_join(effect) => &**effect,
+                // As in a copy between a buffer and a private array.
+                Node::Effect(effect)
+                    if space(effect) == Some(Space::Private)
+                        && open.as_ref().is_some_and(|run| space(run.effects[0]) == Some(Space::Global)) =>
+                {
+                    continue;
+                }
                 _ => {
                     self.close(open.take());
                     continue;
