@@ -23,6 +23,8 @@ pub enum SlotKind {
     ReadOnly,
     /// The dispatch's next storage.
     ReadWrite,
+    /// So many bytes at the start of the dispatch's next storage, as a uniform buffer.
+    Uniform(u32),
     /// The parameter block, as a uniform. Without this slot the parameters are immediates.
     Parameters,
     /// This many bytes that start as zeros and go to the job's observer afterwards.
@@ -213,6 +215,7 @@ impl Slot {
             |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
         let ty = match self.kind {
             SlotKind::Parameters => buffer(wgpu::BufferBindingType::Uniform, true),
+            SlotKind::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
             SlotKind::Texture(view_dimension) => {
                 let sample_type = wgpu::TextureSampleType::Float { filterable: true };
                 wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }

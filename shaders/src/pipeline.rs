@@ -16,7 +16,7 @@ use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{
-    access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures,
+    access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures, uniform_loads,
 };
 use crate::passes::opt::{
     idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate,
@@ -209,6 +209,12 @@ const LOWER: &[Pass] = &[
         |_, f| done(subword_loads::run(f)),
     ),
     pass("store-forwarding", [Cells, Cells], ALWAYS, |cx, f| Ok(store_forwarding::run(f, &cx.layout.arrays))),
+    pass(
+        "uniform-loads",
+        [Cells, Cells],
+        |cx, _| cx.target.features.constant_cache && cx.variant().has_addresses,
+        |cx, f| Ok(uniform_loads::run(f, &mut cx.layout)),
+    ),
     pass("soft-float", [Cells, Cells], ALWAYS, |cx, f| soft_float::run(f, cx.target, cx)),
     pass("integers", [Cells, Legal], ALWAYS, |cx, f| integers::run(f, cx.target, cx).map(Some)),
     pass(

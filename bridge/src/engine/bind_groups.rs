@@ -51,6 +51,7 @@ impl BindGroups {
             let entry = |resource| Some(wgpu::BindGroupEntry { binding: slot.binding, resource });
             let (buffer, size) = match slot.kind {
                 SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
+                SlotKind::Uniform(bytes) => (views.next()?.0, bytes.into()),
                 SlotKind::Parameters => (resources.uniforms?, interface.uniform_bytes.into()),
                 SlotKind::Report(bytes) => (resources.reports?, bytes.into()),
                 SlotKind::Texture(_) => return entry(textures.next()?),

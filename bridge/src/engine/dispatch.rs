@@ -70,7 +70,7 @@ impl Dispatcher<'_> {
 
         let mut key: GroupKey = smallvec![(interface.id, report.start)];
         let usages = interface.slots.iter().filter_map(|slot| match slot.kind {
-            SlotKind::ReadOnly => Some(Usage::Read),
+            SlotKind::ReadOnly | SlotKind::Uniform(_) => Some(Usage::Read),
             SlotKind::ReadWrite => Some(Usage::KernelWrite),
             SlotKind::Parameters | SlotKind::Report(_) | SlotKind::Texture(_) | SlotKind::Sampler { .. } => None,
         });

@@ -41,8 +41,10 @@ pub(crate) fn create_dedicated_buffer(device: &wgpu::Device, size: u64) -> Optio
     if version < vk::API_VERSION_1_1 || size < min_bytes(&properties, &memory) {
         return None;
     }
-    let usage =
-        vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
+    let usage = vk::BufferUsageFlags::STORAGE_BUFFER
+        | vk::BufferUsageFlags::UNIFORM_BUFFER
+        | vk::BufferUsageFlags::TRANSFER_SRC
+        | vk::BufferUsageFlags::TRANSFER_DST;
     // SAFETY: dedicated allocations are part of Vulkan 1.1. The memory is made for this buffer alone, and both are
     // either freed here or handed to wgpu with the size and the usages that they have.
     unsafe {

@@ -25,6 +25,7 @@ const NVIDIA: Features = Features {
     exact_half_packing: true,
     min_skips_nan: true,
     lenient_barriers: true,
+    constant_cache: true,
     drops_outside_stores: true,
     memory_fences: true,
     lenient_subgroup_barriers: true,
@@ -49,7 +50,7 @@ impl Setup {
     /// Native adapters.
     pub const NATIVE: [Setup; 6] = [
         setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
-        setup("lavapipe", RICH, OLD_LAVAPIPE, 8),
+        setup("lavapipe", Features { constant_cache: true, ..RICH }, OLD_LAVAPIPE, 8),
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
         // Even short kernels are regrouped, and the hardware filters images.
         Setup {

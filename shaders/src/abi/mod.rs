@@ -18,5 +18,5 @@ pub(crate) use shader::{Scratch, Tiling};
 pub use signature::{Access, ArgInfo, ArgKind, Field, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};
 pub use texture::{Encoding, Texture};
-pub(crate) use variant::{ArgVariant, Placement};
-pub use variant::{TYPICAL_VARIABLES_ADDRESS, Variant};
+pub(crate) use variant::{ArgVariant, MAX_UNIFORM_BYTES, Placement};
+pub use variant::{ConstantSizes, TYPICAL_VARIABLES_ADDRESS, Variant};

@@ -46,6 +46,13 @@ pub enum Binding {
     },
     /// A read-only storage buffer that holds [`Shader::constants`].
     Constants,
+    /// The start of a slot's buffer, as a uniform one.
+    Uniform {
+        /// The slot, or `None` for the buffer of [`Shader::constants`].
+        slot: Option<u16>,
+        /// The size of the binding.
+        bytes: u32,
+    },
     /// A writable storage buffer of any size, for [`Shader::read_report`].
     Report,
     /// A writable storage buffer that all the stepped kernels of a program share: see
@@ -69,6 +76,16 @@ pub enum Binding {
     },
     /// A uniform buffer with the parameter words, padded to 16 bytes. Without this binding they are immediates.
     Params,
+}
+
+impl Binding {
+    /// The slot whose buffer it binds.
+    pub fn slot(self) -> Option<u16> {
+        match self {
+            Binding::Slot { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => Some(slot),
+            _ => None,
+        }
+    }
 }
 
 /// The name of the empty function whose calls stand for a fence on workgroup memory: see [`Shader::has_fences`].

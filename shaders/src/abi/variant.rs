@@ -11,6 +11,14 @@ use crate::target::Target;
 /// Where a shader for [`Variant::typical`] takes the program's variables to lie.
 pub const TYPICAL_VARIABLES_ADDRESS: u64 = 1 << 47;
 
+/// The largest uniform buffer.
+pub(crate) const MAX_UNIFORM_BYTES: u32 = 1 << 16;
+/// Every adapter can bind so many, beside those of the program's constants and the parameters.
+const MAX_UNIFORM_ARGS: usize = 8;
+
+/// The slot and the padded size of each `constant` argument that can be a uniform buffer, whose size a shader fixes.
+pub type ConstantSizes = SmallVec<[(u16, u32); 2]>;
+
 /// The size of a regrouped kernel's workgroups.
 pub(crate) const REGROUPED_SIZE: u32 = 64;
 
@@ -73,6 +81,8 @@ pub struct Variant {
     /// In a part of a range of uneven work-groups, the size of the largest.
     pub(crate) enqueued_size: Option<[u32; 3]>,
     pub(crate) args: SmallVec<[ArgVariant; 24]>,
+    /// The host may clear this, for a kernel whose sizes keep changing.
+    pub constant_sizes: ConstantSizes,
     /// No global offset, and fewer than 2^31 items in each dimension.
     pub(crate) plain_grid: bool,
     /// One dispatch covers the grid.
@@ -127,6 +137,15 @@ impl Variant {
             }
             _ => true,
         };
+        let constant_size = |(info, arg): (&ArgInfo, &Arg)| match (&info.kind, arg) {
+            (
+                ArgKind::Pointer { space: Space::Constant, .. },
+                &Arg::Buffer(Memory { slot, size, whole: true, pages: 1, .. }),
+            ) if target.features.constant_cache && size <= MAX_UNIFORM_BYTES.into() => {
+                Some((slot, size.max(1).next_multiple_of(16) as u32))
+            }
+            _ => None,
+        };
         let (mut variants, mut unexposed) = (SmallVec::new(), 0);
         for (index, arg) in args.iter().enumerate() {
             variants.push(variant_of(index, arg));
@@ -141,6 +160,7 @@ impl Variant {
             is_regrouped: false,
             enqueued_size: uneven.map(|uneven| uneven.enqueued_size),
             args: variants,
+            constant_sizes: kernel.args.iter().zip(args).filter_map(constant_size).take(MAX_UNIFORM_ARGS).collect(),
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
             small_integers: kernel.args.iter().zip(args).all(is_small),
@@ -216,6 +236,7 @@ impl Variant {
             is_regrouped: false,
             enqueued_size: None,
             args: kernel.args.iter().enumerate().map(variant_of).collect(),
+            constant_sizes: ConstantSizes::new(),
             plain_grid: true,
             one_dispatch: true,
             small_integers: false,

@@ -33,6 +33,8 @@ pub(crate) struct Array {
     pub waits_for_stores: bool,
     /// Its accesses pass by the caches that other workgroups cannot see.
     pub coherent: bool,
+    /// It is a second view of a buffer, as a uniform one of `bytes` bytes.
+    pub uniform: bool,
 }
 
 impl Array {
@@ -47,6 +49,7 @@ impl Array {
             bytes,
             written: space == ArraySpace::Scratch,
             coherent: false,
+            uniform: false,
             waits_for_stores: false,
         }
     }
@@ -54,6 +57,11 @@ impl Array {
     /// Whether it is an array of `u16`.
     pub fn holds_shorts(&self) -> bool {
         self.ty == Ty::I16 && matches!(self.space, ArraySpace::Slot(_))
+    }
+
+    /// Whether its type in WGSL has a length.
+    pub fn has_fixed_size(&self) -> bool {
+        self.uniform || matches!(self.space, ArraySpace::Workgroup | ArraySpace::Function)
     }
 
     pub fn cell_bytes(&self) -> u32 {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Observer, Pass, Step};
 use crate::abi::stepper::TransferSite;
-use crate::abi::{ArgVariant, Binding, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
+use crate::abi::{ArgVariant, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
 use crate::ir::{Action, Array, Function, Module, Param, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::memory::layout::Layout;
@@ -194,8 +194,7 @@ impl<'a> Compiler<'a, '_, '_> {
         let own_args = kernel.args.len() as u16;
         let mut other_slots =
             (own_args..layout.variant.args.len() as u16).flat_map(|index| layout.variant.slots(index));
-        let is_bound =
-            |slot| bindings.iter().any(|it| matches!(*it, Binding::Slot { slot: bound, .. } if bound == slot));
+        let is_bound = |slot| bindings.iter().any(|binding| binding.slot() == Some(slot));
         let shader = Shader {
             reaches_beyond_args: other_slots.any(is_bound),
             wgsl,

@@ -37,6 +37,8 @@ pub struct Features {
     pub lenient_subgroup_barriers: bool,
     /// A barrier waits only for the work-items that have not returned, and may stand in any control flow.
     pub lenient_barriers: bool,
+    /// A place that all work-items read comes sooner from a uniform buffer, which may have 64 KiB.
+    pub constant_cache: bool,
 }
 
 impl Features {
@@ -59,5 +61,6 @@ impl Features {
         memory_fences: false,
         lenient_subgroup_barriers: false,
         lenient_barriers: false,
+        constant_cache: false,
     };
 }

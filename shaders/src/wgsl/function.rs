@@ -182,9 +182,7 @@ impl<'a> Printer<'a> {
             Action::Cell(access) => {
                 // Code that never runs may have lost its guard, and WGSL refuses a constant index past the end.
                 let array = &self.globals.arrays[access.array as usize];
-                let is_past_end = |index| {
-                    matches!(array.space, ArraySpace::Workgroup | ArraySpace::Function) && index >= array.cells()
-                };
+                let is_past_end = |index| array.has_fixed_size() && index >= array.cells();
                 match self.function.constant(effect.args[0]).map(|index| index as u32) {
                     Some(index) if is_past_end(index) => args[0] = constant(Ty::I32, 0),
                     // naga refuses this one in a buffer too. The one before it is as far outside.

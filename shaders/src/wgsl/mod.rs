@@ -75,10 +75,7 @@ fn array_type(array: &Array) -> String {
         (false, 1) => lane.into(),
         (false, lanes) => format!("vec{lanes}<{lane}>"),
     };
-    match array.space {
-        ArraySpace::Workgroup | ArraySpace::Function => format!("array<{cell}, {}>", array.cells()),
-        _ => format!("array<{cell}>"),
-    }
+    if array.has_fixed_size() { format!("array<{cell}, {}>", array.cells()) } else { format!("array<{cell}>") }
 }
 
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
@@ -206,8 +203,11 @@ impl Globals<'_> {
         for (&index, name) in &mut self.array_names {
             let array = &self.arrays[index as usize];
             *name = self.names.claim(&array.name);
+            let bytes = array.bytes;
             let (binding, writable) = match array.space {
                 ArraySpace::Function | ArraySpace::Workgroup => continue,
+                ArraySpace::Slot(slot) if array.uniform => (Binding::Uniform { slot: Some(slot), bytes }, false),
+                _ if array.uniform => (Binding::Uniform { slot: None, bytes }, false),
                 ArraySpace::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
                 ArraySpace::Constants => (Binding::Constants, false),
                 ArraySpace::Report => (Binding::Report, true),
@@ -215,16 +215,20 @@ impl Globals<'_> {
                 ArraySpace::Frames => (Binding::Frames, true),
                 ArraySpace::Scratch => (Binding::Scratch, true),
             };
-            let (number, access) = (bindings.len(), if writable { "read_write" } else { "read" });
+            let space = match (array.uniform, writable) {
+                (true, _) => "uniform",
+                (_, true) => "storage, read_write",
+                _ => "storage, read",
+            };
             let coherent = if array.coherent { "@coherent " } else { "" };
-            let space = format!("@group(0) @binding({number}) {coherent}var<storage, {access}>");
+            let space = format!("@group(0) @binding({}) {coherent}var<{space}>", bindings.len());
             declarations.push(line(format!("{space} {name}: {};", array_type(array))));
             bindings.push(binding);
         }
-        if bindings.len() as u32 > target.limits.storage_buffers {
-            let slot = |binding: &Binding| if let Binding::Slot { slot, .. } = *binding { Some(slot) } else { None };
-            let slots: Vec<u16> = bindings.iter().filter_map(slot).collect();
-            let room = target.limits.storage_buffers.saturating_sub((bindings.len() - slots.len()) as u32);
+        let storage: Vec<_> = bindings.iter().filter(|binding| !matches!(binding, Binding::Uniform { .. })).collect();
+        if storage.len() as u32 > target.limits.storage_buffers {
+            let slots: Vec<u16> = storage.iter().filter_map(|binding| binding.slot()).collect();
+            let room = target.limits.storage_buffers.saturating_sub((storage.len() - slots.len()) as u32);
             return Err(SpecializeError::TooManyBuffers { room, slots });
         }
         Ok(declarations)

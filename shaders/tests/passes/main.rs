@@ -37,6 +37,7 @@ fn target(text: &str) -> Target {
             "storage16" => features.storage16 = true,
             "regroups_all" => limits.regrouped_nodes = 0,
             "textures" => limits.textures = Some(TextureLimits::WEB),
+            "constant_cache" => features.constant_cache = true,
             "exact_half_packing" => features.exact_half_packing = true,
             "float64" => features.float64 = true,
             "subgroups" => features.subgroups = true,

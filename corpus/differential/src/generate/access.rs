@@ -1,7 +1,7 @@
 //! Loads and stores: alone, in overlapping runs, and under conditions.
 
 use super::address::{Kind, Memory};
-use super::{Generator, Int};
+use super::{Generator, Int, MAX_INPUTS, TABLE_BYTES};
 
 /// How the bytes of an access are spelled.
 #[derive(Clone, Copy, PartialEq)]
@@ -254,6 +254,22 @@ impl Generator {
         let [to, from] = if writes { [&words, &stage] } else { [&stage, &words] };
         self.line(format!("for (int i = 0; i < {count}; i++) {to}[i] = {from}[i];"));
         self.observe(&format!("{stage}[{index}]"));
+    }
+
+    /// A loop in which all work-items read the same places of a `constant` argument, or of the program's table.
+    pub(super) fn weighted_sum(&mut self) {
+        let (mut name, mut bytes) = ("table".to_owned(), TABLE_BYTES);
+        if self.inputs.len() < MAX_INPUTS && self.percent(70) {
+            (name, bytes) = (self.name("weights"), self.pick(&[24, 48, 100]));
+            self.inputs.push((format!("constant uchar *{name}"), format!("uchar[{bytes}] 9..{}", bytes + 9)));
+        }
+        for _ in 0..self.rng.u8(1..=2) {
+            let access = self.access(bytes, 16);
+            let (stride, count) = (access.bytes().next_multiple_of(access.align()), self.rng.u64(..16));
+            let count = self.hide(Int::UINT, count.min(bytes / stride).into());
+            let weight = access.load("constant", &format!("((constant uchar *){name} + tap * {stride})"));
+            self.line(format!("for (uint tap = 0; tap < {count}; tap++) sum = sum * 3 + {weight};"));
+        }
     }
 
     pub(super) fn atomic(&mut self) {

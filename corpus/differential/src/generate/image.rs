@@ -1,9 +1,8 @@
 //! Filtered reads of images. Sides are powers of two, texels small integers and places whole quarters, so that every
 //! way of filtering is exact.
 
-use super::Generator;
+use super::{Generator, MAX_INPUTS};
 
-const MAX_IMAGES: usize = 3;
 /// Each type of image with its extent, and how many of those sides are not layers.
 const KINDS: [(&str, &[u32], usize); 5] = [
     ("image1d", &[8], 1),
@@ -15,7 +14,7 @@ const KINDS: [(&str, &[u32], usize); 5] = [
 
 impl Generator {
     pub(super) fn filtered_read(&mut self) {
-        if self.images.len() == MAX_IMAGES {
+        if self.inputs.len() == MAX_INPUTS {
             return self.load();
         }
         let ((kind, extent, dimensions), name) = (self.pick(&KINDS), self.name("image"));
@@ -24,7 +23,7 @@ impl Generator {
         let texels: Vec<String> = (0..count).map(|_| self.rng.u8(..16).to_string()).collect();
         let size = extent.iter().map(u32::to_string).collect::<Vec<_>>().join("x");
         let line = format!("{kind} {size} {order} FLOAT float[{count}] {}", texels.join(" "));
-        self.images.push((format!("read_only {kind}_t {name}"), line));
+        self.inputs.push((format!("read_only {kind}_t {name}"), line));
 
         let addressing = self.pick(&["CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"]);
         let is_normalized = addressing.ends_with("REPEAT") || self.rng.bool();

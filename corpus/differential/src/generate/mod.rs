@@ -17,6 +17,7 @@ use self::address::Memory;
 
 /// The size of the tables that are only read, and the offset of every sub-buffer.
 const TABLE_BYTES: u64 = 256;
+const MAX_INPUTS: usize = 3;
 /// The scalar arguments through which values can be hidden.
 const ARGUMENTS: [Int; 4] = [Int::INT, Int::UINT, Int::LONG, Int::ULONG];
 
@@ -70,8 +71,8 @@ struct Generator {
     /// Values that the compiler cannot see: those in the buffer `hidden`, and those of [`ARGUMENTS`].
     hidden: Vec<u64>,
     arguments: [Option<i128>; 4],
-    /// The parameter and the line of each image argument.
-    images: Vec<(String, String)>,
+    /// The parameter and the line of each argument that only one statement reads.
+    inputs: Vec<(String, String)>,
     /// All work-items of the group that have not returned are here together.
     uniform: bool,
     /// Shared memory is only read, and from any slice of the group.
@@ -116,14 +117,14 @@ impl Generator {
             names: 0,
             hidden: vec![0],
             arguments: [None; 4],
-            images: Vec::new(),
+            inputs: Vec::new(),
             uniform: true,
             reading_neighbours: false,
             write_only: false,
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 17] = [
+        let topics: [Topic; 18] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -134,6 +135,7 @@ impl Generator {
             Generator::guarded_loads,
             Generator::choice_of_fields,
             Generator::copy,
+            Generator::weighted_sum,
             Generator::staged_words,
             Generator::filtered_read,
             Generator::atomic,
@@ -226,7 +228,7 @@ impl Generator {
         for memory in &self.memories {
             memory.add_arguments(items, self.group_size, &mut args);
         }
-        args.append(&mut self.images);
+        args.append(&mut self.inputs);
         args.iter().for_each(|(_, line)| text.extend(["//!   ", line, "\n"]));
         args.into_iter().map(|(param, _)| param).collect::<Vec<_>>().join(", ")
     }

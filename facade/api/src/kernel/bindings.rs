@@ -118,9 +118,8 @@ impl<'a> Bindings<'a> {
         let is_bound = |&(arg, ..): &(u32, _, _)| {
             let slots = self.args[arg as usize].memory().map_or(0..0, |memory| memory.slots());
             shader.bindings.iter().any(|binding| match *binding {
-                Binding::Slot { slot, .. } => slots.contains(&slot),
                 Binding::Texture { arg: sampled, .. } => u32::from(sampled) == arg,
-                _ => false,
+                _ => binding.slot().is_some_and(|slot| slots.contains(&slot)),
             })
         };
         for root in self.roots().filter(|root| root.residence() == Some(Residence::Host)) {

@@ -181,8 +181,10 @@ impl Lowering<'_> {
     ) -> Result<()> {
         let (shader, launch) = (&prepared.shader, self.launch(&bindings.args, false));
         let storage = |binding: &Binding| match *binding {
-            Binding::Slot { slot, .. } => Some(bindings.storage(slot).clone()),
-            Binding::Constants => prepared.constants.clone(),
+            Binding::Slot { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => {
+                Some(bindings.storage(slot).clone())
+            }
+            Binding::Constants | Binding::Uniform { slot: None, .. } => prepared.constants.clone(),
             Binding::Channels => self.channels.cloned(),
             Binding::Frames => shader.stepper.as_ref().map(|stepper| Storage::new(stepper.frame_bytes, None, None)),
             Binding::Scratch => Some(prepared.scratch(shader.scratch_bytes(&self.grid))),

@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wgcl_bridge::{Fences, HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
 use wgcl_shaders::{
-    Binding, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader, SpecializeError, Step, Variant,
+    Binding, ConstantSizes, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader,
+    SpecializeError, Step, Variant,
 };
 
 use super::dump::Dump;
@@ -17,6 +18,8 @@ use crate::{Device, Result};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
 const MAX_VARIANTS: usize = 64;
+/// So many sizes of a kernel's `constant` arguments get shaders of their own, and one serves all the others.
+const MAX_CONSTANT_SIZES: usize = 4;
 /// The report buffer of a kernel that does not print.
 const FAULT_BYTES: u32 = 2048 - REPORT_HEADER_BYTES as u32;
 
@@ -35,6 +38,8 @@ pub(crate) struct Variants {
 #[derive(Default)]
 struct Cache {
     launches: u64,
+    /// Those for which shaders have been made.
+    constant_sizes: Vec<ConstantSizes>,
     entries: Entries,
 }
 
@@ -90,8 +95,15 @@ impl Variants {
 
     /// The shader for a launch. Threads that need the same new one wait for a single compile.
     pub fn get(&self, launch: &Launch) -> Result<Specialized> {
-        let variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
-        let Cache { launches, entries } = &mut *self.cache.lock();
+        let mut variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
+        let Cache { launches, constant_sizes, entries } = &mut *self.cache.lock();
+        if !variant.constant_sizes.is_empty() && !constant_sizes.contains(&variant.constant_sizes) {
+            if constant_sizes.len() < MAX_CONSTANT_SIZES {
+                constant_sizes.push(variant.constant_sizes.clone());
+            } else {
+                variant.constant_sizes.clear();
+            }
+        }
         *launches += 1;
         if let Some((found, last_use)) = entries.get_mut(&variant) {
             *last_use = *launches;
@@ -134,7 +146,7 @@ impl Variants {
         });
         let pipeline = same_wgsl.map_or_else(|| self.pipeline(&shader), Ok).map_err(|error| refusal(&error))?;
 
-        let table = shader.bindings.contains(&Binding::Constants).then(|| HostSpan::copy_of(&shader.constants));
+        let table = (!shader.constants.is_empty()).then(|| HostSpan::copy_of(&shader.constants));
         let constants = table.transpose()?.map(|table| Storage::new(table.size(), Some(table), None));
         if let Some(trace) = &self.device.config().trace {
             trace.call(&format!("compile {name}"), start);
@@ -171,6 +183,7 @@ impl Variants {
                     SlotKind::ReadWrite
                 }
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
+                &Binding::Uniform { bytes, .. } => SlotKind::Uniform(bytes),
                 Binding::Report => SlotKind::Report(report_bytes),
                 &Binding::Texture { kind, .. } => SlotKind::Texture(super::textures::dimension(kind)),
                 &Binding::Sampler { repeats } => SlotKind::Sampler { repeats },

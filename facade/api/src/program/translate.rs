@@ -97,7 +97,9 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], variables
             Binding::Frames => ("frames", "storage", None),
             Binding::Scratch => ("scratch", "storage", None),
             Binding::Report => ("report", "storage", None),
-            Binding::Texture { .. } | Binding::Sampler { .. } => unreachable!("a typical variant has no textures"),
+            Binding::Uniform { .. } | Binding::Texture { .. } | Binding::Sampler { .. } => {
+                unreachable!("only a real launch has {binding:?}")
+            }
             Binding::Params => ("parameters", "uniform", None),
         };
         BindingInfo { role, buffer_type, argument }

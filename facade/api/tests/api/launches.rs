@@ -162,3 +162,25 @@ fn one_shader_serves_a_long_kernel_at_every_local_size() {
     let is_shader = |entry: &std::fs::DirEntry| entry.path().extension().is_some_and(|it| it == "wgsl");
     assert_eq!(std::fs::read_dir(&folder).unwrap().flatten().filter(is_shader).count(), 1);
 }
+
+#[test]
+fn constant_arguments_may_change_their_size_and_contents() {
+    let context = context();
+    let source = "constant uint squares[] = {0, 1, 4, 9, 16, 25, 36};
+        kernel void k(global uint *sum, constant uint *weights, uint n) {
+            for (uint i = 0; i < n; i++) *sum += weights[i] * squares[i % 7];
+        }";
+    let (queue, k) = (context.queue(), kernel(&context, source));
+    // More sizes than get shaders of their own, around the largest uniform buffer.
+    for n in [1, 5, 16_384, 16_385, 30, 41, 52, 5] {
+        let weights = Buffer::<u32>::new(&context, n).unwrap();
+        for first in [1, 100] {
+            let (values, sum) = (Vec::from_iter(first..first + n as u32), Buffer::<u32>::new(&context, 1).unwrap());
+            queue.write(&weights, &values).unwrap();
+            k.set_args((&sum, &weights, n as u32)).unwrap();
+            queue.launch(&k, 1).unwrap();
+            let wanted: u32 = (0..).zip(values).map(|(i, weight): (u32, _)| weight * (i % 7).pow(2)).sum();
+            assert_eq!(queue.read(&sum).unwrap(), [wanted], "{n} weights");
+        }
+    }
+}

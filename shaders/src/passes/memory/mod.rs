@@ -16,3 +16,4 @@ pub(crate) mod store_merging;
 mod subgroup_stores;
 pub(crate) mod subword_loads;
 pub(crate) mod textures;
+pub(crate) mod uniform_loads;

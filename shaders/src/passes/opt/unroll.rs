@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Flow, Origin, PointsTo, exit_tests};
+use crate::analysis::{Flow, Origin, PointsTo, exit_tests, spread};
 use crate::ir::*;
 
 const MAX_ITERATIONS: usize = 256;
@@ -49,20 +49,10 @@ fn loaded_values(flow: &Flow, points_to: &PointsTo) -> Vec<bool> {
         let is_constant = |id: &ObjectId| function.objects[id.index()].storage == Storage::Constant;
         matches!(effect.action, Action::Load(_)) && points_to.pointees(effect.args[0]).objects.iter().any(is_constant)
     };
-    let (mut loaded, mut changed) = (vec![false; function.values.len()], true);
-    while std::mem::take(&mut changed) {
-        for value in function.all_values() {
-            let is_loaded = |value: &Value| loaded[value.index()];
-            let becomes_loaded = !is_loaded(&value)
-                && match flow.origin(value) {
-                    Origin::Effect(effect, _) => !reads_constant(effect) || effect.args.iter().any(is_loaded),
-                    _ => flow.sources(value).iter().any(is_loaded),
-                };
-            loaded[value.index()] |= becomes_loaded;
-            changed |= becomes_loaded;
-        }
-    }
-    loaded
+    spread(function, |value, is_loaded| match flow.origin(value) {
+        Origin::Effect(effect, _) => !reads_constant(effect) || effect.args.iter().any(is_loaded),
+        _ => flow.sources(value).iter().any(is_loaded),
+    })
 }
 
 /// The values from which addresses in such objects are made, and that unrolling may make constant. Constants there

@@ -11,7 +11,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Flow, Origin, exit_tests};
+use crate::analysis::{Flow, Origin, exit_tests, spread};
 use crate::ir::*;
 use Op::*;
 
@@ -28,23 +28,16 @@ pub(crate) fn run(function: &Function, arrays: &[Array]) -> Function {
 fn from_longs(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
     let function = flow.function;
     let has_longs = function.uses(|ty| ty == Ty::I64);
-    let mut from_long = vec![false; function.values.len()];
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for value in function.all_values().filter(|&value| function.ty(value).is_int()) {
-            let traced = match flow.origin(value) {
-                Origin::Outside => function.params.contains(&value),
-                _ if function.ty(value) == Ty::I64 => true,
-                Origin::Effect(Effect { action: Action::Cell(cell), .. }, _) => {
-                    has_longs && arrays[cell.array as usize].written
-                }
-                Origin::Effect(effect, _) => matches!(effect.action, Action::Call(_)),
-                _ => flow.sources(value).iter().any(|source| from_long[source.index()]),
-            };
-            changed |= std::mem::replace(&mut from_long[value.index()], traced) != traced;
+    spread(function, |value, is_traced| match flow.origin(value) {
+        _ if !function.ty(value).is_int() => false,
+        Origin::Outside => function.params.contains(&value),
+        _ if function.ty(value) == Ty::I64 => true,
+        Origin::Effect(Effect { action: Action::Cell(cell), .. }, _) => {
+            has_longs && arrays[cell.array as usize].written
         }
-    }
-    from_long
+        Origin::Effect(effect, _) => matches!(effect.action, Action::Call(_)),
+        _ => flow.sources(value).iter().any(is_traced),
+    })
 }
 
 /// Whether a value is a sum that wraps in fewer bits than its type has, as the counter of a byte or a short does.
