@@ -2,8 +2,10 @@
 
 mod compile;
 mod dedicated;
+mod intercept;
 mod pinned;
 mod semaphore;
+mod submit;
 
 use ash::vk;
 use wgpu::hal::api::Vulkan;
@@ -18,7 +20,7 @@ use crate::adapter::NVIDIA;
 /// A wider dispatch would gain little, and the ends of dispatches are where a long launch can be cut.
 const MAX_GROUPS_X: u32 = 1 << 20;
 
-/// Opens a device as wgpu would, but with our choice of queue and with [`catch_compile_error`] in place.
+/// Opens a device as wgpu would, but with our choice of queue and with some functions of our own in place.
 ///
 /// wgpu has one limit for the three sides of a dispatch, the least. With `wide_dispatches` it is that of x, and the
 /// caller must keep the other two within the adapter's.
@@ -37,7 +39,10 @@ pub(crate) fn open(
         family.queue_flags & (vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) == vk::QueueFlags::COMPUTE
             && family.timestamp_valid_bits == families[0].timestamp_valid_bits
     });
-    let family = compute_only.filter(|_| adapter.get_info().vendor == NVIDIA).unwrap_or(0) as u32;
+    let info = adapter.get_info();
+    let family = compute_only.filter(|_| info.vendor == NVIDIA).unwrap_or(0) as u32;
+    // So is this. On a software adapter, the validation layer checks it.
+    let submits_lightly = info.vendor == NVIDIA || info.device_type == wgpu::DeviceType::Cpu;
 
     let mut descriptor = descriptor.clone();
     if wide_dispatches {
@@ -56,7 +61,8 @@ pub(crate) fn open(
     // queue does all that we ask: compute, copy and time.
     unsafe {
         let device = instance.create_device(physical, &enabled.add_to_device_create(info), None).ok()?;
-        let device = compile::intercept(instance, &device);
+        let queue = submits_lightly.then(|| device.get_device_queue(family, 0));
+        let device = intercept::intercept(instance, &device, queue);
         let opened = vulkan.device_from_raw(device, None, &extensions, *features, limits, memory_hints, family, 0);
         adapter.create_device_from_hal(opened.ok()?, descriptor).ok()
     }
