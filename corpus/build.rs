@@ -11,7 +11,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     paths.sort();
     let mut list = String::new();
     for path in paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "cl")) {
-        writeln!(list, "({:?}, include_str!({path:?})),", path.file_stem().unwrap_or_default())?;
+        // Another checkout may share this output, so it holds no absolute path.
+        let name = path.file_stem().unwrap_or_default();
+        writeln!(
+            list,
+            r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/cases/", {name:?}, ".cl"))),"#
+        )?;
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("cases.rs"), format!("&[{list}]"))?)
 }
