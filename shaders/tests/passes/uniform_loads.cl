@@ -7,6 +7,6 @@
 kernel void k(global float *out, constant float *weights, int n) {
     float sum = 0;
     #pragma nounroll
-    for (int i = 0; i < n; i++) sum += weights[i] * weights[get_global_id(0)];
+    for (int i = 0; i < n; i++) sum += weights[4 * i + 1] * weights[get_global_id(0)];
     *out = sum;
 }

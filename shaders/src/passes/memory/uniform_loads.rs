@@ -26,7 +26,10 @@ pub(crate) fn run(function: &Function, layout: &mut Layout) -> Option<Function> 
         return None;
     }
     let varies = varying_values(&flow, &layout.arrays);
-    loads.retain(|(_, args, ..)| args.iter().all(|arg| !varies[arg.index()]));
+    loads.retain(|(_, args, array, _)| {
+        args.iter().all(|arg| !varies[arg.index()])
+            && cell_in_vector(function, args[0], &layout.arrays[*array as usize]).is_some()
+    });
     let views: FxHashMap<_, _> =
         loads.into_iter().map(|(id, _, array, bytes)| (id, view(layout, array, bytes))).collect();
     (!views.is_empty()).then(|| rewrite(function, &mut UniformLoads { views, layout }))
@@ -41,6 +44,12 @@ fn uniform_bytes(layout: &Layout, array: u32) -> Option<u32> {
         _ => return None,
     };
     (bytes <= MAX_UNIFORM_BYTES && !array.written && array.ty.bytes() >= 4).then_some(bytes)
+}
+
+/// A uniform array holds vectors of 16 bytes. Finding a cell in one at run time costs more than the cache saves.
+fn cell_in_vector(function: &Function, index: Value, array: &Array) -> Option<u32> {
+    let (sum, cells) = (Linear::of(function, index), 16 / array.cell_bytes());
+    (sum.zeros(function) >= cells.ilog2()).then_some(sum.constant as u32 % cells)
 }
 
 /// The uniform array over the same buffer as another.
@@ -98,11 +107,8 @@ impl Rewrite for UniformLoads<'_, '_> {
         if !self.layout.target.features.drops_outside_stores {
             vector = b.binary_with(Op::UMin, vector, i64::from(self.layout.arrays[view as usize].cells()) - 1);
         }
-        let sum = Linear::of(b.function(), args[0]);
-        let is_fixed = sum.zeros(b.function()) >= cells_in_vector.ilog2();
-        let place = if is_fixed { b.word(sum.constant as u32) } else { args[0] };
-        let cell = b.binary_with(Op::URem, place, cells_in_vector.into());
-        let mut first = b.binary_with(Op::Mul, cell, (array.cell_bytes() / 4).into());
+        let cell = cell_in_vector(cx.from, effect.args[0], array).expect("only such loads have views");
+        let mut first = b.word(cell * array.cell_bytes() / 4);
         if let Some(&lane) = args.get(1) {
             let skipped = b.binary_with(Op::Mul, lane, lane_words.into());
             first = b.binary(Op::Add, first, skipped);
