@@ -2,6 +2,8 @@
 //! compilers do this for loops of unknown length, and their shader compilers do not. What is left over runs in batches
 //! of half the size, a quarter and so on, since many such loops are shorter than one whole batch.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{Flow, Origin};
 use crate::ir::*;
 
@@ -67,6 +69,13 @@ impl RuntimeUnroller<'_> {
             Node::Control(inner) => plain &= !inner.is_loop(),
             Node::Let(_) => {}
         });
+        let accesses = |has_effects: bool| {
+            let mut found = false;
+            body.effects(&mut |effect| found |= effect.action.has_effects() == has_effects);
+            found
+        };
+        // Nothing waits for a store.
+        plain &= accesses(false) || !accesses(true);
         let is_pure = |node: &Node| match node {
             Node::Effect(effect) => self.reads_fixed_memory(effect),
             other => matches!(other, Node::Let(_)),
@@ -127,6 +136,21 @@ impl RuntimeUnroller<'_> {
         cx.get(value)
     }
 
+    /// Computes ahead of the loop what needs only values from before it, so that all batches share that.
+    fn hoist_arithmetic(&self, cx: &mut Rewriter, control: &Control) {
+        let mut changing: FxHashSet<Value> = control.params().iter().copied().collect();
+        for node in &control.arms[0].nodes {
+            match *node {
+                Node::Let(value) if !cx.from.operands(value).iter().any(|operand| changing.contains(operand)) => {
+                    let Def::Op(op, _) = cx.from.def(value) else { continue };
+                    let early = cx.copy_op(value, op);
+                    cx.set(value, one(early));
+                }
+                _ => changing.extend(node.results()),
+            }
+        }
+    }
+
     /// Runs batches of so many iterations for as long as they fit, or once if it fits. Gives the parameters after that.
     fn batches<'a>(
         &mut self,
@@ -175,8 +199,12 @@ impl Rewrite for RuntimeUnroller<'_> {
             return cx.copy_control(self, control);
         };
         let invariants = [counted.bound, counted.step].map(|value| self.hoist(cx, value, control.label));
+        self.hoist_arithmetic(cx, control);
+        // A loop that strides by the size of the range mostly runs once or twice, and short code starts sooner.
+        let largest = counted.iterations.ilog2();
+        let smallest = if cx.from.constant(counted.step).is_some() { 1 } else { largest };
         let mut rest = cx.all(inits);
-        for shift in (1..=counted.iterations.ilog2()).rev() {
+        for shift in (smallest..=largest).rev() {
             rest = self.batches(cx, (control, &counted), invariants, 1 << shift, &rest);
         }
         let (end, last_iterations) = cx.b.open_loop(&rest, &cx.from.types(&control.results), Unroll::Never);

@@ -15,6 +15,7 @@ const LARGE_ARRAY_BYTES: u32 = 1024;
 /// The most nodes that a nest of loops may become, by its reason for unrolling.
 const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
+const BARRIER_BUDGET: usize = 1000;
 const LARGE_ARRAY_BUDGET: usize = 2000;
 const UNASKED_BUDGET: usize = 96;
 
@@ -100,7 +101,10 @@ impl Unroller<'_> {
             }
             Unroll::Please => (REQUESTED_BUDGET / self.copies, MAX_ITERATIONS),
             Unroll::Auto if params.iter().any(|param| self.indexes_local[param.index()]) => {
-                (REQUESTED_BUDGET / self.copies, MAX_LOCAL_ITERATIONS)
+                // Iterations cannot overlap across a barrier, so long ones gain little.
+                let mut has_barrier = false;
+                control.arms[0].effects(&mut |effect| has_barrier |= matches!(effect.action, Action::Barrier(_)));
+                (if has_barrier { BARRIER_BUDGET } else { REQUESTED_BUDGET } / self.copies, MAX_LOCAL_ITERATIONS)
             }
             Unroll::Auto if params.iter().any(|param| self.indexes_large[param.index()]) => {
                 (LARGE_ARRAY_BUDGET / self.copies, MAX_ITERATIONS)
