@@ -10,7 +10,7 @@ pub(crate) use manager::{Translation, translate};
 pub use step::{Observer, Step};
 
 use crate::ir::Stage::{self, *};
-use crate::ir::{Function, Identity, Ty, rewrite};
+use crate::ir::{Function, Identity, Op, Ty, rewrite};
 use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, subgroups};
@@ -19,7 +19,7 @@ use crate::passes::memory::{
     access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures, uniform_loads,
 };
 use crate::passes::opt::{
-    idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate,
+    hash_idioms, idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate,
 };
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
@@ -222,6 +222,12 @@ const LOWER: &[Pass] = &[
         [Legal, Legal],
         |cx, f| !cx.target.features.int64 && f.uses(|ty| ty == Ty::I64),
         |_, f| done(int64::run(f)),
+    ),
+    pass(
+        "hash-idioms",
+        [Legal, Legal],
+        |cx, f| cx.target.features.separate_multiplier && f.has_loop() && f.has_op(|op| op == Op::Xor),
+        |_, f| Ok(hash_idioms::run(f)),
     ),
     pass(
         "nvidia-integers",

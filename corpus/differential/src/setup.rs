@@ -26,6 +26,7 @@ const NVIDIA: Features = Features {
     min_skips_nan: true,
     lenient_barriers: true,
     constant_cache: true,
+    separate_multiplier: true,
     drops_outside_stores: true,
     memory_fences: true,
     lenient_subgroup_barriers: true,

@@ -30,6 +30,8 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             // Old lavapipe takes a fence for a barrier, and abandons the subgroups that meet more of them than the first.
             memory_fences: capabilities.memory_fences && !findings.caps_loops,
             lenient_barriers: nvidia_vulkan,
+            // Those generations have the device ids in this range.
+            separate_multiplier: nvidia_vulkan && (0x1d80..0x2900).contains(&capabilities.device_id),
             // Software neither gains nor loses, and runs the tests.
             constant_cache: nvidia_vulkan || (is_software && capabilities.backend == "vulkan"),
             // A software driver runs a subgroup as one vector, and stops the whole group at any barrier.

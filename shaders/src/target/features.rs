@@ -39,6 +39,8 @@ pub struct Features {
     pub lenient_barriers: bool,
     /// A place that all work-items read comes sooner from a uniform buffer, which may have 64 KiB.
     pub constant_cache: bool,
+    /// Words are multiplied at full speed, by another unit than the one for logic: NVIDIA's from Volta to Hopper.
+    pub separate_multiplier: bool,
 }
 
 impl Features {
@@ -62,5 +64,6 @@ impl Features {
         lenient_subgroup_barriers: false,
         lenient_barriers: false,
         constant_cache: false,
+        separate_multiplier: false,
     };
 }

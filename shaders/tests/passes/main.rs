@@ -38,6 +38,7 @@ fn target(text: &str) -> Target {
             "regroups_all" => limits.regrouped_nodes = 0,
             "textures" => limits.textures = Some(TextureLimits::WEB),
             "constant_cache" => features.constant_cache = true,
+            "separate_multiplier" => features.separate_multiplier = true,
             "exact_half_packing" => features.exact_half_packing = true,
             "float64" => features.float64 = true,
             "subgroups" => features.subgroups = true,

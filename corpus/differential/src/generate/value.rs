@@ -72,6 +72,32 @@ impl Generator {
         self.line(format!("{name} {op} {value};"));
     }
 
+    /// A loop of sums, rotations and functions of three words. The last two only resemble a majority.
+    pub(super) fn hash_rounds(&mut self) {
+        const FUNCTIONS: [&str; 7] = [
+            "(X & Y | Z & (X ^ Y))",
+            "(X & Y ^ X & Z ^ Y & Z)",
+            "bitselect(X, Y, X ^ Z)",
+            "((X | Y) & (Z | X & Y))",
+            "(Z ^ X & (Y ^ Z))",
+            "(X & Y | Z & (X ^ ~Y))",
+            "(X & Y | Z & (X ^ Y) & 0xff00ff)",
+        ];
+        let ty = self.pick(&[Int::UINT, Int::UINT, Int::ULONG]);
+        let [x, y, z] = [1, 3, 5].map(|factor| {
+            let start = format!("{} + item * {factor}", self.value(ty, 1));
+            self.declare(&ty.name(), "h", &start)
+        });
+        let mixed = self.pick(&FUNCTIONS).replace('X', &x).replace('Y', &y).replace('Z', &z);
+        let rotated = format!("rotate({x}, {})", ty.literal(self.pick(&[1, 7, 31, 63])));
+        let mut terms = [format!("({rotated} ^ {y})"), z.clone(), rotated, ty.literal(self.number())];
+        self.rng.shuffle(&mut terms);
+        let (sum, rounds) = (terms[..self.rng.usize(2..=4)].join(" + "), self.hide(Int::UINT, 3));
+        let step = format!("{} next = {mixed} + {sum}; {z} = {y}; {y} = {x}; {x} = next;", ty.name());
+        self.line(format!("for (uint turn = 0; turn < {rounds}; turn++) {{ {step} }}"));
+        self.observe(&x);
+    }
+
     /// Makes a value a part of the result.
     pub(super) fn observe(&mut self, value: &str) {
         let factor = if self.rng.bool() { "3" } else { "0x10001" };

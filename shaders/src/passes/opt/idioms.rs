@@ -10,10 +10,17 @@ pub(crate) fn run(function: &Function) -> Function {
 
 struct Idioms;
 
-/// The operand and the count, if `x` and `y` are the two halves of a rotation to the left by a constant.
-fn rotation(b: &Builder, x: Value, y: Value) -> Option<(Value, u64)> {
-    let ((operand, left), (other, right)) = (b.with_constant(x, Shl)?, b.with_constant(y, LShr)?);
-    (operand == other && left + right == 64).then_some((operand, left))
+/// The operand and the count, if a value is a rotation to the left by a constant.
+pub(crate) fn rotation(function: &Function, value: Value) -> Option<(Value, u64)> {
+    let Def::Op(Or | Xor | Add, [x, y, _]) = function.def(value) else { return None };
+    let shifted = |half: Value, wanted: Op| match function.def(half) {
+        Def::Op(op, [operand, count, _]) if op == wanted => Some((operand, function.constant(count)?)),
+        _ => None,
+    };
+    [[x, y], [y, x]].into_iter().find_map(|[high, low]| {
+        let ((operand, left), (other, right)) = (shifted(high, Shl)?, shifted(low, LShr)?);
+        (operand == other && left + right == function.ty(value).bits().into()).then_some((operand, left))
+    })
 }
 
 /// Each word of a rotation is one shift of a pair of words.
@@ -40,9 +47,7 @@ fn whole_product(b: &mut Builder, x: Value, y: Value) -> Option<Value> {
 impl Rewrite for Idioms {
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let respelled = match (op, cx.from.ty(value), &cx.all(cx.from.operands(value))[..]) {
-            (Or | Xor | Add, Ty::I64, &[x, y]) => {
-                rotation(cx.b, x, y).or(rotation(cx.b, y, x)).map(|(operand, count)| rotate(cx.b, operand, count))
-            }
+            (_, Ty::I64, _) => rotation(cx.from, value).map(|(operand, count)| rotate(cx.b, cx.get(operand), count)),
             (Mul, Ty::I32, &[x, y]) => whole_product(cx.b, x, y).map(|whole| cx.b.literally(Trunc, Ty::I32, &[whole])),
             _ => None,
         };

@@ -1,6 +1,7 @@
 //! Optimisations that hold for every target. The builder does the algebra; these change the shape of a function.
 
 pub(crate) mod dce;
+pub(crate) mod hash_idioms;
 pub(crate) mod idioms;
 pub(crate) mod narrow;
 pub(crate) mod repeated_calls;

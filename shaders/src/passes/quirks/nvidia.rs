@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::{Flow, Origin, exit_tests, spread};
 use crate::ir::*;
+use crate::passes::opt::idioms::rotation;
 use Op::*;
 
 /// How deep indices and exit tests are followed.
@@ -200,6 +201,12 @@ impl Rewrite for Hide<'_> {
     }
 
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
+        // `idioms` makes shifts of words from this, in which no bit stands alone.
+        if let (Ty::I64, Some((operand, count))) = (cx.from.ty(value), rotation(cx.from, value)) {
+            let halves = [(Shl, count), (LShr, 64 - count)];
+            let [high, low] = halves.map(|(op, count)| cx.b.binary_with(op, cx.get(operand), count as i64));
+            return one(cx.b.binary(Or, high, low));
+        }
         let copy = match *cx.from.operands(value) {
             [x, y] => self.binary(cx, op, cx.from.ty(value), [x, y]),
             // The driver would cut an xor down to its low word too, but cannot do that to a shift.
