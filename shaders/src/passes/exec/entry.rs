@@ -206,22 +206,30 @@ impl Rewrite for WorkItems<'_> {
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let Op::WorkItem(query) = op else { return one(cx.copy_op(value, op)) };
         let dimension = cx.get(cx.from.operands(value)[0]);
-        let mut answer = match query {
-            Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId | Query::ComputeId => {
-                cx.b.int(Ty::I64, 0)
-            }
-            Query::GlobalSize | Query::LocalSize | Query::EnqueuedLocalSize | Query::Groups => cx.b.int(Ty::I64, 1),
-            _ => return one(self.answer(cx.b, query, 0)),
-        };
-        for candidate in 0..3 {
-            let asked = cx.b.binary_with(Op::Eq, dimension, candidate.into());
-            if cx.b.as_constant(asked) != Some(0) {
-                let value = self.answer(cx.b, query, candidate);
-                answer = cx.b.select(asked, value, answer);
-            }
-        }
-        one(answer)
+        one(by_dimension(cx.b, query, dimension, |b, dimension| self.answer(b, query, dimension)))
     }
+}
+
+/// Answers a query whose dimension may be known only at run time, or lie past the third.
+pub(super) fn by_dimension(
+    b: &mut Builder,
+    query: Query,
+    dimension: Value,
+    answer: impl Fn(&mut Builder, u8) -> Value,
+) -> Value {
+    let mut chosen = match query {
+        Query::GlobalId | Query::GlobalOffset | Query::LocalId | Query::GroupId | Query::ComputeId => b.int(Ty::I64, 0),
+        Query::GlobalSize | Query::LocalSize | Query::EnqueuedLocalSize | Query::Groups => b.int(Ty::I64, 1),
+        _ => return answer(b, 0),
+    };
+    for candidate in 0..3 {
+        let asked = b.binary_with(Op::Eq, dimension, candidate.into());
+        if b.as_constant(asked) != Some(0) {
+            let value = answer(b, candidate);
+            chosen = b.select(asked, value, chosen);
+        }
+    }
+    chosen
 }
 
 pub(crate) fn global_id(b: &mut Builder, variant: &Variant, target: &Target, dimension: u8) -> Value {

@@ -3,6 +3,7 @@
 //! One shader then serves every local size. A driver takes seconds to compile such a kernel, and programs that tune
 //! their local size would pay that each time, often while they measure.
 
+use super::entry::by_dimension;
 use crate::abi::Variant;
 use crate::ir::*;
 
@@ -51,16 +52,12 @@ struct Answers {
 
 impl Rewrite for Answers {
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
-        let (answers, otherwise) = match op {
-            Op::WorkItem(Query::GlobalId) => (self.ids, 0),
-            Op::WorkItem(Query::GlobalSize) => (self.sizes, 1),
+        let (query, answers) = match op {
+            Op::WorkItem(query @ Query::GlobalId) => (query, self.ids),
+            Op::WorkItem(query @ Query::GlobalSize) => (query, self.sizes),
             _ => return one(cx.copy_op(value, op)),
         };
-        let (dimension, mut answer) = (cx.get(cx.from.operands(value)[0]), cx.b.int(Ty::I64, otherwise));
-        for (candidate, value) in (0..).zip(answers) {
-            let is_asked = cx.b.binary_with(Op::Eq, dimension, candidate);
-            answer = cx.b.select(is_asked, value, answer);
-        }
-        one(answer)
+        let dimension = cx.get(cx.from.operands(value)[0]);
+        one(by_dimension(cx.b, query, dimension, |_, dimension| answers[usize::from(dimension)]))
     }
 }
