@@ -44,6 +44,7 @@ fn a_kernel_with_no_one_right_result_is_left_out() {
         ("int unset[2]; x[get_global_id(0)] = unset[x[3]];", "undefined value"),
         ("x[get_global_id(0)] = (ulong)x >> 32;", "an address"),
         ("x[get_global_id(0)] = atomic_inc(&x[3]);", "an order"),
+        ("if (get_local_id(0)) x[0] = work_group_reduce_add(1);", "a part of a work-group"),
         ("while (!x[3]);", "does not end"),
     ];
     for (body, reason) in cases {

@@ -38,6 +38,9 @@ impl Machine<'_> {
                 let results = self.subgroup(frame, effect, op, active, lane);
                 frame.set_all(&effect.results, lane, &results)
             }),
+            Action::Collective(_, scope) if scope != Scope::Subgroup && active.len() < frame.lanes => {
+                Err(Trap::Unsupported("only a part of a work-group reaches a collective function".into()))
+            }
             Action::Collective(kind, scope) => active.iter().try_for_each(|&lane| {
                 let result = self.collective(frame, effect, (kind, scope), active, lane);
                 frame.set_all(&effect.results, lane, &[result])
