@@ -13,7 +13,7 @@ use crate::ir::Stage::{self, *};
 use crate::ir::{Function, Identity, Op, Ty, rewrite};
 use crate::link::inline;
 use crate::passes::exec::channels::{ChannelMap, rings, stepper};
-use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, subgroups};
+use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, shared_calls, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{
     access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures, uniform_loads,
@@ -63,7 +63,9 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 /// For each function that the kernel reaches, callees first.
 const IMPORT: &[Pass] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
     let (scope, target, check) = (cx.scope, cx.target, cx.variant().check);
-    inline::run(f, scope, cx, target, check).map(Some)
+    let max_nodes = target.limits.inlined_nodes as usize;
+    let shared = if cx.shares_calls { shared_calls::run(f, scope, cx, max_nodes)? } else { None };
+    inline::run(shared.as_ref().unwrap_or(f), scope, cx, target, check).map(Some)
 })
 .then_optimize()];
 

@@ -63,7 +63,8 @@ impl Setup {
             ..setup("vulkan", RICH, Quirks::NONE, 64)
         },
         Setup { check: true, ..setup("checked", RICH, Quirks::NONE, 16) },
-        // A grid of three groups then takes several dispatches, and most private arrays lie in a buffer.
+        // A grid of three groups then takes several dispatches, most private arrays lie in a buffer, and calls share
+        // their code.
         Setup {
             target: Target {
                 features: RICH,
@@ -71,6 +72,7 @@ impl Setup {
                     dispatch_size: 1,
                     dispatch_width: 2,
                     private_bytes: 8,
+                    inlined_nodes: 0,
                     scratch_bytes: 1 << 24,
                     subgroup_size: 16,
                     ..LIMITS

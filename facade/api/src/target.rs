@@ -51,6 +51,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
                 _ => Limits::WEB.private_bytes,
             },
             regrouped_nodes: Limits::WEB.regrouped_nodes,
+            inlined_nodes: Limits::WEB.inlined_nodes,
             textures: None,
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
             subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },

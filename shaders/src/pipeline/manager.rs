@@ -1,5 +1,6 @@
 //! Runs the passes on one kernel, and holds what they share.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
@@ -9,6 +10,7 @@ use crate::abi::stepper::TransferSite;
 use crate::abi::{ArgVariant, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
 use crate::ir::{Action, Array, Function, Module, Param, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
+use crate::passes::exec::shared_calls;
 use crate::passes::memory::layout::Layout;
 use crate::passes::opt::dce;
 use crate::target::{Limits, Target};
@@ -27,6 +29,8 @@ pub(super) struct Compiler<'a, 'v, 'o> {
     pub linker: Linker<'a>,
     /// The module of the function being imported.
     pub scope: Scope<'a>,
+    /// Inlining every call has made the kernel too large.
+    pub shares_calls: bool,
     pub layout: Layout<'v>,
     pub workgroup_size: [u32; 3],
     pub groups_per_workgroup: u32,
@@ -54,41 +58,29 @@ pub(crate) fn translate<'a>(
     kernel: &'a KernelInfo,
     variant: &Variant,
     target: &Target,
-    observer: Option<Observer>,
+    mut observer: Option<Observer>,
 ) -> Result<Translation<'a>, SpecializeError> {
     let (variant, target) =
         &if kernel.is_stepped { as_stepped(kernel, variant, target) } else { (variant.clone(), target.clone()) };
-    let linker = Linker::new(modules)?;
-    let variables = (linker.globals.variable_bytes > 0).then_some(kernel.args.len() as u16);
-    let mut variant = variant.clone();
-    // A typical variant has only the kernel's own arguments.
-    if let Some(index) = variables.filter(|_| variant.args.len() == kernel.args.len()) {
-        variant.args.push(ArgVariant::Buffer(Placement::Whole(index)));
+    // Only trying shows how much of each inlined copy constant arguments fold away.
+    let inlined = Compiler::importing(modules, kernel, variant, target, false, None);
+    let size = inlined.as_ref().map_or(usize::MAX, |(_, kernel)| shared_calls::cost(kernel));
+    if size > target.limits.inlined_nodes as usize && !kernel.is_stepped {
+        let observer = observer.as_mut().map(|observer| &mut **observer as Observer);
+        let worth_it = (size / 2).max(Limits::WEB.inlined_nodes as usize);
+        let shared = Compiler::importing(modules, kernel, variant, target, true, observer)?;
+        if shared_calls::cost(&shared.1) <= worth_it {
+            match Compiler::finish(shared) {
+                // Sharing nests more deeply, which may be what WGSL cannot take.
+                Err(SpecializeError::Unsupported(_)) => {}
+                translated => return translated,
+            }
+        }
     }
-    let source = linker.resolver.kernel(&kernel.name.as_str().into()).expect("linking found every kernel");
-    let mut compiler = Compiler {
-        modules,
-        kernel,
-        target,
-        linker,
-        scope: source.scope,
-        layout: Layout::new(variant.clone(), variables, target),
-        workgroup_size: if kernel.is_stepped { [1; 3] } else { variant.local_size },
-        groups_per_workgroup: 1,
-        emulates_subgroups: false,
-        transfers: Vec::new(),
-        stepper: None,
-        functions: Vec::new(),
-        seen: FxHashSet::default(),
-        observer,
-    };
-    compiler.layout.report_format.part = variant.part();
-    let body = compiler.import(source)?;
-    let entry = compiler.run_all(EXECUTION, Function::clone(&body))?;
-    let entry = compiler.lower(entry)?;
-    let entry = compiler.run_all(FINISH, entry)?;
-    compiler.functions.push(entry);
-    compiler.emit()
+    match observer {
+        None => Compiler::finish(inlined?),
+        observer => Compiler::finish(Compiler::importing(modules, kernel, variant, target, false, observer)?),
+    }
 }
 
 /// A stepper walks through the whole grid itself, in one invocation.
@@ -100,7 +92,54 @@ fn as_stepped(kernel: &KernelInfo, variant: &Variant, target: &Target) -> (Varia
     (Variant { local_size, one_dispatch: true, ..variant.clone() }, target)
 }
 
-impl<'a> Compiler<'a, '_, '_> {
+impl<'a, 'v, 'o> Compiler<'a, 'v, 'o> {
+    /// A compiler, and the kernel that it has imported.
+    fn importing(
+        modules: &'a [Arc<Module>],
+        kernel: &'a KernelInfo,
+        variant: &Variant,
+        target: &'v Target,
+        shares_calls: bool,
+        observer: Option<Observer<'o>>,
+    ) -> Result<(Self, Rc<Function>), SpecializeError> {
+        let (linker, mut variant) = (Linker::new(modules)?, variant.clone());
+        let variables = (linker.globals.variable_bytes > 0).then_some(kernel.args.len() as u16);
+        // A typical variant has only the kernel's own arguments.
+        if let Some(index) = variables.filter(|_| variant.args.len() == kernel.args.len()) {
+            variant.args.push(ArgVariant::Buffer(Placement::Whole(index)));
+        }
+        let (workgroup_size, part) = (if kernel.is_stepped { [1; 3] } else { variant.local_size }, variant.part());
+        let mut layout = Layout::new(variant, variables, target);
+        layout.report_format.part = part;
+        let source = linker.resolver.kernel(&kernel.name.as_str().into()).expect("linking found every kernel");
+        let mut compiler = Compiler {
+            modules,
+            kernel,
+            target,
+            linker,
+            scope: source.scope,
+            shares_calls,
+            layout,
+            workgroup_size,
+            groups_per_workgroup: 1,
+            emulates_subgroups: false,
+            transfers: Vec::new(),
+            stepper: None,
+            functions: Vec::new(),
+            seen: FxHashSet::default(),
+            observer,
+        };
+        compiler.import(source).map(|function| (compiler, function))
+    }
+
+    fn finish((mut compiler, kernel): (Self, Rc<Function>)) -> Result<Translation<'a>, SpecializeError> {
+        let entry = compiler.run_all(EXECUTION, Function::clone(&kernel))?;
+        let entry = compiler.lower(entry)?;
+        let entry = compiler.run_all(FINISH, entry)?;
+        compiler.functions.push(entry);
+        compiler.emit()
+    }
+
     pub fn variant(&self) -> &Variant {
         &self.layout.variant
     }

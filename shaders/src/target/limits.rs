@@ -21,6 +21,8 @@ pub struct Limits {
     pub subgroup_size: u32,
     /// A kernel of more nodes compiles so slowly that one shader should serve all its local sizes.
     pub regrouped_nodes: u32,
+    /// A kernel that inlining gives more nodes takes so long to compile that its calls should share their code.
+    pub inlined_nodes: u32,
     /// Which images the hardware filters. Without this, kernels filter them all exactly.
     pub textures: Option<TextureLimits>,
 }
@@ -68,6 +70,7 @@ impl Limits {
         // The size that programs most often take for granted.
         subgroup_size: 32,
         regrouped_nodes: 2000,
+        inlined_nodes: 50_000,
         textures: None,
     };
 }

@@ -124,7 +124,7 @@ impl Generator {
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 19] = [
+        let topics: [Topic; 20] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -135,6 +135,7 @@ impl Generator {
             Generator::guarded_loads,
             Generator::choice_of_fields,
             Generator::copy,
+            Generator::pointer_calls,
             Generator::hash_rounds,
             Generator::weighted_sum,
             Generator::staged_words,

@@ -12,6 +12,10 @@ ulong table_address(ulong x) {
   return (ulong)table + x;
 }
 uint twice(uint x) { return x + x; }
+bool stir(ulong *x, uint n) {
+  while (n--) if ((*x = *x * 5 + twice(*x >> 40)) % 7 == 0) return twice(n) > 1;
+  return *x & 2;
+}
 ulong scramble(ulong x, short y) {
   for (int i = 0; i < (y & 3); i++) x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9ul + y;
   return x < 1000 ? x * y - (x & 7) : rotate(x, 23ul) + table[x & 63];
@@ -96,6 +100,19 @@ impl Generator {
         let step = format!("{} next = {mixed} + {sum}; {z} = {y}; {y} = {x}; {x} = next;", ty.name());
         self.line(format!("for (uint turn = 0; turn < {rounds}; turn++) {{ {step} }}"));
         self.observe(&x);
+    }
+
+    /// Calls that change a variable through a pointer, with the result of one held across the other.
+    pub(super) fn pointer_calls(&mut self) {
+        let (start, turns) = (self.value(Int::ULONG, 1), self.value(Int::UINT, 1));
+        let (own, condition) = (self.declare("ulong", "stirred", &start), self.condition(1));
+        let second = self.pick(&["sum", &own]);
+        let flags = self.declare(
+            "int",
+            "flags",
+            &format!("stir(&{own}, {turns} & 3) + 2 * ({condition} && stir(&{second}, 2))"),
+        );
+        self.observe(&format!("{own} + {flags}"));
     }
 
     /// Makes a value a part of the result.

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use wgcl::{Buffer, Code, Program, ProgramKind, Source};
 
-use crate::{assert_fails, context, context_with};
+use crate::{assert_fails, context, context_with, kernel};
 
 fn answer(program: &Program) -> i32 {
     let (queue, kernel) = (program.context().queue(), program.kernel("answer").unwrap());
@@ -75,4 +75,30 @@ fn the_platforms_build_options_follow_each_sources_own_and_stay_out_of_binaries(
     assert_eq!(answer(&Program::from_binary(&context(), &program.binary()).unwrap()), 40);
     let wrong = context_with(|options| options.build_options("-nonsense"));
     assert_fails(Program::compile(&wrong, ""), Code::INVALID_COMPILER_OPTIONS, "nonsense");
+}
+
+/// Inlined, this would have 27,000 copies of `f0`.
+#[test]
+fn nested_calls_share_their_code() {
+    let mut source = String::from("void f0(uint *x, uint n) { *x = *x * 5 + n; }");
+    for level in 1..=3 {
+        let calls: String = (0..30)
+            .map(|site| format!("if (n == {site} || n == 29 - {site}) f{}(x, (n + {site}) % 30);", level - 1))
+            .collect();
+        source += &format!("void f{level}(uint *x, uint n) {{ {calls} }}");
+    }
+    source += "kernel void k(global uint *out) { uint x = 1; f3(&x, get_global_id(0)); out[get_global_id(0)] = x; }";
+    fn f(level: u32, x: u32, n: u32) -> u32 {
+        let sites = [n.min(29 - n), n.max(29 - n)].into_iter();
+        if level == 0 {
+            x.wrapping_mul(5).wrapping_add(n)
+        } else {
+            sites.fold(x, |x, site| f(level - 1, x, (n + site) % 30))
+        }
+    }
+    let context = context();
+    let (queue, k, out) = (context.queue(), kernel(&context, &source), Buffer::<u32>::new(&context, 30).unwrap());
+    k.set_arg(0, &out).unwrap();
+    queue.launch(&k, 30).unwrap();
+    assert_eq!(queue.read(&out).unwrap(), Vec::from_iter((0..30).map(|n| f(3, 1, n))));
 }

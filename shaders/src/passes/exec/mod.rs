@@ -7,4 +7,7 @@ pub(crate) mod collectives;
 pub(crate) mod entry;
 pub(crate) mod features;
 pub(crate) mod regroup;
+mod resume;
+pub(crate) mod shared_calls;
 pub(crate) mod subgroups;
+mod variable;

@@ -7,15 +7,19 @@ use super::entry::by_dimension;
 use crate::abi::Variant;
 use crate::ir::*;
 
+/// Whether an action may depend on which work-items reach it together.
+pub(super) fn meets_others(action: &Action) -> bool {
+    match action {
+        Action::Barrier(_) | Action::Subgroup(_) | Action::Collective(..) => true,
+        Action::Load(access) | Action::Store(access) => access.volatile,
+        _ => false,
+    }
+}
+
 /// Whether nothing in a kernel depends on which work-items share a group.
 pub(crate) fn ignores_groups(kernel: &Function) -> bool {
     let is_of_range =
         |query| matches!(query, Query::GlobalId | Query::GlobalSize | Query::GlobalOffset | Query::Dimensions);
-    let meets_others = |action: &Action| match action {
-        Action::Barrier(_) | Action::Subgroup(_) | Action::Collective(..) => true,
-        Action::Load(access) | Action::Store(access) => access.volatile,
-        _ => false,
-    };
     !kernel.has_op(|op| matches!(op, Op::WorkItem(query) if !is_of_range(query)))
         && !kernel.has_action(meets_others)
         && kernel.live_objects().all(|id| kernel.objects[id.index()].storage != Storage::Local)

@@ -4,9 +4,9 @@
 //! Steppers run one after another, so they share the channels' buffer without atomics, and nothing ever spins. The
 //! first word of that buffer changes whenever any of them gets anywhere.
 
-mod resume;
 pub(crate) mod rings;
 pub(crate) mod stepper;
+mod suspend;
 
 use std::sync::Arc;
 

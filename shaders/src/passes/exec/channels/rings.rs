@@ -3,8 +3,7 @@
 use super::ChannelMap;
 use crate::abi::stepper::TransferSite;
 use crate::ir::*;
-
-pub(super) const WORD: MemoryAccess = MemoryAccess { space: Space::Generic, align: 4, volatile: false };
+use crate::passes::exec::variable::WORD;
 
 pub(super) fn channels_buffer(b: &mut Builder, channels: &ChannelMap) -> Value {
     b.variable("channels".into(), Storage::Channels, channels.bytes as u32)

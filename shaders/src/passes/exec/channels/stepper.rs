@@ -4,12 +4,15 @@
 use std::collections::BTreeMap;
 
 use super::ChannelMap;
-use super::resume::{Resumable, Suspensions};
-use super::rings::{WORD, channels_buffer};
+use super::rings::channels_buffer;
+use super::suspend::{Resumable, is_suspension};
 use crate::abi::stepper::*;
 use crate::abi::{KernelInfo, SpecializeError, Variant};
+use crate::analysis::PointsTo;
 use crate::ir::*;
 use crate::passes::exec::entry::coordinates;
+use crate::passes::exec::resume::{Resume, Resumption, Suspensions};
+use crate::passes::exec::variable::Variable;
 
 /// The iterations of loops in one slice, shared among its units. It is well below old lavapipe's cap.
 const SLICE_ITERATIONS: u32 = 8192;
@@ -25,55 +28,6 @@ pub(super) enum Stop {
     Blocked,
     /// It used its slice, or polled too often without progress.
     Preempted,
-}
-
-/// A scalar in memory.
-#[derive(Clone, Copy)]
-pub(super) struct Variable {
-    pointer: Value,
-    pub ty: Ty,
-}
-
-impl Variable {
-    fn private(b: &mut Builder, name: &str, ty: Ty) -> Variable {
-        let variable = Variable { pointer: b.variable(name.into(), Storage::Private, ty.bytes()), ty };
-        variable.set_to(b, 0);
-        variable
-    }
-
-    fn at(b: &mut Builder, base: Value, offset: u32, ty: Ty) -> Variable {
-        Variable { pointer: b.binary_with(Op::PtrAdd, base, offset.into()), ty }
-    }
-
-    pub fn get(self, b: &mut Builder) -> Value {
-        b.load(self.pointer, WORD, self.ty, 1)[0]
-    }
-
-    pub fn set(self, b: &mut Builder, value: Value) {
-        b.store(self.pointer, WORD, &[value]);
-    }
-
-    pub fn set_to(self, b: &mut Builder, bits: u32) {
-        let value = b.constant(self.ty, bits.into());
-        self.set(b, value);
-    }
-
-    pub fn is(self, b: &mut Builder, comparison: Op, other: u32) -> Value {
-        let value = self.get(b);
-        b.binary_with(comparison, value, other.into())
-    }
-
-    fn add(self, b: &mut Builder, amount: Value) -> Value {
-        let (old, amount) = (self.get(b), b.cast(Op::ZExt, Ty::I32, amount));
-        let new = b.binary(Op::Add, old, amount);
-        self.set(b, new);
-        new
-    }
-
-    fn increment(self, b: &mut Builder) -> Value {
-        let unit = b.word(1);
-        self.add(b, unit)
-    }
 }
 
 /// The accounts of one slice, from which the host learns whether the kernel is idle.
@@ -186,9 +140,9 @@ pub(crate) fn run(
     variant: &Variant,
     channels: &ChannelMap,
 ) -> Result<(Function, Stepper), SpecializeError> {
-    let (suspensions, autorun) = (Suspensions::of(function), kernel.autorun);
+    let (suspensions, autorun) = (Suspensions::of(function, &is_suspension, true), kernel.autorun);
     let units: u32 = autorun.iter().flatten().product();
-    let interleaved = autorun.is_none() && suspensions.has_barriers;
+    let interleaved = autorun.is_none() && function.has_action(|action| matches!(action, Action::Barrier(_)));
     let count = if interleaved { variant.local_size.iter().product() } else { units };
     let frames = Frames::of(function, &suspensions, units, count, interleaved);
     if frames.bytes.max(channels.bytes) > MAX_FRAME_BYTES {
@@ -267,9 +221,9 @@ impl Scheduler<'_> {
             objects.insert(id, address);
         }
         let (stop, body) = (b.open_block(&[Ty::I32, Ty::I32]), b.open_block(&[]));
-        let (suspensions, slice) = (self.suspensions, self.slice);
-        let mut pass =
-            Resumable { suspensions, slice, spills: &spills, resume_at, objects, inputs, wait, stop, next_point: 1 };
+        let resumption = Resumption { suspensions: self.suspensions, spills: &spills, resume_at };
+        let points_to = PointsTo::of(&self.suspensions.flow);
+        let mut pass = Resumable { resumption, slice: self.slice, points_to, objects, inputs, wait, stop };
         let mut cx = Rewriter::new(b, self.function, &mut pass, &[], body);
         pass.region(&mut cx, &self.function.body);
         b.close();
