@@ -201,10 +201,12 @@ wheel:
 	packaging/wheel $(DIST)
 
 # The npm package, and the playground as a static site.
-dist-web: web
+dist-web: web web-c
 	packaging/dist-web $(DIST)
 
-test-install: web
+test-install: web web-c
 	@scripts/setup vulkan build-essential clinfo git openmpi-bin pocl-opencl-icd python3-venv
 	@test -n "$$CHROMIUM" || command -v chromium google-chrome >/dev/null || scripts/setup chromium
 	packaging/test
+
+include facade/emscripten/rules.mk

@@ -12,7 +12,7 @@ jobs:
   # Software Vulkan, Chrome, the other back ends' writers and the linters.
   linux:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
