@@ -2,8 +2,6 @@
 //! compilers do this for loops of unknown length, and their shader compilers do not. What is left over runs in batches
 //! of half the size, a quarter and so on, since many such loops are shorter than one whole batch.
 
-use rustc_hash::FxHashSet;
-
 use crate::analysis::{Flow, Origin};
 use crate::ir::*;
 
@@ -136,21 +134,6 @@ impl RuntimeUnroller<'_> {
         cx.get(value)
     }
 
-    /// Computes ahead of the loop what needs only values from before it, so that all batches share that.
-    fn hoist_arithmetic(&self, cx: &mut Rewriter, control: &Control) {
-        let mut changing: FxHashSet<Value> = control.params().iter().copied().collect();
-        for node in &control.arms[0].nodes {
-            match *node {
-                Node::Let(value) if !cx.from.operands(value).iter().any(|operand| changing.contains(operand)) => {
-                    let Def::Op(op, _) = cx.from.def(value) else { continue };
-                    let early = cx.copy_op(value, op);
-                    cx.set(value, one(early));
-                }
-                _ => changing.extend(node.results()),
-            }
-        }
-    }
-
     /// Runs batches of so many iterations for as long as they fit, or once if it fits. Gives the parameters after that.
     fn batches<'a>(
         &mut self,
@@ -199,7 +182,6 @@ impl Rewrite for RuntimeUnroller<'_> {
             return cx.copy_control(self, control);
         };
         let invariants = [counted.bound, counted.step].map(|value| self.hoist(cx, value, control.label));
-        self.hoist_arithmetic(cx, control);
         // A loop that strides by the size of the range mostly runs once or twice, and short code starts sooner.
         let largest = counted.iterations.ilog2();
         let smallest = if cx.from.constant(counted.step).is_some() { 1 } else { largest };
