@@ -54,6 +54,14 @@ fn results_that_users_expect_to_be_exact() {
 }
 
 #[test]
+fn the_angle_of_two_denormals_flushes_both_or_neither() {
+    assert_hold(&[
+        "x = atan2(as_float(n << 21), as_float(n << 20)), x == 0 || fabs(x - 1.1071488f) < 1e-6f",
+        "x = atan2pi(as_float(n << 21), as_float(n << 20)), x == 0 || fabs(x - 0.3524164f) < 1e-6f",
+    ]);
+}
+
+#[test]
 fn reinterpreting_loads_and_stores() {
     assert_hold(&[
         "as_uint((uchar4)(n, 2, 3, 4)) == 0x04030201 && as_ushort4((ulong)n << 48).w == 1",

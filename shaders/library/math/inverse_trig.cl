@@ -40,7 +40,8 @@ static inline real direction(real y, real x, real unit, real quarter) {
     if (as_real(small) == 0.0)
         t = 0.0;
     real p = small == large && small != 0 ? 0.5 * quarter : octant(t) * unit;
-    p = up > across ? KEEP(quarter - p) : p;
+    // Compared as numbers, so that two denormals both count as zero or neither does.
+    p = as_real(up) > as_real(across) ? KEEP(quarter - p) : p;
     p = NEGATIVE(x) ? 2.0 * quarter - p : p;
     return large > INF_BITS ? NOT_A_NUMBER : FLIP(p, as_bits(y));
 }
