@@ -45,6 +45,11 @@ impl Experiment<'_> {
         self.launch.args.iter().map(window).collect()
     }
 
+    /// Whether an argument covers only part of its buffer. One that fills its page may still do so.
+    pub(super) fn has_sub_buffers(&self) -> bool {
+        self.windows().iter().flatten().any(|window| window.bytes.len() < self.buffers[window.buffer].len())
+    }
+
     pub(super) fn lay_out(&self, variables: Option<&Variables>, addressing: Addressing) -> Buffers<'_> {
         let (objects, arguments, windows) = (Vec::new(), Vec::new(), self.windows());
         let mut buffers = Buffers { contents: self.buffers, slots: self.slots(), objects, arguments, variables: 0 };

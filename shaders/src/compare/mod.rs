@@ -155,9 +155,9 @@ impl<'a> Comparison<'a> {
 
     fn verdict(mut self, versions: &'a [Version]) -> Verdict {
         let mut references = Vec::new();
-        let has_windows = self.run.experiment.launch.args.iter().any(|arg| arg.memory().is_some_and(|it| !it.whole));
+        let has_sub_buffers = self.run.experiment.has_sub_buffers();
         let runs = [(CHOICES, Addressing::Given), (OTHER_CHOICES, Addressing::Moved), (CHOICES, Addressing::Separate)];
-        for (choices, addressing) in runs.into_iter().take(2 + usize::from(has_windows)) {
+        for (choices, addressing) in runs.into_iter().take(2 + usize::from(has_sub_buffers)) {
             match self.run.interpret(&self.code, choices, addressing) {
                 Ok(reference) => references.push(reference),
                 Err(Trap::Contradiction(claim)) => return differs("front", &self.run.name, claim),
