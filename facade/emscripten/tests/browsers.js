@@ -1,23 +1,12 @@
 // Runs jobs in headless Chromium or Firefox. pages/run.js says what a job is.
 
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ROOT, launchChromium, serve } from "../../web/tests/browser.js";
+import { visitInFirefox } from "../../web/tests/visit-firefox.js";
 
 /** A program that hangs must fail its test. */
 const PATIENCE_MS = 10 * 60_000;
-
-const FIREFOX_PREFERENCES = {
-  "dom.webgpu.enabled": true,
-  "gfx.webgpu.ignore-blocklist": true,
-  // Firefox's own background requests go nowhere.
-  "network.dns.disabled": true,
-  "network.connectivity-service.enabled": false,
-  "network.captive-portal-service.enabled": false,
-};
 
 /** Each keeps a page open until `done` resolves. */
 const VISITORS = {
@@ -32,25 +21,7 @@ const VISITORS = {
     }
   },
 
-  async firefox(url, done) {
-    const profile = await mkdtemp(join(tmpdir(), "wgcl-firefox-"));
-    const lines = Object.entries(FIREFOX_PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
-    await writeFile(join(profile, "user.js"), lines.join(""));
-    // The binary may be a script that starts the browser, so it gets a process group, which is ended as a whole.
-    const args = ["--headless", "--no-remote", "--profile", profile, url];
-    const firefox = spawn(process.env.FIREFOX ?? "firefox", args, { detached: true, stdio: "ignore" });
-    const exited = once(firefox, "exit");
-    const stop = () => process.kill(-firefox.pid);
-    process.once("SIGINT", stop);
-    try {
-      await Promise.race([done, exited.then(([code]) => Promise.reject(new Error(`Firefox ended with status ${code}`)))]);
-      stop();
-      await exited;
-    } finally {
-      process.off("SIGINT", stop);
-      await rm(profile, { recursive: true, force: true, maxRetries: 5 });
-    }
-  },
+  firefox: visitInFirefox,
 };
 
 export const BROWSERS = process.env.BROWSERS?.split(",") ?? Object.keys(VISITORS);
