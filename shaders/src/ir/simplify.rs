@@ -157,9 +157,21 @@ impl Builder {
             URem if power.is_some() => self.binary_with(And, a, k as i64 - 1),
             Or if k == ty.mask() => self.constant(ty, k),
             Xor if ty == Ty::Bool => return self.negated(a),
+            Xor => return self.simplify_swizzle(a, k),
             And => return self.simplify_mask(ty, a, k),
             Shl | LShr => return self.simplify_shift(op, ty, a, k),
             _ => return None,
+        })
+    }
+
+    /// In `(x + 9) ^ 3`, as big-endian code numbers its bytes, the 8 moves outward, so that neighbours share the rest.
+    fn simplify_swizzle(&mut self, a: Value, flipped: u64) -> Option<Value> {
+        let (x, term) = self.with_constant(a, Add).filter(|_| flipped < 16)?;
+        let low = term & smear(flipped.into()) as u64;
+        (low != term).then(|| {
+            let near = self.binary_with(Add, x, low as i64);
+            let swizzled = self.binary_with(Xor, near, flipped as i64);
+            self.binary_with(Add, swizzled, (term - low) as i64)
         })
     }
 
