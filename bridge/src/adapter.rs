@@ -84,6 +84,7 @@ pub struct Capabilities {
     pub int16: bool,
     pub subgroups: bool,
     pub subgroup_size: u32,
+    pub binding_arrays: bool,
     pub timestamps: bool,
     pub float32_filterable: bool,
     pub normalized16_textures: bool,
@@ -120,7 +121,12 @@ const HOST_FEATURES: Features = Features::TIMESTAMP_QUERY
     .union(Features::TIMESTAMP_QUERY_INSIDE_PASSES)
     .union(Features::PIPELINE_CACHE);
 
+const BINDING_ARRAYS: Features = Features::BUFFER_BINDING_ARRAY
+    .union(Features::STORAGE_RESOURCE_BINDING_ARRAY)
+    .union(Features::SAMPLED_TEXTURE_AND_STORAGE_BUFFER_ARRAY_NON_UNIFORM_INDEXING);
+
 const SHADER_FEATURES: Features = Features::IMMEDIATES
+    .union(BINDING_ARRAYS)
     .union(Features::SHADER_INT64)
     .union(Features::SHADER_INT64_ATOMIC_ALL_OPS)
     .union(Features::SHADER_F64)
@@ -271,6 +277,7 @@ impl Capabilities {
                 && info.subgroup_min_size == info.subgroup_max_size,
             // Where the size varies, the bounds may be as loose as 4 and 128.
             subgroup_size: 64.min(info.subgroup_max_size).max(info.subgroup_min_size),
+            binding_arrays: features.contains(BINDING_ARRAYS),
             timestamps: features.contains(Features::TIMESTAMP_QUERY),
             float32_filterable: features.contains(Features::FLOAT32_FILTERABLE),
             normalized16_textures: features.contains(Features::TEXTURE_FORMAT_16BIT_NORM),

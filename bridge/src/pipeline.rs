@@ -1,6 +1,7 @@
 //! Turning WGSL into pipelines.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -39,7 +40,7 @@ pub enum SlotKind {
 /// One binding of a shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot {
-    /// The number in `@binding`.
+    /// The number in `@binding`. Neighbouring buffers with the same number make a binding array.
     pub binding: u32,
     /// What is bound there.
     pub kind: SlotKind,
@@ -191,7 +192,7 @@ impl Compiler {
         let mut interfaces = self.interfaces.lock();
         let id = interfaces.len() as u64;
         let interface = interfaces.entry((source.slots.to_vec(), uniform_bytes)).or_insert_with(|| {
-            let entries: Vec<_> = source.slots.iter().map(Slot::entry).collect();
+            let entries: Vec<_> = source.slots.chunk_by(Slot::shares_binding).map(layout_entry).collect();
             let descriptor = wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries };
             let report_bytes = source.slots.iter().find_map(|slot| match slot.kind {
                 SlotKind::Report(bytes) => Some(bytes),
@@ -210,21 +211,25 @@ impl Compiler {
 }
 
 impl Slot {
-    fn entry(&self) -> wgpu::BindGroupLayoutEntry {
-        let buffer =
-            |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
-        let ty = match self.kind {
-            SlotKind::Parameters => buffer(wgpu::BufferBindingType::Uniform, true),
-            SlotKind::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
-            SlotKind::Texture(view_dimension) => {
-                let sample_type = wgpu::TextureSampleType::Float { filterable: true };
-                wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
-            }
-            SlotKind::Sampler { .. } => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-            kind => buffer(wgpu::BufferBindingType::Storage { read_only: kind == SlotKind::ReadOnly }, false),
-        };
-        wgpu::BindGroupLayoutEntry { binding: self.binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+    pub(crate) fn shares_binding(&self, other: &Slot) -> bool {
+        self.binding == other.binding
     }
+}
+
+fn layout_entry(slots: &[Slot]) -> wgpu::BindGroupLayoutEntry {
+    let buffer = |ty, has_dynamic_offset| wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    let ty = match slots[0].kind {
+        SlotKind::Parameters => buffer(wgpu::BufferBindingType::Uniform, true),
+        SlotKind::Uniform(_) => buffer(wgpu::BufferBindingType::Uniform, false),
+        SlotKind::Texture(view_dimension) => {
+            let sample_type = wgpu::TextureSampleType::Float { filterable: true };
+            wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }
+        }
+        SlotKind::Sampler { .. } => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
+        kind => buffer(wgpu::BufferBindingType::Storage { read_only: kind == SlotKind::ReadOnly }, false),
+    };
+    let count = NonZeroU32::new(slots.len() as u32).filter(|_| slots.len() > 1);
+    wgpu::BindGroupLayoutEntry { binding: slots[0].binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count }
 }
 
 /// The driver's compiled form of one shader, in a file with a checksum at its end.

@@ -66,3 +66,16 @@ kernel void joined(global uchar *bytes, global short *shorts, int stride) {
     bytes[4] = 7, bytes[5] = 8, bytes[6] = bytes[stride - 7] + 1, bytes[7] = 9;
     bytes[8] = 10, bytes[9] = 11, bytes[10] = 12, shorts[2] = -13;
 }
+
+// Many work-items store the same bytes, as in marking the nodes of a graph, and each must read back what it stored.
+
+//! run same_bytes global 4096 local 64
+//!   uchar[12] 0x55 -> 0xa0 0xa1 0xa2 0xa3 0xa4 0xa5 0xa6 0xa7 0xa8 0xa9 0xaa 0xab
+//!   uint[1] 0
+//!   uint 0
+kernel void same_bytes(global uchar *marks, global uint *misreadings, uint zero) {
+  for (uint at = 0; at < 12; at++) {
+    marks[at * 5 % 12 + zero] = 0xa0 + at * 5 % 12;
+    if (marks[at * 5 % 12 + zero * zero] != 0xa0 + at * 5 % 12) atomic_inc(misreadings);
+  }
+}

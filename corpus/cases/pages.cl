@@ -66,3 +66,14 @@ kernel void image(read_only image2d_t in, global int *out) {
   int2 at = (int2)(get_global_id(0), get_global_id(1));
   out[at.y * 4 + at.x] = read_imagei(in, at).x;
 }
+
+// Neighbours read different pages of different buffers, in widths from a byte to a vector.
+//! run gather global 8
+//!   pages 64 uint[32] 0..32
+//!   pages 32 uint[32] 100..132
+//!   uint[8] -> 1003000 112114111 23025022 106108105 17019016 128130127 11013010 122124121
+kernel void gather(global const uint *a, global const uint *b, global uint *out) {
+  uint i = get_global_id(0), at = i * 11 % 28;
+  global const uint *from = i % 2 ? b : a;
+  out[i] = from[at] + 1000 * vload4(0, from + at).w + 1000000 * ((global const uchar *)from)[4 * at + 4];
+}

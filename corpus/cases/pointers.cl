@@ -57,3 +57,18 @@ kernel void private_casts(global uint *out, int n) {
   ((volatile uchar *)words)[n] = 0xff;
   out[0] = words[0], out[1] = *(uint *)&one;
 }
+
+// Each work-item picks one of several buffers that are only read, beside a `constant` one in a loop.
+//! run pick global 6
+//!   int[2] 1 2
+//!   int[2] 10 20
+//!   int[2] 100 200
+//!   int[8] 1 0 0 0 2 0 0 0
+//!   int[6] -> 5 50 500 5 50 500
+//!   int 2
+kernel void pick(global int *a, global int *b, global int *c, constant int *weights, global int *out, int n) {
+  int i = get_global_id(0), sum = 0;
+  global int *from = i % 3 == 0 ? a : i % 3 == 1 ? b : c;
+  for (int j = 0; j < n; j++) sum += from[j] * weights[4 * j];
+  out[i] = sum;
+}

@@ -22,9 +22,9 @@ mod target;
 mod wgsl;
 
 pub use abi::{
-    Access, Arg, ArgInfo, ArgKind, Binding, ConstantSizes, Dispatch, Encoding, Fault, Field, GLOBAL_FENCE, Grid,
-    ImageKind, ImageLayout, KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report, Scalar,
-    Shader, SpecializeError, Stepper, TYPICAL_VARIABLES_ADDRESS, Texture, Uneven, Variant,
+    Access, Arg, ArgInfo, ArgKind, Binding, ConstantSizes, Counts, Dispatch, Encoding, Fault, Field, GLOBAL_FENCE,
+    Grid, ImageKind, ImageLayout, KernelInfo, LOCAL_FENCE, Launch, Memory, Progress, REPORT_HEADER_BYTES, Report,
+    Scalar, Shader, SpecializeError, Stepper, TYPICAL_VARIABLES_ADDRESS, Texture, Uneven, Variant,
 };
 pub use compare::{Difference, Experiment, Race, Verdict};
 pub use front::{BuildError, Includes, NoIncludes, Source, Unit, compile};

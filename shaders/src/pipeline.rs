@@ -19,7 +19,8 @@ use crate::passes::memory::{
     access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures, uniform_loads,
 };
 use crate::passes::opt::{
-    hash_idioms, idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa, store_forwarding, unroll, unrotate,
+    fixed_counts, group_ids, hash_idioms, idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa,
+    store_forwarding, unroll, unrotate,
 };
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
 
@@ -72,7 +73,7 @@ const IMPORT: &[Pass] = &[pass("inline", [Source, Linked], ALWAYS, |cx, f| {
 /// The first of these that finds work runs, until neither does.
 const OPTIMIZE: &[Pass] = &[
     pass("sroa", [Linked, Linked], ALWAYS, |cx, f| Ok(sroa::run(f, &cx.linker.constants))),
-    pass("unroll", [Linked, Linked], ALWAYS, |_, f| Ok(unroll::run(f))),
+    pass("unroll", [Linked, Linked], ALWAYS, |cx, f| Ok(unroll::run(f, *f.name == cx.kernel.name))),
 ];
 
 /// For the kernel, which becomes the entry point.
@@ -114,6 +115,17 @@ const EXECUTION: &[Pass] = &[
     ),
     pass("unrotate", [Linked, Linked], |_, f| f.has_loop(), |_, f| Ok(unrotate::run(f))),
     pass("narrow", [Linked, Linked], ALWAYS, |_, f| done(narrow::run(f))),
+    pass(
+        "fixed-counts",
+        [Linked, Linked],
+        |cx, f| !cx.kernel.is_stepped && f.has_loop(),
+        |cx, f| {
+            let loops = fixed_counts::counting_args(f);
+            cx.counting_args = loops.iter().fold(0, |all, args| all | args);
+            Ok(fixed_counts::run(f, &loops, cx.variant()))
+        },
+    )
+    .then_optimize(),
     pass("check-features", [Linked, Linked], ALWAYS, |cx, f| {
         features::check(f, cx.kernel.is_stepped, cx.target).map(|()| None)
     }),
@@ -160,6 +172,7 @@ const EXECUTION: &[Pass] = &[
         },
     )
     .then_optimize(),
+    pass("group-ids", [Linked, Linked], ALWAYS, |cx, f| Ok(group_ids::run(f, cx.workgroup_size))),
     pass(
         "uniform-barriers",
         [Linked, Linked],
@@ -214,7 +227,7 @@ const LOWER: &[Pass] = &[
     pass(
         "uniform-loads",
         [Cells, Cells],
-        |cx, _| cx.target.features.constant_cache && cx.variant().has_addresses,
+        |cx, _| cx.target.features.constant_cache && cx.variant().has_addresses && !cx.layout.has_binding_array(),
         |cx, f| Ok(uniform_loads::run(f, &mut cx.layout)),
     ),
     pass("soft-float", [Cells, Cells], ALWAYS, |cx, f| soft_float::run(f, cx.target, cx)),
@@ -253,7 +266,7 @@ const LOWER: &[Pass] = &[
         "float-barriers",
         [Legal, Wgsl],
         |_, f| float_barriers::applies(f),
-        |cx, f| done(float_barriers::run(f, &cx.layout.arrays, cx.target)),
+        |cx, f| done(float_barriers::run(f, &cx.layout.arrays, cx.variant(), cx.target)),
     ),
     pass("idioms", [Wgsl, Wgsl], |_, f| f.uses(|ty| ty == Ty::I64), |_, f| done(idioms::run(f))),
 ];

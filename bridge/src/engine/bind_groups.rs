@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use wgpu::BindingResource;
 
-use crate::SlotKind;
 use crate::pipeline::Interface;
+use crate::{Slot, SlotKind};
 
 /// The cache starts afresh at this size.
 const MAX_BIND_GROUPS: usize = 4096;
@@ -46,22 +47,31 @@ impl BindGroups {
 
     pub fn create(&mut self, device: &wgpu::Device, key: GroupKey, interface: &Interface, resources: Resources) {
         let mut views = resources.views.iter().map(|view| (&view.buffer, view.key.1));
-        let mut textures = resources.textures.iter().map(wgpu::BindingResource::TextureView);
-        let entries = interface.slots.iter().filter_map(|slot| {
-            let entry = |resource| Some(wgpu::BindGroupEntry { binding: slot.binding, resource });
+        let mut buffer = |slot: &Slot| {
             let (buffer, size) = match slot.kind {
                 SlotKind::ReadOnly | SlotKind::ReadWrite => views.next()?,
                 SlotKind::Uniform(bytes) => (views.next()?.0, bytes.into()),
                 SlotKind::Parameters => (resources.uniforms?, interface.uniform_bytes.into()),
                 SlotKind::Report(bytes) => (resources.reports?, bytes.into()),
-                SlotKind::Texture(_) => return entry(textures.next()?),
-                SlotKind::Sampler { repeats } => {
-                    let sampler = self.samplers[usize::from(repeats)].get_or_init(|| linear_sampler(device, repeats));
-                    return entry(wgpu::BindingResource::Sampler(sampler));
-                }
+                SlotKind::Texture(_) | SlotKind::Sampler { .. } => return None,
             };
             let offset = if matches!(slot.kind, SlotKind::Report(_)) { key[0].1 } else { 0 };
-            entry(wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) }))
+            Some(wgpu::BufferBinding { buffer, offset, size: NonZeroU64::new(size) })
+        };
+        let bindings = || interface.slots.chunk_by(Slot::shares_binding);
+        let buffers: Vec<SmallVec<[_; 1]>> =
+            bindings().map(|slots| slots.iter().filter_map(&mut buffer).collect()).collect();
+        let mut textures = resources.textures.iter().map(BindingResource::TextureView);
+        let entries = bindings().zip(&buffers).filter_map(|(slots, buffers)| {
+            let resource = match (slots[0].kind, &buffers[..]) {
+                (SlotKind::Texture(_), _) => textures.next()?,
+                (SlotKind::Sampler { repeats }, _) => BindingResource::Sampler(
+                    self.samplers[usize::from(repeats)].get_or_init(|| linear_sampler(device, repeats)),
+                ),
+                (_, [buffer]) => BindingResource::Buffer(buffer.clone()),
+                (_, buffers) => BindingResource::BufferArray(buffers),
+            };
+            Some(wgpu::BindGroupEntry { binding: slots[0].binding, resource })
         });
         let entries: Vec<_> = entries.collect();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &interface.layout, entries: &entries };

@@ -11,5 +11,5 @@ mod setup;
 pub use generate::generate;
 pub use interpret::{Outcome, interpret, record};
 pub use reduce::reduce;
-pub use search::{Failure, Tally, search};
+pub use search::{FORMS, Failure, Tally, search};
 pub use setup::Setup;

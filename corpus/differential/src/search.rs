@@ -10,6 +10,9 @@ use wgcl_shaders::Verdict;
 
 use crate::{Setup, generate, interpret};
 
+/// Optimisations that are only a part of some pass, each with the text by which a shader shows it.
+pub const FORMS: [(&str, &str); 2] = [("binding arrays", "binding_array<"), ("firm doubles", "params.double_")];
+
 /// A generated kernel that the compiler gets wrong.
 #[derive(Debug)]
 pub struct Failure {
@@ -28,7 +31,7 @@ pub struct Tally {
     pub agreed: u64,
     /// The kernels with no one right result, by the reason.
     pub undefined: BTreeMap<String, u64>,
-    /// By pass: the agreeing kernels on which it ran.
+    /// By pass or form: the agreeing kernels on which it ran.
     pub reached: BTreeMap<&'static str, u64>,
     /// The kernels that do not agree.
     pub failures: Vec<Failure>,
@@ -59,8 +62,9 @@ fn try_seed(seed: u64, tally: &Mutex<Tally>) {
     let (text, mut reached) = (generate(seed), BTreeSet::new());
     for setup in [Setup::NATIVE[seed as usize % Setup::NATIVE.len()].clone(), Setup::WEB] {
         let message = match verdict(&text, &setup) {
-            Ok(Verdict::Agrees { passes, .. }) => {
+            Ok(Verdict::Agrees { passes, wgsl, .. }) => {
                 reached.extend(passes);
+                reached.extend(FORMS.iter().filter(|(_, text)| wgsl.contains(text)).map(|&(name, _)| name));
                 continue;
             }
             Ok(Verdict::Undefined(reason)) => return *lock().undefined.entry(reason).or_default() += 1,

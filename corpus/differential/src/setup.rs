@@ -25,6 +25,7 @@ const NVIDIA: Features = Features {
     exact_half_packing: true,
     min_skips_nan: true,
     lenient_barriers: true,
+    binding_arrays: true,
     constant_cache: true,
     separate_multiplier: true,
     drops_outside_stores: true,
@@ -41,7 +42,8 @@ const OLD_LAVAPIPE: Quirks = Quirks {
 };
 
 const fn setup(name: &'static str, features: Features, quirks: Quirks, subgroup_size: u32) -> Setup {
-    Setup { name, target: Target { features, limits: Limits { subgroup_size, ..LIMITS }, quirks }, check: false }
+    let limits = Limits { subgroup_size, immediate_bytes: if features.binding_arrays { 256 } else { 0 }, ..LIMITS };
+    Setup { name, target: Target { features, limits, quirks }, check: false }
 }
 
 impl Setup {
@@ -53,11 +55,17 @@ impl Setup {
         setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
         setup("lavapipe", Features { constant_cache: true, ..RICH }, OLD_LAVAPIPE, 8),
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
-        // Even short kernels are regrouped, and the hardware filters images.
+        // Even short kernels are regrouped, even small launches have fixed counts, and the hardware filters images.
         Setup {
             target: Target {
-                features: Features { storage16: true, ..RICH },
-                limits: Limits { subgroup_size: 64, regrouped_nodes: 0, textures: Some(TEXTURES), ..LIMITS },
+                features: Features { storage16: true, constant_cache: true, ..RICH },
+                limits: Limits {
+                    subgroup_size: 64,
+                    regrouped_nodes: 0,
+                    counted_items: 0,
+                    textures: Some(TEXTURES),
+                    ..LIMITS
+                },
                 quirks: Quirks::NONE,
             },
             ..setup("vulkan", RICH, Quirks::NONE, 64)

@@ -1,5 +1,5 @@
 use wgcl_corpus::{CASES, Case, Runner};
-use wgcl_differential::{Setup, generate, interpret, record, search};
+use wgcl_differential::{FORMS, Setup, generate, interpret, record, search};
 use wgcl_shaders::Verdict;
 
 /// The interpreter has no channels, and one pass only refuses.
@@ -9,7 +9,8 @@ const NOT_GENERATED: [&str; 3] = ["rings", "stepper", "check-features"];
 fn generated_kernels_reach_every_pass_and_agree_through_it() {
     let tally = search(0..300, 1);
     assert!(tally.failures.is_empty() && tally.agreed >= 285, "{tally}");
-    for pass in wgcl_shaders::pass_names().filter(|pass| !NOT_GENERATED.contains(pass)) {
+    let passes = wgcl_shaders::pass_names().filter(|pass| !NOT_GENERATED.contains(pass));
+    for pass in passes.chain(FORMS.map(|(name, _)| name)) {
         assert!(tally.reached.get(pass) >= Some(&3), "few kernels reach {pass}:\n{tally}");
     }
 }
@@ -53,6 +54,15 @@ fn a_kernel_with_no_one_right_result_is_left_out() {
         let verdict = interpret(&case, &Setup::WEB).unwrap().remove(0).verdict;
         assert!(matches!(&verdict, Verdict::Undefined(found) if found.contains(reason)), "{body}: {verdict:?}");
     }
+}
+
+#[test]
+fn an_access_past_a_sub_buffer_that_fills_its_page_is_left_out() {
+    let case = "//! run k\n//!   pages 16 int[12] 0\n//!   slice 0 16 16
+        kernel void k(global int *all, global int *part) { part[4 + all[0]] = 1; }";
+    let case = Case::parse(case).unwrap();
+    let verdict = interpret(&case, &Setup::WEB).unwrap().remove(0).verdict;
+    assert!(matches!(&verdict, Verdict::Undefined(found) if found.contains("outside")), "{verdict:?}");
 }
 
 /// This covers what the interpreter cannot: the printing of WGSL, and the driver.

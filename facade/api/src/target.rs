@@ -19,6 +19,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             float64: capabilities.float64 && !findings.unusable_double,
             atomics64: capabilities.int64_atomics,
             subgroups: capabilities.subgroups,
+            independent_subgroups: nvidia_vulkan && capabilities.subgroups,
             fused_fma: findings.fused_fma,
             fused_fma64: findings.fused_fma64,
             firm_fma: nvidia_vulkan,
@@ -27,6 +28,10 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             min_skips_nan: nvidia_vulkan,
             robust_buffers: capabilities.backend != "metal",
             drops_outside_stores: capabilities.drops_outside_stores,
+            // Vulkan does not promise that such arrays are robust. Software neither gains nor loses, and runs the tests.
+            binding_arrays: capabilities.binding_arrays
+                && capabilities.drops_outside_stores
+                && (nvidia_vulkan || is_software),
             // Old lavapipe takes a fence for a barrier, and abandons the subgroups that meet more of them than the first.
             memory_fences: capabilities.memory_fences && !findings.caps_loops,
             lenient_barriers: nvidia_vulkan,
@@ -52,6 +57,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             },
             regrouped_nodes: Limits::WEB.regrouped_nodes,
             inlined_nodes: Limits::WEB.inlined_nodes,
+            counted_items: Limits::WEB.counted_items,
             textures: None,
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
             subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },

@@ -100,6 +100,7 @@ impl Device {
             CL_DEVICE_MAX_PARAMETER_SIZE => MAX_PARAMETER_BYTES.into(),
             CL_DEVICE_PRINTF_BUFFER_SIZE => (PRINTF_BYTES as usize).into(),
             CL_DEVICE_MAX_NUM_SUB_GROUPS => (info.max_work_group_size / self.sub_group_size() as u32).into(),
+            CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => self.0.target().features.independent_subgroups.into(),
             CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => true.into(),
             _ => return None,
         })
@@ -167,9 +168,7 @@ impl Device {
 /// The answers that say an optional feature is not there.
 fn absent(name: cl_device_info) -> Option<Answer> {
     Some(match name {
-        CL_DEVICE_ERROR_CORRECTION_SUPPORT
-        | CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS
-        | CL_DEVICE_PIPE_SUPPORT => false.into(),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT | CL_DEVICE_PIPE_SUPPORT => false.into(),
         CL_DEVICE_PARTITION_MAX_SUB_DEVICES
         | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
         | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT

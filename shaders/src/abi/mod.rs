@@ -19,4 +19,4 @@ pub use signature::{Access, ArgInfo, ArgKind, Field, ImageKind, KernelInfo};
 pub use stepper::{Progress, Stepper};
 pub use texture::{Encoding, Texture};
 pub(crate) use variant::{ArgVariant, MAX_UNIFORM_BYTES, Placement};
-pub use variant::{ConstantSizes, TYPICAL_VARIABLES_ADDRESS, Variant};
+pub use variant::{ConstantSizes, Counts, TYPICAL_VARIABLES_ADDRESS, Variant};

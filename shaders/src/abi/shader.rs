@@ -44,6 +44,13 @@ pub enum Binding {
         /// The kernel may write to it.
         writable: bool,
     },
+    /// The same, read-only, as the next element of a binding array.
+    Element {
+        /// The slot.
+        slot: u16,
+        /// The number of the array, which is that of its first element.
+        first: u32,
+    },
     /// A read-only storage buffer that holds [`Shader::constants`].
     Constants,
     /// The start of a slot's buffer, as a uniform one.
@@ -82,7 +89,9 @@ impl Binding {
     /// The slot whose buffer it binds.
     pub fn slot(self) -> Option<u16> {
         match self {
-            Binding::Slot { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => Some(slot),
+            Binding::Slot { slot, .. } | Binding::Element { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => {
+                Some(slot)
+            }
             _ => None,
         }
     }
@@ -146,6 +155,8 @@ pub struct Shader {
     pub uses_addresses: bool,
     /// It calls `printf`, so its report buffer should be large.
     pub prints: bool,
+    /// A bit for each argument that says how often a short loop runs. It depends on no other [`crate::Counts`].
+    pub counting_args: u64,
     /// For a stepped kernel, whose one dispatch runs a slice and is repeated until the kernel has finished.
     pub stepper: Option<Stepper>,
     /// The host must put fences into the functions [`LOCAL_FENCE`] and [`GLOBAL_FENCE`].
@@ -268,6 +279,7 @@ impl Launch<'_> {
             }
             Param::FirstGroup { dimension, high } => half(dispatch.first_group[usize::from(dimension)], high),
             Param::DispatchSize { dimension } => dispatch.workgroups[usize::from(dimension)],
+            Param::Double { bits, high } => half(bits, high),
             Param::Zero => 0,
         }
     }

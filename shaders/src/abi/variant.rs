@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory, Texture};
-use crate::ir::{Space, TextureKind};
+use crate::ir::{Space, TextureKind, little_endian};
 use crate::target::Target;
 
 /// Where a shader for [`Variant::typical`] takes the program's variables to lie.
@@ -18,6 +18,10 @@ const MAX_UNIFORM_ARGS: usize = 8;
 
 /// The slot and the padded size of each `constant` argument that can be a uniform buffer, whose size a shader fixes.
 pub type ConstantSizes = SmallVec<[(u16, u32); 2]>;
+
+/// The index and the value of each integer argument that is small enough to count an unrolled loop.
+pub type Counts = SmallVec<[(u8, u8); 24]>;
+const MAX_COUNT: u64 = 64;
 
 /// The size of a regrouped kernel's workgroups.
 pub(crate) const REGROUPED_SIZE: u32 = 64;
@@ -83,6 +87,8 @@ pub struct Variant {
     pub(crate) args: SmallVec<[ArgVariant; 24]>,
     /// The host may clear this, for a kernel whose sizes keep changing.
     pub constant_sizes: ConstantSizes,
+    /// Empty for a launch that is too small to repay a shader of its own. The host may remove any.
+    pub counts: Counts,
     /// No global offset, and fewer than 2^31 items in each dimension.
     pub(crate) plain_grid: bool,
     /// One dispatch covers the grid.
@@ -155,12 +161,21 @@ impl Variant {
         }
         let items =
             |d: usize| uneven.map_or(grid.groups[d].saturating_mul(grid.local_size[d].into()), |it| it.global_size[d]);
+        let count = |(index, (info, arg)): (u8, (&ArgInfo, &Arg))| match arg {
+            Arg::Bytes(bytes) if info.kind.is_wide_integer() && little_endian(bytes) <= MAX_COUNT => {
+                Some((index, bytes[0]))
+            }
+            _ => None,
+        };
+        let is_large = (0..3).map(items).fold(1, u64::saturating_mul) >= target.limits.counted_items.into();
+        let counts = (0..if is_large { 64 } else { 0 }).zip(kernel.args.iter().zip(args)).filter_map(count).collect();
         Variant {
             local_size: grid.local_size,
             is_regrouped: false,
             enqueued_size: uneven.map(|uneven| uneven.enqueued_size),
             args: variants,
             constant_sizes: kernel.args.iter().zip(args).filter_map(constant_size).take(MAX_UNIFORM_ARGS).collect(),
+            counts,
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
             small_integers: kernel.args.iter().zip(args).all(is_small),
@@ -237,6 +252,7 @@ impl Variant {
             enqueued_size: None,
             args: kernel.args.iter().enumerate().map(variant_of).collect(),
             constant_sizes: ConstantSizes::new(),
+            counts: Counts::new(),
             plain_grid: true,
             one_dispatch: true,
             small_integers: false,

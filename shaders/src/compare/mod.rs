@@ -54,6 +54,8 @@ pub enum Verdict {
         buffers: Vec<Vec<u8>>,
         /// The passes that ran.
         passes: Vec<&'static str>,
+        /// The shader that they led to.
+        wgsl: String,
     },
     /// The kernel has no one right result, or cannot be interpreted. If it strays outside its memory, the shader has
     /// been seen to stay inside.
@@ -115,7 +117,8 @@ pub(crate) fn compare(
         other => other?,
     };
     let source = source::gather(&translation.linker, &kernel.name.as_str().into());
-    Ok(Comparison::new(modules, kernel, experiment, target, &translation, &source).verdict(&versions))
+    Ok(Comparison::new(modules, kernel, experiment, target, &translation, &source)
+        .verdict(&versions, &translation.shader.wgsl))
 }
 
 struct Comparison<'a> {
@@ -153,7 +156,7 @@ impl<'a> Comparison<'a> {
         Comparison { code, run }
     }
 
-    fn verdict(mut self, versions: &'a [Version]) -> Verdict {
+    fn verdict(mut self, versions: &'a [Version], wgsl: &str) -> Verdict {
         let mut references = Vec::new();
         let has_sub_buffers = self.run.experiment.has_sub_buffers();
         let runs = [(CHOICES, Addressing::Given), (OTHER_CHOICES, Addressing::Moved), (CHOICES, Addressing::Separate)];
@@ -191,7 +194,7 @@ impl<'a> Comparison<'a> {
                 }
             }
         }
-        Verdict::Agrees { buffers, passes: versions.iter().map(|version| version.pass).collect() }
+        Verdict::Agrees { buffers, passes: versions.iter().map(|version| version.pass).collect(), wgsl: wgsl.into() }
     }
 
     fn install(&mut self, version: &Version, function: &'a Function) {

@@ -6,6 +6,8 @@ use super::{Symbol, Ty};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArraySpace {
     Slot(u16),
+    /// Several slots that are only read, as a binding array. An access takes the number of one as its last operand.
+    Slots,
     Constants,
     Report,
     Channels,
@@ -20,6 +22,8 @@ pub(crate) enum ArraySpace {
 pub(crate) struct Array {
     pub name: Symbol,
     pub space: ArraySpace,
+    /// Those of [`ArraySpace::Slots`].
+    pub slots: Vec<u16>,
     /// The type of a cell's lanes. Outside buffers, `I8` and `I16` are held in a word each.
     pub ty: Ty,
     pub lanes: u32,
@@ -29,6 +33,8 @@ pub(crate) struct Array {
     /// The size of a workgroup's or a function's array.
     pub bytes: u32,
     pub written: bool,
+    /// It is a buffer that the kernel reads as well, so even a racing store must never leave a wrong value in passing.
+    pub is_read_back: bool,
     /// Each store must be complete before the work-item goes on.
     pub waits_for_stores: bool,
     /// Its accesses pass by the caches that other workgroups cannot see.
@@ -42,12 +48,14 @@ impl Array {
         Array {
             name,
             space,
+            slots: Vec::new(),
             ty: Ty::I32,
             lanes: 1,
             atomic: space == ArraySpace::Report,
             signed: false,
             bytes,
             written: space == ArraySpace::Scratch,
+            is_read_back: false,
             coherent: false,
             uniform: false,
             waits_for_stores: false,
@@ -56,7 +64,7 @@ impl Array {
 
     /// Whether it is an array of `u16`.
     pub fn holds_shorts(&self) -> bool {
-        self.ty == Ty::I16 && matches!(self.space, ArraySpace::Slot(_))
+        self.ty == Ty::I16 && matches!(self.space, ArraySpace::Slot(_) | ArraySpace::Slots)
     }
 
     /// Whether its type in WGSL has a length.

@@ -23,6 +23,11 @@ pub enum Input {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[allow(missing_docs)]
 pub enum Param {
+    /// A double that the driver cannot see through. These come first, so that each is aligned.
+    Double {
+        bits: u64,
+        high: bool,
+    },
     /// Four bytes of an argument.
     Arg {
         index: u16,

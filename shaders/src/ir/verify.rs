@@ -122,7 +122,14 @@ impl Verifier<'_> {
     fn cell_fits(&self, array: &Array, op: CellOp, args: &[Ty], results: &[Ty]) -> bool {
         let lane = if self.stage.allows_type(array.ty) { array.ty } else { Ty::I32 };
         let is_cell = |lanes: &[Ty]| lanes.len() == array.lanes as usize && lanes.iter().all(|&ty| ty == lane);
-        let [Ty::I32, operands @ ..] = args else { return false };
+        let operands = match (array.space, args) {
+            (ArraySpace::Slots, [Ty::I32, operands @ .., Ty::I32]) if matches!(op, CellOp::Load | CellOp::LoadLane) => {
+                operands
+            }
+            (ArraySpace::Slots, _) => return false,
+            (_, [Ty::I32, operands @ ..]) => operands,
+            _ => return false,
+        };
         match op {
             CellOp::Load => operands.is_empty() && is_cell(results),
             CellOp::Store => is_cell(operands) && results.is_empty(),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{EXECUTION, FINISH, IMPORT, LOWER, OPTIMIZE, Observer, Pass, Step};
 use crate::abi::stepper::TransferSite;
-use crate::abi::{ArgVariant, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
+use crate::abi::{ArgVariant, Binding, KernelInfo, Placement, Shader, SpecializeError, Stepper, Tiling, Variant};
 use crate::ir::{Action, Array, Function, Module, Param, Stage, Symbol, Ty, verify};
 use crate::link::{Definition, Importer, Linker, Scope};
 use crate::passes::exec::shared_calls;
@@ -36,6 +36,7 @@ pub(super) struct Compiler<'a, 'v, 'o> {
     pub groups_per_workgroup: u32,
     /// Some barriers stand for operations that only a part of the work-group may reach.
     pub emulates_subgroups: bool,
+    pub counting_args: u64,
     pub transfers: Vec<TransferSite>,
     pub stepper: Option<Stepper>,
     /// The lowered functions, callees first.
@@ -54,6 +55,27 @@ pub(crate) struct Translation<'a> {
 
 /// Makes the shader for one variant of a kernel.
 pub(crate) fn translate<'a>(
+    modules: &'a [Arc<Module>],
+    kernel: &'a KernelInfo,
+    variant: &Variant,
+    target: &Target,
+    observer: Option<Observer>,
+) -> Result<Translation<'a>, SpecializeError> {
+    let mut target = target.clone();
+    // wgpu allows no uniform buffer beside a binding array, and only trying shows whether the parameters need one.
+    if target.features.binding_arrays {
+        let attempt = inline_or_share(modules, kernel, variant, &target, None);
+        let bindings = attempt.as_ref().map_or(&[][..], |translation| &translation.shader.bindings);
+        let has_array = bindings.iter().any(|binding| matches!(binding, Binding::Element { .. }));
+        target.features.binding_arrays = !(has_array && bindings.contains(&Binding::Params));
+        if target.features.binding_arrays && observer.is_none() {
+            return attempt;
+        }
+    }
+    inline_or_share(modules, kernel, variant, &target, observer)
+}
+
+fn inline_or_share<'a>(
     modules: &'a [Arc<Module>],
     kernel: &'a KernelInfo,
     variant: &Variant,
@@ -123,6 +145,7 @@ impl<'a, 'v, 'o> Compiler<'a, 'v, 'o> {
             workgroup_size,
             groups_per_workgroup: 1,
             emulates_subgroups: false,
+            counting_args: 0,
             transfers: Vec::new(),
             stepper: None,
             functions: Vec::new(),
@@ -245,6 +268,7 @@ impl<'a, 'v, 'o> Compiler<'a, 'v, 'o> {
             written_args: layout.written_args.iter().copied().collect(),
             exposed_args: layout.exposed_args.iter().copied().collect(),
             prints: layout.report_format.prints(),
+            counting_args: self.counting_args,
             stepper: self.stepper,
             has_fences,
             tiling,

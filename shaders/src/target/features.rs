@@ -15,6 +15,8 @@ pub struct Features {
     pub atomics64: bool,
     /// The subgroup operations, on subgroups of one size. Without them, subgroups are emulated.
     pub subgroups: bool,
+    /// The hardware's subgroups of one workgroup take turns, so one may wait for another in a loop.
+    pub independent_subgroups: bool,
     /// `fma` on `f32` rounds once.
     pub fused_fma: bool,
     /// `fma` on `f64` rounds once.
@@ -31,6 +33,8 @@ pub struct Features {
     pub robust_buffers: bool,
     /// The back end drops a store outside its binding, and a load there gives zero. Otherwise either may land inside.
     pub drops_outside_stores: bool,
+    /// Work-items may each pick their own element of an array of storage bindings, and a load outside it gives zero.
+    pub binding_arrays: bool,
     /// The host can put true fences into a shader, and buffers can be `@coherent`.
     pub memory_fences: bool,
     /// A subgroup barrier may stand in any control flow, and waits only for the lanes that are active there.
@@ -52,6 +56,7 @@ impl Features {
         float64: false,
         atomics64: false,
         subgroups: false,
+        independent_subgroups: false,
         fused_fma: false,
         fused_fma64: false,
         firm_fma: false,
@@ -60,6 +65,7 @@ impl Features {
         min_skips_nan: false,
         robust_buffers: true,
         drops_outside_stores: false,
+        binding_arrays: false,
         memory_fences: false,
         lenient_subgroup_barriers: false,
         lenient_barriers: false,

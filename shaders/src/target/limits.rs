@@ -23,6 +23,8 @@ pub struct Limits {
     pub regrouped_nodes: u32,
     /// A kernel that inlining gives more nodes takes so long to compile that its calls should share their code.
     pub inlined_nodes: u32,
+    /// A launch of so many work-items is worth a shader in which its short loops have fixed counts.
+    pub counted_items: u32,
     /// Which images the hardware filters. Without this, kernels filter them all exactly.
     pub textures: Option<TextureLimits>,
 }
@@ -71,6 +73,7 @@ impl Limits {
         subgroup_size: 32,
         regrouped_nodes: 2000,
         inlined_nodes: 50_000,
+        counted_items: 1 << 15,
         textures: None,
     };
 }

@@ -223,7 +223,11 @@ impl<'a> Printer<'a> {
 
     fn cell(&mut self, access: CellAccess, args: &[Expression], results: &[Value], out: &mut Vec<Statement>) {
         let array = &self.globals.arrays[access.array as usize];
-        let place = format!("{}[{}]", self.globals.array_names[&access.array], args[0].text);
+        let name = &self.globals.array_names[&access.array];
+        let place = match args.last().filter(|_| array.space == ArraySpace::Slots) {
+            Some(slot) => format!("{name}[{}].cells[{}]", slot.text, args[0].text),
+            None => format!("{name}[{}]", args[0].text),
+        };
         let signed = |arg: &Expression| if array.signed { arg.signed(array.ty) } else { arg.clone() };
         let unsigned = |read: Expression| if array.signed { call(type_name(array.ty), &[&read]) } else { read };
         let operands: Vec<Expression> = args[1..].iter().map(signed).collect();

@@ -100,6 +100,7 @@ fn param_name(param: Param, kernel: &KernelInfo) -> String {
         Param::GlobalSize { dimension, high } => axis("global_size", dimension, high),
         Param::FirstGroup { dimension, high } => axis("first_group", dimension, high),
         Param::DispatchSize { dimension } => axis("dispatch_size", dimension, false),
+        Param::Double { bits, high } => format!("double_{:x}{}", bits >> 52, half(high)),
         Param::Zero => "zero".into(),
     }
 }
@@ -146,6 +147,9 @@ pub(crate) fn print(mut lowered: Lowered, target: &Target) -> Result<Printed, Sp
     }
     if globals.array_names.keys().any(|&index| lowered.arrays[index as usize].holds_shorts()) {
         items.push(vec![line("enable wgpu_int16;")]);
+    }
+    if globals.array_names.keys().any(|&index| lowered.arrays[index as usize].space == ArraySpace::Slots) {
+        items.push(vec![line("enable wgpu_binding_array;")]);
     }
     let mut bindings = Vec::new();
     let mut variables = globals.declare_arrays(&mut bindings, target)?;
@@ -206,6 +210,14 @@ impl Globals<'_> {
             let bytes = array.bytes;
             let (binding, writable) = match array.space {
                 ArraySpace::Function | ArraySpace::Workgroup => continue,
+                ArraySpace::Slots => {
+                    let (element, first) = (self.names.claim(&format!("{name}_slot")), bindings.len() as u32);
+                    let ty = format!("binding_array<{element}, {}>", array.slots.len());
+                    declarations.push(line(format!("struct {element} {{ cells: {} }}", array_type(array))));
+                    declarations.push(line(format!("@group(0) @binding({first}) var<storage, read> {name}: {ty};")));
+                    bindings.extend(array.slots.iter().map(|&slot| Binding::Element { slot, first }));
+                    continue;
+                }
                 ArraySpace::Slot(slot) if array.uniform => (Binding::Uniform { slot: Some(slot), bytes }, false),
                 _ if array.uniform => (Binding::Uniform { slot: None, bytes }, false),
                 ArraySpace::Slot(slot) => (Binding::Slot { slot, writable: array.written }, array.written),
@@ -225,7 +237,8 @@ impl Globals<'_> {
             declarations.push(line(format!("{space} {name}: {};", array_type(array))));
             bindings.push(binding);
         }
-        let storage: Vec<_> = bindings.iter().filter(|binding| !matches!(binding, Binding::Uniform { .. })).collect();
+        let is_counted = |binding: &&Binding| !matches!(binding, Binding::Uniform { .. } | Binding::Element { .. });
+        let storage: Vec<_> = bindings.iter().filter(is_counted).collect();
         if storage.len() as u32 > target.limits.storage_buffers {
             let slots: Vec<u16> = storage.iter().filter_map(|binding| binding.slot()).collect();
             let room = target.limits.storage_buffers.saturating_sub((storage.len() - slots.len()) as u32);

@@ -136,6 +136,9 @@ impl Generator {
         match self.rng.u8(..8) {
             0 | 1 => ty.literal(number),
             2 => self.hide(ty, number),
+            3 if self.percent(25) => {
+                format!("(get_global_id({}) / {})", self.rng.u8(..2), self.pick(&[2, 4, 6, 8, 24]))
+            }
             3 => self.pick(&["item", "lane", "get_group_id(0)", "get_global_id(0)", "get_num_groups(0)"]).into(),
             // The latest are the counters of the loops around.
             4 | 5 => self.variables[self.variables.len() - 1].0.clone(),
@@ -155,6 +158,7 @@ impl Generator {
         let text = match self.rng.u8(..20) {
             0..4 => format!("{x} {} {y}", self.pick(&["+", "-", "*", "+", "&", "|", "^", "<<", ">>"])),
             4..7 => format!("{x} {} {constant}", self.pick(&["+", "-", "*", "&", "&", "|", "^"])),
+            7 if self.percent(30) => format!("({x} + {constant}) ^ {}", self.rng.u8(1..16)),
             7 | 8 => format!("{x} {} {count}", self.pick(&["<<", ">>", ">>"])),
             9 => format!("{x} {} ({y} | 1)", self.pick(&["/", "%"])),
             10 => {
@@ -175,6 +179,10 @@ impl Generator {
             17 if self.percent(20) => {
                 let float = self.pick(&["float", "double", "half"]);
                 format!("(int)(({float})({x} & 31) * 3 - ({float})({y} & 15))")
+            }
+            18 if self.percent(25) => {
+                let [x, y] = [x, y].map(|value| format!("(double)({value} & 31)"));
+                format!("(int)(({x} + 1) * ({y} + {x}) / ({x} * 0.5 + 0.5) - ({y} + 3) * 3)")
             }
             _ => self.value(other, depth - 1),
         };

@@ -181,7 +181,7 @@ impl Lowering<'_> {
     ) -> Result<()> {
         let (shader, launch) = (&prepared.shader, self.launch(&bindings.args, false));
         let storage = |binding: &Binding| match *binding {
-            Binding::Slot { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => {
+            Binding::Slot { slot, .. } | Binding::Element { slot, .. } | Binding::Uniform { slot: Some(slot), .. } => {
                 Some(bindings.storage(slot).clone())
             }
             Binding::Constants | Binding::Uniform { slot: None, .. } => prepared.constants.clone(),

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wgcl_bridge::{Fences, HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
 use wgcl_shaders::{
-    Binding, ConstantSizes, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader,
+    Binding, ConstantSizes, Counts, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader,
     SpecializeError, Step, Variant,
 };
 
@@ -18,8 +18,9 @@ use crate::{Device, Result};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
 const MAX_VARIANTS: usize = 64;
-/// So many sizes of a kernel's `constant` arguments get shaders of their own, and one serves all the others.
-const MAX_CONSTANT_SIZES: usize = 4;
+/// So many sizes of a kernel's `constant` arguments get shaders of their own, and one serves all the others. The same
+/// goes for the counts of its loops.
+const MAX_SPECIAL_CASES: usize = 4;
 /// The report buffer of a kernel that does not print.
 const FAULT_BYTES: u32 = 2048 - REPORT_HEADER_BYTES as u32;
 
@@ -40,6 +41,9 @@ struct Cache {
     launches: u64,
     /// Those for which shaders have been made.
     constant_sizes: Vec<ConstantSizes>,
+    counts: Vec<Counts>,
+    /// Known from the first shader on.
+    counting_args: Option<u64>,
     entries: Entries,
 }
 
@@ -79,6 +83,18 @@ impl Prepared {
     }
 }
 
+/// Turns a part of a variant into the general case, its default, unless it is among the first few to be `seen`.
+fn ration<T: Clone + Default + PartialEq>(case: &mut T, seen: &mut Vec<T>) {
+    if *case != T::default() && !seen.contains(case) {
+        if seen.len() < MAX_SPECIAL_CASES { seen.push(case.clone()) } else { *case = T::default() }
+    }
+}
+
+fn keep_counts(variant: &mut Variant, counting_args: u64, seen: &mut Vec<Counts>) {
+    variant.counts.retain(|&mut (index, _)| counting_args >> index & 1 == 1);
+    ration(&mut variant.counts, seen);
+}
+
 impl Variants {
     pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize, variables: Option<Memory>) -> Self {
         let kernel = Arc::new(program.kernels()[index].clone());
@@ -96,31 +112,33 @@ impl Variants {
     /// The shader for a launch. Threads that need the same new one wait for a single compile.
     pub fn get(&self, launch: &Launch) -> Result<Specialized> {
         let mut variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
-        let Cache { launches, constant_sizes, entries } = &mut *self.cache.lock();
-        if !variant.constant_sizes.is_empty() && !constant_sizes.contains(&variant.constant_sizes) {
-            if constant_sizes.len() < MAX_CONSTANT_SIZES {
-                constant_sizes.push(variant.constant_sizes.clone());
-            } else {
-                variant.constant_sizes.clear();
-            }
+        let Cache { launches, constant_sizes, counts, counting_args, entries } = &mut *self.cache.lock();
+        ration(&mut variant.constant_sizes, constant_sizes);
+        if let Some(args) = *counting_args {
+            keep_counts(&mut variant, args, counts);
         }
         *launches += 1;
         if let Some((found, last_use)) = entries.get_mut(&variant) {
             *last_use = *launches;
             return Ok(found.clone());
         }
-        let regrouped = variant.regrouped();
-        let specialized = match regrouped.as_ref().and_then(|regrouped| entries.get(regrouped)) {
+        let specialized = match variant.regrouped().and_then(|regrouped| entries.get(&regrouped)) {
             Some((found, _)) => found.clone(),
             None => self.specialize(&variant, entries)?,
         };
-        while entries.len() >= MAX_VARIANTS {
+        let mut keys = Vec::new();
+        if let Specialized::Ready(prepared) = &specialized {
+            if counting_args.is_none() {
+                keep_counts(&mut variant, *counting_args.insert(prepared.shader.counting_args), counts);
+            }
+            keys.extend(variant.regrouped().filter(|_| prepared.shader.is_regrouped()));
+        }
+        keys.push(variant);
+        while entries.len() + keys.len() > MAX_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
         }
-        let is_regrouped = matches!(&specialized, Specialized::Ready(prepared) if prepared.shader.is_regrouped());
-        let keys = [variant].into_iter().chain(regrouped.filter(|_| is_regrouped));
-        entries.extend(keys.map(|key| (key, (specialized.clone(), *launches))));
+        entries.extend(keys.into_iter().map(|key| (key, (specialized.clone(), *launches))));
         Ok(specialized)
     }
 
@@ -183,6 +201,7 @@ impl Variants {
                     SlotKind::ReadWrite
                 }
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
+                &Binding::Element { first, .. } => return Slot { binding: first, kind: SlotKind::ReadOnly },
                 &Binding::Uniform { bytes, .. } => SlotKind::Uniform(bytes),
                 Binding::Report => SlotKind::Report(report_bytes),
                 &Binding::Texture { kind, .. } => SlotKind::Texture(super::textures::dimension(kind)),

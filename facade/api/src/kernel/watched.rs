@@ -95,7 +95,9 @@ impl WatchedLaunch<'_> {
     pub fn args(&self) -> Result<Vec<WatchedArg>, &'static str> {
         self.prepared.shader.bindings.iter().try_for_each(|binding| match binding {
             Binding::Slot { .. } | Binding::Constants | Binding::Report | Binding::Scratch | Binding::Params => Ok(()),
-            Binding::Uniform { .. } | Binding::Texture { .. } | Binding::Sampler { .. } => Ok(()),
+            Binding::Element { .. } | Binding::Uniform { .. } | Binding::Texture { .. } | Binding::Sampler { .. } => {
+                Ok(())
+            }
             Binding::Channels | Binding::Frames => Err("it uses channels"),
         })?;
         if self.prepared.shader.reaches_beyond_args {

@@ -65,6 +65,8 @@ impl Source {
         let mut target = target.with_unlimited_buffers();
         // Fences are put in after the WGSL has been read.
         target.features.memory_fences = false;
+        // Each argument has a binding of its own.
+        target.features.binding_arrays = false;
         // The caller would have to size a buffer for them, and split its dispatches.
         target.limits.private_bytes = u32::MAX;
         let translate = |(index, kernel): (usize, &KernelInfo)| {
@@ -97,7 +99,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], variables
             Binding::Frames => ("frames", "storage", None),
             Binding::Scratch => ("scratch", "storage", None),
             Binding::Report => ("report", "storage", None),
-            Binding::Uniform { .. } | Binding::Texture { .. } | Binding::Sampler { .. } => {
+            Binding::Element { .. } | Binding::Uniform { .. } | Binding::Texture { .. } | Binding::Sampler { .. } => {
                 unreachable!("only a real launch has {binding:?}")
             }
             Binding::Params => ("parameters", "uniform", None),
@@ -120,6 +122,7 @@ fn describe(kernel: &KernelInfo, shader: Shader, local_size: [u32; 3], variables
         Param::GlobalSize { dimension, high } => format!("global_size({dimension}){}", half(high)),
         Param::FirstGroup { dimension, high } => format!("first_group({dimension}){}", half(high)),
         Param::DispatchSize { dimension } => format!("dispatch_size({dimension})"),
+        Param::Double { .. } => unreachable!("only a real launch has {param:?}"),
         Param::Zero => "0".into(),
     };
     Translation {

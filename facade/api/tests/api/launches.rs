@@ -164,6 +164,29 @@ fn one_shader_serves_a_long_kernel_at_every_local_size() {
 }
 
 #[test]
+fn the_counts_of_loops_may_change_between_large_launches() {
+    const ITEMS: u32 = 1 << 15;
+    let context = context();
+    let source = "kernel void k(global uint *sums, int radius, long rounds, uint start) {
+        uint sum = start + get_global_id(0);
+        for (int i = -radius; i <= radius; i++) sum += i * i;
+        for (long i = 0; i < rounds; i++) sum *= 3;
+        sums[get_global_id(0)] = sum;
+    }";
+    let (queue, k) = (context.queue(), kernel(&context, source));
+    let sums = Buffer::<u32>::new(&context, ITEMS as usize).unwrap();
+    // More counts than get shaders of their own, some of them too large or negative, and the first again.
+    let counts = [(2, 100), (2, 3), (3, 3), (-1, 3), (0, 0), (64, 1), (65, -1), (2, 100), (2, 3)];
+    for (start, (radius, rounds)) in (0u32..).zip(counts) {
+        k.set_args((&sums, radius, i64::from(rounds), start)).unwrap();
+        queue.launch(&k, ITEMS as usize).unwrap();
+        let squares = (-radius..=radius).map(|i: i32| (i * i) as u32).sum::<u32>();
+        let wanted = (0..ITEMS).map(|id| (0..rounds).fold(start + id + squares, |sum, _: i32| sum.wrapping_mul(3)));
+        assert!(queue.read(&sums).unwrap().into_iter().eq(wanted), "radius {radius}, {rounds} rounds");
+    }
+}
+
+#[test]
 fn constant_arguments_may_change_their_size_and_contents() {
     let context = context();
     let source = "constant uint squares[] = {0, 1, 4, 9, 16, 25, 36};

@@ -41,11 +41,12 @@ fn long_launches_get_a_batch_each_and_short_ones_share() {
     assert!(count_batches("short", Duration::from_secs(3600), |options| options, work) < 200);
 }
 
-/// Each work-item adds a number that depends on every id and size that it can ask for.
-const IDS: &str = "kernel void ids(global uint *x, uint turns) {
+/// Each work-item adds a number that depends on every id and size that it can ask for. `end` is too large to be
+/// compiled in, so the loop stays.
+const IDS: &str = "kernel void ids(global uint *x, uint end) {
     uint at = 0, sum = 0;
     for (int d = 2; d >= 0; d--) at = at * get_global_size(d) + get_global_id(d) - get_global_offset(d);
-    for (uint d = 0; d < turns; d++) sum = sum * 31 + get_group_id(d) * 7 + get_num_groups(d) + get_global_id(d);
+    for (uint d = 0; d < end / 100; d++) sum = sum * 31 + get_group_id(d) * 7 + get_num_groups(d) + get_global_id(d);
     x[at] += sum;
 }";
 
@@ -61,7 +62,7 @@ fn a_long_launch_runs_in_slices_and_each_work_item_once() {
         ];
         for (global, local, offset) in shapes {
             let x = Buffer::<u32>::new(context, global.iter().product()).unwrap();
-            ids.set_args((&x, 3u32)).unwrap();
+            ids.set_args((&x, 300u32)).unwrap();
             queue.launch(&ids, NdRange::new(global).local(local).offset(offset)).unwrap();
             let expected = (0..x.len()).map(|at| {
                 let id = [at % global[0], at / global[0] % global[1], at / global[0] / global[1]];

@@ -178,7 +178,15 @@ impl Machine<'_> {
             _ => (args[0] * cell_bytes, cell_bytes, array.ty),
         };
         let writes = matches!(access.op, CellOp::Store | CellOp::Atomic(_));
-        let Some(place) = self.memory.locate_cell(access.array, array, offset..offset + bytes, writes, lane)? else {
+        let space = match (array.space, args.last()) {
+            (ArraySpace::Slots, Some(&number)) => {
+                let slot = array.slots.get(number as usize).ok_or_else(|| Trap::OutOfBounds(array.name.clone()))?;
+                ArraySpace::Slot(*slot)
+            }
+            (space, _) => space,
+        };
+        let bytes = offset..offset + bytes;
+        let Some(place) = self.memory.locate_cell((access.array, array), space, bytes, writes, lane)? else {
             if !writes && self.memory.loads_zero_outside() {
                 return Ok(Bits::from_elem(0, 4));
             }

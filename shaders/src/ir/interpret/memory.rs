@@ -291,15 +291,15 @@ impl<'a> Memory<'a> {
     /// Gives `None` for an access outside a binding that the back end makes harmless.
     pub(super) fn locate_cell(
         &mut self,
-        index: u32,
-        array: &Array,
+        (index, array): (u32, &Array),
+        space: ArraySpace,
         bytes: Range<u64>,
         writes: bool,
         lane: usize,
     ) -> Result<Option<Place>, Trap> {
         let own_size = (array.cells() * array.cell_bytes()) as usize;
         let buffers = self.buffers.contents.len();
-        let block = match (array.space, self.arrays.get(&index)) {
+        let block = match (space, self.arrays.get(&index)) {
             (ArraySpace::Slot(slot), _) => self.buffers.slots[usize::from(slot)].buffer,
             (ArraySpace::Constants, _) => buffers,
             (ArraySpace::Report, _) => {
@@ -307,7 +307,7 @@ impl<'a> Memory<'a> {
                 buffers + 1
             }
             (_, Some(&known)) => known,
-            (space, None) => {
+            (_, None) => {
                 let sharing = if space == ArraySpace::Function { Sharing::Private } else { Sharing::Group };
                 // The scratch buffer is large, so it grows as it is touched.
                 let block =
@@ -315,12 +315,12 @@ impl<'a> Memory<'a> {
                 *self.arrays.entry(index).or_insert(block)
             }
         };
-        if array.space == ArraySpace::Scratch && bytes.end <= own_size as u64 {
+        if space == ArraySpace::Scratch && bytes.end <= own_size as u64 {
             let touched = &mut self.blocks[block].bytes;
             touched.resize(touched.len().max(bytes.end as usize), self.choices.garbage as u8);
         }
         let is_binding = block < buffers + 2;
-        let Range { start, end } = match array.space {
+        let Range { start, end } = match space {
             ArraySpace::Slot(slot) => self.buffers.slots[usize::from(slot)].bytes.clone(),
             _ => 0..if is_binding { self.blocks[block].bytes.len() } else { own_size },
         };

@@ -16,6 +16,8 @@ pub(super) struct Accessor<'a> {
     features: &'a Features,
     packs_stores: bool,
     scratch: Option<Interleaving>,
+    /// Its element, if the array is a binding array.
+    element: Option<Value>,
 }
 
 /// The index of the unit or cell, of `size` bytes, at which an access to lanes of a type starts.
@@ -36,7 +38,13 @@ impl<'a> Accessor<'a> {
             features: &layout.target.features,
             packs_stores: layout.packs_stores,
             scratch,
+            element: None,
         }
+    }
+
+    /// For loads from an element of a binding array that begins with this object.
+    pub fn in_element(self, layout: &'a Layout, array_index: u32, element: Value) -> Accessor<'a> {
+        Accessor { array_index, array: &layout.arrays[array_index as usize], element: Some(element), ..self }
     }
 
     fn unit(&self) -> Ty {
@@ -62,7 +70,7 @@ impl<'a> Accessor<'a> {
     /// Whether any word may be read at any time.
     fn allows_any_read(&self, b: &mut Builder) -> bool {
         let is_harmless = self.features.robust_buffers && self.bounds(b, false).is_none();
-        !self.array.written && self.array.ty == Ty::I32 && is_harmless
+        !self.array.written && self.array.ty == Ty::I32 && is_harmless && self.element.is_none()
     }
 
     fn act(&self, b: &mut Builder, op: CellOp, cell: Value, operands: &[Value]) -> Values {
@@ -72,7 +80,7 @@ impl<'a> Accessor<'a> {
             CellOp::LoadLane | CellOp::LoadPart | CellOp::Atomic(_) => 1,
         };
         let cell = self.scratch.map_or(cell, |scratch| scratch.index(b, cell));
-        let args: Values = std::iter::once(cell).chain(operands.iter().copied()).collect();
+        let args: Values = std::iter::once(cell).chain(operands.iter().copied()).chain(self.element).collect();
         let mut types = Types::from_elem(self.array.ty, results);
         types.extend((op == CellOp::Atomic(Atomic::CompareExchange)).then_some(Ty::Bool));
         b.act(Action::Cell(CellAccess { array: self.array_index, op }), &args, &types)
@@ -125,7 +133,7 @@ impl<'a> Accessor<'a> {
     /// The position of the byte at `offset` within its unit, in bits.
     fn shift(&self, b: &mut Builder, offset: Offset, align: u32) -> Value {
         let byte = b.binary_with(Op::And, offset.word, ((self.unit().bytes() - 1) & !(align - 1)).into());
-        let bit = b.binary_with(Op::Mul, byte, 8);
+        let bit = b.binary_with(Op::Shl, byte, 3);
         b.resize(bit, self.unit(), false)
     }
 
@@ -229,6 +237,10 @@ impl<'a> Accessor<'a> {
 
     /// Stores into a part of a cell, leaving the rest to whoever else is writing it.
     fn store_part(&self, b: &mut Builder, cell: Value, shift: Value, value: Value) -> Values {
+        if self.array.atomic && self.array.is_read_back {
+            self.update(b, cell, shift, Atomic::Exchange, &[value]);
+            return Values::new();
+        }
         let (ty, seen) = (b.ty(value), self.act(b, CellOp::Load, cell, &[])[0]);
         if !self.array.atomic {
             let new = with_field(b, seen, shift, value);
@@ -306,11 +318,19 @@ fn field(b: &mut Builder, whole: Value, shift: Value, ty: Ty) -> Value {
 }
 
 fn with_field(b: &mut Builder, whole: Value, shift: Value, value: Value) -> Value {
-    let ones = b.int(b.ty(value), -1);
-    let [mask, placed] = [ones, value].map(|part| {
-        let wide = b.cast(Op::ZExt, b.ty(whole), part);
+    let (ty, ones) = (b.ty(whole), b.int(b.ty(value), -1));
+    // A value that is cut from a wider one is masked in its place, where one instruction does all the logic.
+    let uncut = match b.def(value) {
+        Def::Op(Op::Trunc, [wide, ..]) if b.possible_bits(wide) > b.ty(value).mask() => Some(b.resize(wide, ty, false)),
+        _ => None,
+    };
+    let [mask, mut placed] = [ones, uncut.unwrap_or(value)].map(|part| {
+        let wide = b.cast(Op::ZExt, ty, part);
         b.binary(Op::Shl, wide, shift)
     });
+    if uncut.is_some() {
+        placed = b.binary(Op::And, placed, mask);
+    }
     let keep = b.not(mask);
     let kept = b.binary(Op::And, whole, keep);
     b.binary(Op::Or, kept, placed)

@@ -21,6 +21,7 @@ struct Usage {
     /// The finest and the coarsest pieces that accesses divide into.
     finest_store: Option<u32>,
     coarsest: u32,
+    read: bool,
     /// Its accesses must be atomic, and some are atomic updates.
     atomic: bool,
     updated: bool,
@@ -64,7 +65,7 @@ pub(super) fn choose(flow: &Flow, objects: &Allocations, arrays: &mut [Array], t
     });
     for (array, usage) in arrays.iter_mut().zip(&usages).filter(|(_, usage)| !usage.types.is_empty()) {
         let may_widen = match array.space {
-            ArraySpace::Constants | ArraySpace::Report | ArraySpace::Scratch => continue,
+            ArraySpace::Slots | ArraySpace::Constants | ArraySpace::Report | ArraySpace::Scratch => continue,
             ArraySpace::Slot(_) | ArraySpace::Channels | ArraySpace::Frames => false,
             ArraySpace::Workgroup => widened_local <= MAX_WIDENED_LOCAL,
             ArraySpace::Function => {
@@ -74,6 +75,7 @@ pub(super) fn choose(flow: &Flow, objects: &Allocations, arrays: &mut [Array], t
         };
         usage.choose_cells(function, array, may_widen, target);
         let is_buffer = matches!(array.space, ArraySpace::Slot(_));
+        array.is_read_back = usage.read && is_buffer;
         array.waits_for_stores = ordered.global && signals && is_buffer;
         array.coherent = fenced.global && has_fences && array.written && is_buffer;
     }
@@ -90,6 +92,7 @@ impl Usage {
         self.addresses.extend(offsets.map(|constant| Linear { terms: terms.clone(), constant }));
         self.coarsest = self.coarsest.max(granule);
         self.atomic |= access.volatile;
+        self.read |= !matches!(effect.action, Action::Store(_));
         if !matches!(effect.action, Action::Load(_)) {
             self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
         }

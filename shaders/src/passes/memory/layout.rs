@@ -177,6 +177,28 @@ impl<'a> Layout<'a> {
         known.map_or_else(|| self.push(Array::of_words(name.into(), space, 0)), |index| index as u32)
     }
 
+    /// One binding array for all the pages of these buffers, if the target has such arrays and the pages are alike.
+    pub(super) fn binding_array(&mut self, buffers: &[&Allocation]) -> Option<u32> {
+        let first = &self.arrays[buffers.first().filter(|_| self.target.features.binding_arrays)?.arrays[0] as usize];
+        let slot = |&page: &u32| match self.arrays[page as usize] {
+            Array { space: ArraySpace::Slot(slot), written: false, ty, lanes, .. } => {
+                ((ty, lanes) == (first.ty, first.lanes)).then_some(slot)
+            }
+            _ => None,
+        };
+        // Any other object needs a guard of its own.
+        let is_binding = |buffer: &&Allocation| matches!(buffer.extent, Extent::Whole(_) | Extent::Paged { .. });
+        let slots = buffers.iter().flat_map(|buffer| &buffer.arrays).map(slot).collect::<Option<Vec<u16>>>();
+        let slots = slots.filter(|slots| slots.len() > 1 && buffers.iter().all(is_binding))?;
+        let array = Array { space: ArraySpace::Slots, slots, ..first.clone() };
+        let known = self.arrays.iter().position(|known| known.slots == array.slots);
+        Some(known.map_or_else(|| self.push(array), |index| index as u32))
+    }
+
+    pub fn has_binding_array(&self) -> bool {
+        self.arrays.iter().any(|array| array.space == ArraySpace::Slots)
+    }
+
     fn push(&mut self, array: Array) -> u32 {
         self.arrays.push(array);
         self.arrays.len() as u32 - 1

@@ -84,6 +84,15 @@ impl Rewrite for Offsets<'_, '_, '_> {
         if let [only] = candidates[..] {
             return self.0.access(cx.b, only, 0, offset, &request);
         }
+        // A choice between two buffers is mostly the same for all work-items, and then a branch costs less.
+        if let Some(array) = (candidates.len() > 2).then(|| self.0.binding_array(&candidates, &request)).flatten() {
+            let mut element = cx.b.word(u32::MAX);
+            for (number, allocation) in (0..).zip(&candidates) {
+                let (is_own, number) = (cx.b.binary_with(Op::Eq, tag, allocation.tag.into()), cx.b.word(number));
+                element = cx.b.select(is_own, number, element);
+            }
+            return self.0.load_from_element(cx.b, array, candidates[0], [element, offset.word], &request);
+        }
         let cases = candidates.iter().map(|allocation| vec![allocation.tag]).collect();
         let label = cx.b.open_switch(tag, cases, &request.result_types());
         for allocation in candidates {

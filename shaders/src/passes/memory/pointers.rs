@@ -88,6 +88,9 @@ fn keep_lockstep(b: &mut Builder, features: &Features) {
     }
 }
 
+/// An offset past the end of every binding, even after the step to a field.
+pub(super) const OUTSIDE: u32 = 0xc000_0000;
+
 /// An access, before its object is known.
 #[derive(Clone, Copy)]
 pub(super) struct Request<'r> {
@@ -151,6 +154,28 @@ impl Lowering<'_, '_, '_> {
                 Values::new()
             }
         }
+    }
+
+    /// The binding array from which a request can be served, in place of a switch over the pages of these objects.
+    pub fn binding_array(&mut self, candidates: &[&Allocation], request: &Request) -> Option<u32> {
+        let is_plain_load = matches!(request.action, Action::Load(access) if !access.volatile);
+        (is_plain_load && !self.layout.variant.check).then(|| self.layout.binding_array(candidates))?
+    }
+
+    /// Loads from a binding array that begins with `first`. An element past the last gives zeros.
+    pub fn load_from_element(
+        &self,
+        b: &mut Builder,
+        array: u32,
+        first: &Allocation,
+        [element, word]: [Value; 2],
+        request: &Request,
+    ) -> Values {
+        let (last, outside) = (self.layout.arrays[array as usize].slots.len() as i64 - 1, b.word(OUTSIDE));
+        let (inside, element) = (b.binary_with(Op::ULe, element, last), b.binary_with(Op::UMin, element, last));
+        let offset = Offset { word: b.select(inside, word, outside), exact: None };
+        let accessor = Accessor::new(self.layout, first, 0).in_element(self.layout, array, element);
+        accessor.load(b, offset, request.align, request.ty, request.lanes)
     }
 
     /// Lowers an effect that is no access, given its operands with each pointer as a long.

@@ -4,12 +4,13 @@
 //! reads as zero, and a store to it is dropped.
 //!
 //! Lanes that take different arms wait for their loads one after another. So a load that may come from a few buffers
-//! reads them all, each past its end unless it holds the address, and selects the value.
+//! reads them all, each past its end unless it holds the address, and selects the value. One from more buffers, or from
+//! pages, indexes a binding array where it can.
 
 use super::access::Accessor;
 use super::index::Offset;
 use super::layout::{Allocation, Extent};
-use super::pointers::{Lowering, Request};
+use super::pointers::{Lowering, OUTSIDE, Request};
 use super::report;
 use crate::analysis::granule;
 use crate::ir::*;
@@ -19,8 +20,6 @@ const NOWHERE: u32 = FIRST_PRIVATE_TAG;
 
 /// With more buffers than this, loading from all of them costs more than a switch.
 const MAX_SPECULATED: usize = 12;
-/// Past the end of every binding, even after the step to a field.
-const OUTSIDE: u32 = 0xc000_0000;
 const MAX_FIELD_OFFSET: i64 = 4096;
 
 /// Where an access begins. Both are longs.
@@ -215,6 +214,9 @@ impl Router<'_, '_, '_, '_> {
     }
 
     fn dispatch(&mut self, b: &mut Builder, place: Place, route: &Route, request: &Request) -> Values {
+        if let Some(array) = self.lowering.binding_array(self.candidates, request) {
+            return self.lowering.load_from_element(b, array, self.candidates[0], [route.case, route.word], request);
+        }
         let (buffers, others): (Vec<&Allocation>, Vec<_>) = self.candidates.iter().partition(|it| it.buffer.is_some());
         let pages = buffers.into_iter().flat_map(|buffer| (0..buffer.arrays.len()).map(move |page| (buffer, page)));
         let arms: Vec<_> = (0..).zip(pages).chain(others.into_iter().map(|other| (other.tag, (other, 0)))).collect();

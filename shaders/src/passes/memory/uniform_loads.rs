@@ -1,4 +1,5 @@
-//! Reads `constant` memory through a uniform buffer, in loops where all work-items read the same place.
+//! Reads `constant` memory through a uniform buffer where all work-items read the same place: at a fixed one, or in a
+//! loop.
 //!
 //! NVIDIA serves such reads from a cache of their own, with no test of bounds. Different places would be read one after
 //! another there, so those loads stay on the storage buffer. A wrong guess costs only time.
@@ -14,14 +15,16 @@ use crate::ir::*;
 /// Gives `None` if no load is of that kind.
 pub(crate) fn run(function: &Function, layout: &mut Layout) -> Option<Function> {
     let flow = Flow::of(function);
-    let in_loop = |&&(_, owner): &&(&Effect, Label)| flow.loops_around(owner).next().is_some();
+    let is_worthwhile = |&&(effect, owner): &&(&Effect, Label)| {
+        flow.loops_around(owner).next().is_some() || effect.args.iter().all(|&arg| function.constant(arg).is_some())
+    };
     let candidate = |&(effect, _): &(&Effect, Label)| match effect.action {
         Action::Cell(CellAccess { array, op: CellOp::Load | CellOp::LoadLane }) => {
             Some((effect.id, effect.args.clone(), array, uniform_bytes(layout, array)?))
         }
         _ => None,
     };
-    let mut loads: Vec<_> = flow.effects.iter().filter(in_loop).filter_map(candidate).collect();
+    let mut loads: Vec<_> = flow.effects.iter().filter(is_worthwhile).filter_map(candidate).collect();
     if loads.is_empty() {
         return None;
     }

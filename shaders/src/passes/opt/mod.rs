@@ -1,6 +1,8 @@
 //! Optimisations that hold for every target. The builder does the algebra; these change the shape of a function.
 
 pub(crate) mod dce;
+pub(crate) mod fixed_counts;
+pub(crate) mod group_ids;
 pub(crate) mod hash_idioms;
 pub(crate) mod idioms;
 pub(crate) mod narrow;

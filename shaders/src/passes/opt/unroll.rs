@@ -1,4 +1,4 @@
-//! Unrolls loops of known length: those that index private or local arrays, those that ask for it, and tiny ones.
+//! Unrolls loops of known length: those that index private, local or constant arrays, those that ask for it, and tiny ones.
 
 use rustc_hash::FxHashMap;
 
@@ -17,24 +17,40 @@ const INDEXING_BUDGET: usize = 32_000;
 const REQUESTED_BUDGET: usize = 12_000;
 const BARRIER_BUDGET: usize = 1000;
 const LARGE_ARRAY_BUDGET: usize = 2000;
+/// A hash with all its rounds unrolled would outgrow the instruction cache.
+const CONSTANT_BUDGET: usize = 2000;
 const UNASKED_BUDGET: usize = 96;
+
+/// A longer kernel has too many such loops to unroll them just for their `constant` operands.
+const MAX_NODES_FOR_CONSTANTS: usize = 6000;
 
 /// Unrolling stops once a function has grown to this many values.
 const MAX_VALUES: usize = 400_000;
 
 /// Gives `None` if no loop is to be unrolled.
-pub(crate) fn run(function: &Function) -> Option<Function> {
+pub(crate) fn run(function: &Function, is_kernel: bool) -> Option<Function> {
     let flow = Flow::of(function);
     if !flow.controls.iter().any(|control| control.is_loop()) {
         return None;
     }
     let points_to = PointsTo::of(&flow);
     let is_loaded = loaded_values(&flow, &points_to);
-    let indexing = |is_wanted: fn(&Object) -> bool| indexing_values(&flow, &points_to, &is_loaded, is_wanted);
+    let indexing = |is_wanted: fn(&Object) -> bool| {
+        let is_wanted = |object: &ObjectId| is_wanted(&function.objects[object.index()]);
+        let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
+        let addresses = operands.filter(|&arg| points_to.pointees(arg).objects.iter().any(is_wanted));
+        indexing_values(&flow, &is_loaded, addresses.collect())
+    };
+    let is_short_kernel = is_kernel && function.body.size() <= MAX_NODES_FOR_CONSTANTS;
+    let constant_addresses = flow.effects.iter().filter_map(|(effect, _)| match effect.action {
+        Action::Load(access) if access.space == Space::Constant && is_short_kernel => Some(effect.args[0]),
+        _ => None,
+    });
     let mut pass = Unroller {
         indexes: indexing(|object| object.storage == Storage::Private && object.size < LARGE_ARRAY_BYTES),
         indexes_large: indexing(|object| object.storage == Storage::Private && object.size >= LARGE_ARRAY_BYTES),
         indexes_local: indexing(|object| object.storage == Storage::Local),
+        indexes_constant: indexing_values(&flow, &is_loaded, constant_addresses.collect()),
         flow: &flow,
         copies: 1,
     };
@@ -56,14 +72,10 @@ fn loaded_values(flow: &Flow, points_to: &PointsTo) -> Vec<bool> {
     })
 }
 
-/// The values from which addresses in such objects are made, and that unrolling may make constant. Constants there
-/// promote private arrays, and spare local ones their guards.
-fn indexing_values(flow: &Flow, points_to: &PointsTo, loaded: &[bool], is_wanted: fn(&Object) -> bool) -> Vec<bool> {
-    let function = flow.function;
-    let is_wanted = |object: &ObjectId| is_wanted(&function.objects[object.index()]);
-    let operands = flow.effects.iter().flat_map(|(effect, _)| effect.args.iter().copied());
-    let mut pending: Vec<Value> =
-        operands.filter(|&arg| points_to.pointees(arg).objects.iter().any(is_wanted)).collect();
+/// The values from which some addresses are made, and that unrolling may make constant. Constants there promote
+/// private arrays, spare local ones their guards, and make operands of `constant` memory.
+fn indexing_values(flow: &Flow, loaded: &[bool], addresses: Vec<Value>) -> Vec<bool> {
+    let (function, mut pending) = (flow.function, addresses);
     let mut marked = vec![false; function.values.len()];
     while let Some(value) = pending.pop() {
         if !std::mem::replace(&mut marked[value.index()], true) {
@@ -81,6 +93,7 @@ struct Unroller<'f> {
     indexes: Vec<bool>,
     indexes_large: Vec<bool>,
     indexes_local: Vec<bool>,
+    indexes_constant: Vec<bool>,
     /// How many times the enclosing loops repeat the code at hand.
     copies: usize,
 }
@@ -108,6 +121,9 @@ impl Unroller<'_> {
             }
             Unroll::Auto if params.iter().any(|param| self.indexes_large[param.index()]) => {
                 (LARGE_ARRAY_BUDGET / self.copies, MAX_ITERATIONS)
+            }
+            Unroll::Auto if params.iter().any(|param| self.indexes_constant[param.index()]) => {
+                (CONSTANT_BUDGET / self.copies, MAX_ITERATIONS)
             }
             Unroll::Auto => (UNASKED_BUDGET, MAX_ITERATIONS),
         };

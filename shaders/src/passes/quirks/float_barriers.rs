@@ -7,6 +7,8 @@
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::firm_doubles;
+use crate::abi::Variant;
 use crate::ir::*;
 use crate::target::Target;
 use Op::*;
@@ -18,7 +20,7 @@ pub(crate) fn applies(function: &Function) -> bool {
     function.has_op(|op| matches!(op, Opaque | Isolate(_))) || function.uses(Ty::is_float)
 }
 
-pub(crate) fn run(function: &Function, arrays: &[Array], target: &Target) -> Function {
+pub(crate) fn run(function: &Function, arrays: &[Array], variant: &Variant, target: &Target) -> Function {
     let (mut written, mut read_after_write) = (FxHashSet::default(), FxHashSet::default());
     function.body.effects(&mut |effect| match effect.action {
         Action::Cell(CellAccess { array, op: CellOp::Store }) => drop(written.insert(array)),
@@ -29,7 +31,18 @@ pub(crate) fn run(function: &Function, arrays: &[Array], target: &Target) -> Fun
         }
         _ => {}
     });
-    rewrite(function, &mut FloatBarriers { read_after_write, sorts_sums: !target.features.firm_fma })
+    let (hidden, firm) = Default::default();
+    let mut pass = FloatBarriers { read_after_write, sorts_sums: !target.features.firm_fma, hidden, firm };
+    let with_xors = rewrite(function, &mut pass);
+    // Whoever runs a typical variant knows of no such parameters.
+    if target.features.firm_fma
+        && target.features.fused_fma64
+        && variant.has_addresses
+        && function.uses(|ty| ty == Ty::F64)
+    {
+        pass.firm = firm_doubles::choose(function, arrays, &pass.hidden);
+    }
+    if pass.firm.is_empty() { with_xors } else { rewrite(function, &mut pass) }
 }
 
 struct FloatBarriers {
@@ -37,6 +50,10 @@ struct FloatBarriers {
     read_after_write: FxHashSet<u32>,
     /// The driver may add the terms of any sum in an order of its own.
     sorts_sums: bool,
+    /// The old values that have been hidden from the operations around them.
+    hidden: FxHashSet<Value>,
+    /// Those that are hidden where they are made.
+    firm: FxHashSet<Value>,
 }
 
 fn bits_type(ty: Ty) -> Ty {
@@ -104,7 +121,9 @@ fn terms(b: &Builder, value: Value, sum: bool, inverted: bool, depth: u32, found
             terms(b, x, sum, inverted, depth - 1, found);
             terms(b, y, sum, inverted != (op == inverse), depth - 1, found);
         }
-        Def::Op(Fma | Mad, [_, _, addend]) if sum => terms(b, addend, sum, inverted, depth - 1, found),
+        Def::Op(Fma | Mad, [_, _, addend]) if sum && !firm_doubles::is_constant(b, addend) => {
+            terms(b, addend, sum, inverted, depth - 1, found)
+        }
         Def::Op(FNeg, [x, ..]) => terms(b, x, sum, inverted != sum, depth, found),
         _ => {}
     }
@@ -153,10 +172,16 @@ fn is_extremum(function: &Function, operands: &[Value]) -> bool {
 }
 
 impl FloatBarriers {
+    /// The copy of an old value, hidden from the operations that use it.
+    fn hidden(&mut self, cx: &mut Rewriter, old: Value) -> Value {
+        self.hidden.insert(old);
+        if self.firm.contains(&old) { cx.get(old) } else { hide(cx.b, cx.get(old)) }
+    }
+
     /// Hides sums that go where we cannot follow them but a driver may: into memory, or across a call.
-    fn leaving(cx: &mut Rewriter, values: &[Value]) -> Values {
-        let hides = |cx: &mut Rewriter, value: Value| !cx.from.relaxed_math && is_sum(cx.b, value);
-        cx.all(values).into_iter().map(|value| if hides(cx, value) { hide(cx.b, value) } else { value }).collect()
+    fn leaving(&mut self, cx: &mut Rewriter, values: &[Value]) -> Values {
+        let hides = |cx: &Rewriter, old: Value| !cx.from.relaxed_math && is_sum(cx.b, cx.get(old));
+        values.iter().map(|&old| if hides(cx, old) { self.hidden(cx, old) } else { cx.get(old) }).collect()
     }
 
     fn operands_to_hide(&self, b: &Builder, op: Op, [x, y]: [Value; 2]) -> [bool; 2] {
@@ -212,6 +237,7 @@ impl Rewrite for FloatBarriers {
     fn op(&mut self, cx: &mut Rewriter, value: Value, op: Op) -> Values {
         let (operands, ty) = (cx.from.operands(value), cx.from.ty(value));
         one(match op {
+            Opaque if matches!(cx.from.def(operands[0]), Def::Op(FMul, _)) => self.hidden(cx, operands[0]),
             Opaque => hide(cx.b, cx.get(operands[0])),
             Isolate(number) => isolate(cx.b, cx.get(operands[0]), number),
             FEq | FNe | FLe if operands[0] == operands[1] => {
@@ -252,15 +278,24 @@ impl Rewrite for FloatBarriers {
             }
             // A driver turns `-(a - b)` into `b - a`, whose zero has the other sign.
             FNeg => {
-                let operand = Self::leaving(cx, operands)[0];
+                let mut operand = cx.get(operands[0]);
+                if !cx.from.relaxed_math && (is_sum(cx.b, operand) || self.firm.contains(&operands[0])) {
+                    operand = hide(cx.b, operand);
+                }
                 cx.b.unary(FNeg, operand)
             }
             FAdd | FSub | FMul | FDiv | Fma | Mad => {
                 let mut args = Self::without_zeros(cx, cx.all(operands));
+                if self.firm.contains(&value) {
+                    let args =
+                        [0, 1].map(|i| if is_zero_or_one(cx.b, args[i]) { hide(cx.b, args[i]) } else { args[i] });
+                    return one(firm_doubles::build(cx.b, op, args));
+                }
                 if let (false, &[x, y]) = (cx.from.relaxed_math, &args[..]) {
-                    let hidden = self.operands_to_hide(cx.b, op, [x, y]);
-                    for (arg, _) in args.iter_mut().zip(hidden).filter(|&(_, hidden)| hidden) {
-                        *arg = hide(cx.b, *arg);
+                    let hides = self.operands_to_hide(cx.b, op, [x, y]);
+                    for side in (0..2).filter(|&side| hides[side]) {
+                        let (arg, old) = (args[side], operands[side]);
+                        args[side] = if x != y && arg == cx.get(old) { self.hidden(cx, old) } else { hide(cx.b, arg) };
                     }
                 }
                 let result = cx.b.op(op, ty, &args);
@@ -274,10 +309,10 @@ impl Rewrite for FloatBarriers {
     fn effect(&mut self, cx: &mut Rewriter, effect: &Effect) -> Values {
         let args = match effect.action {
             Action::Call(_) => {
-                let args = Self::leaving(cx, &effect.args);
+                let args = self.leaving(cx, &effect.args);
                 Self::without_zeros(cx, args)
             }
-            Action::Cell(cell) if self.read_after_write.contains(&cell.array) => Self::leaving(cx, &effect.args),
+            Action::Cell(cell) if self.read_after_write.contains(&cell.array) => self.leaving(cx, &effect.args),
             _ => cx.all(&effect.args),
         };
         cx.b.act(effect.action.clone(), &args, &cx.from.types(&effect.results))
@@ -285,7 +320,7 @@ impl Rewrite for FloatBarriers {
 
     fn exit(&mut self, cx: &mut Rewriter, exit: &Exit) {
         let Exit::Break(Function::RETURN, values) = exit else { return cx.copy_exit(self, exit) };
-        let results = Self::leaving(cx, values);
+        let results = self.leaving(cx, values);
         cx.b.break_to(Function::RETURN, &results);
     }
 }
