@@ -8,7 +8,7 @@ OPENCL := ocl-icd-opencl-dev opencl-clhpp-headers
 
 .PHONY: demo test precision expressions conformance differential lint test-rust web web-js playground test-web test-chrome-compiler test-writers \
 	test-validation test-amd test-dx12 check-macos fuzz bench bench-parts \
-	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv fuzz-spirv check-public install dist \
+	bench-growth test-firefox test-spirv spirv-producer spirv-cases bench-spirv bench-bare fuzz-spirv check-public install dist \
 	dist-web wheel test-install
 
 demo:
@@ -39,6 +39,9 @@ bench:
 	@scripts/setup vulkan build-essential ocl-icd-libopencl1
 	$(BUILD_DRIVER)
 	$(RELEASE)/wgcl bench $(ARGS)
+
+bench-bare:
+	$(MAKE) bench ARGS="--bare $(ARGS)"
 
 bench-spirv: spirv-producer
 	@scripts/setup vulkan build-essential

@@ -19,10 +19,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::host::{Action, Host};
-use self::kernels::{compute, formats, memory};
+use self::kernels::{compute, formats, memory, models};
 pub use self::results::{Kind, Outcome, Platform, Results, Row};
 #[cfg(not(target_family = "wasm"))]
-pub use self::rig::CRig;
+pub use self::rig::{BareRig, CRig};
 pub use self::rig::{Rig, RustRig};
 pub use self::trial::Skip;
 use self::trial::Workload;
@@ -73,6 +73,17 @@ const WORKLOADS: &[(&str, Kind, Recipe)] = &[
     ("shared_tree_in_parts", Kind::Pointers, |scale| Box::new(pointers::Tree(scale, 4))),
 ];
 
+/// The work on which wgcl is slower than a vendor's driver, to be compared with hand-written WGSL.
+const MODELS: &[(&str, Kind, Recipe)] = &[
+    ("chained_launch", Kind::Host, |scale| Box::new(Host(Action::Chain, scale))),
+    ("launch_and_finish", Kind::Host, |scale| Box::new(Host(Action::LaunchAndFinish, scale))),
+    ("launch_and_read", Kind::Host, |scale| Box::new(Host(Action::LaunchAndRead, scale))),
+    ("double_arithmetic", Kind::Kernel, |scale| Box::new(compute::doubles(scale))),
+    ("tiles_of_forces", Kind::Kernel, |scale| Box::new(models::tiles(scale))),
+    ("blowfish", Kind::Kernel, |scale| Box::new(models::blowfish(scale))),
+    ("scrypt", Kind::Kernel, |scale| Box::new(models::scrypt(scale))),
+];
+
 /// How large the workloads are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -114,6 +125,8 @@ impl std::str::FromStr for Scale {
 pub struct Plan {
     /// Only the workloads whose names contain one of these, unless it is empty.
     pub only: Vec<String>,
+    /// Instead of the usual workloads, those that have hand-written WGSL.
+    pub models: bool,
     /// Their size.
     pub scale: Scale,
     /// The number of samples of each on each rig.
@@ -126,12 +139,13 @@ pub async fn run(
     plan: &Plan,
     mut progress: impl FnMut(&Results, &str, usize),
 ) -> Result<Results> {
+    let workloads = if plan.models { MODELS } else { WORKLOADS };
     for part in &plan.only {
-        let names = || WORKLOADS.iter().map(|workload| workload.0).collect::<Vec<_>>().join(", ");
-        ensure!(WORKLOADS.iter().any(|(name, ..)| name.contains(part)), "no workload is called {part:?}: {}", names());
+        let names = || workloads.iter().map(|workload| workload.0).collect::<Vec<_>>().join(", ");
+        ensure!(workloads.iter().any(|(name, ..)| name.contains(part)), "no workload is called {part:?}: {}", names());
     }
     let is_wanted = |name: &str| plan.only.is_empty() || plan.only.iter().any(|part| name.contains(part));
-    let chosen: Vec<_> = WORKLOADS.iter().filter(|(name, ..)| is_wanted(name)).collect();
+    let chosen: Vec<_> = workloads.iter().filter(|(name, ..)| is_wanted(name)).collect();
     let mut results = Results::new(plan.scale, rigs.iter().map(|rig| rig.platform()).collect());
     for &&(name, kind, recipe) in &chosen {
         progress(&results, name, chosen.len());

@@ -3,6 +3,7 @@
 pub mod compute;
 pub mod formats;
 pub mod memory;
+pub mod models;
 
 use anyhow::{Result, ensure};
 use bytemuck::Pod;

@@ -1,6 +1,8 @@
 //! What a workload needs of a device, whichever API reaches it.
 
 #[cfg(not(target_family = "wasm"))]
+mod bare;
+#[cfg(not(target_family = "wasm"))]
 mod c;
 mod rust;
 
@@ -8,9 +10,9 @@ use std::pin::Pin;
 
 use anyhow::Result;
 
-#[cfg(not(target_family = "wasm"))]
-pub use self::c::CRig;
 pub use self::rust::RustRig;
+#[cfg(not(target_family = "wasm"))]
+pub use self::{bare::BareRig, c::CRig};
 use crate::Platform;
 
 /// Work that a browser must await.

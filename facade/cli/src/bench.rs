@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use wgcl_benches::{CRig, Kind, Outcome, Plan, Platform, Results, Rig, RustRig, Scale};
+use wgcl_benches::{BareRig, CRig, Kind, Outcome, Plan, Platform, Results, Rig, RustRig, Scale};
 use wgcl_opencl::{Library, native_devices};
 
 use crate::report::{Axis, Block, Chart, Files, Report, Table, Tone, counted, ratio, time};
@@ -32,6 +32,9 @@ pub struct Bench {
     /// For `make bench-spirv`: compare these modules, each `X.spv` beside its `X.cl`, with their sources
     #[arg(long, hide = true, num_args = 1.., conflicts_with_all = ["against", "driver"])]
     spirv: Vec<PathBuf>,
+    /// For `make bench-bare`: run models of the work that wgcl is slow at, also as hand-written WGSL on bare wgpu
+    #[arg(long, hide = true, conflicts_with = "spirv")]
+    bare: bool,
     /// Run nothing, but put the JSON files of earlier runs, or of the browser's page, in one table
     #[arg(long, value_name = "FILE", num_args = 1..)]
     #[arg(conflicts_with_all = ["only", "against", "scale", "rounds", "driver"])]
@@ -57,7 +60,7 @@ impl Bench {
         let device = &platform.devices()[0];
         let rigs = if self.spirv.is_empty() { self.rigs(device)? } else { self.spirv_rigs(device)? };
         let scale = self.scale.unwrap_or(Scale::for_device(device));
-        let plan = Plan { only: self.only.clone(), scale, rounds: self.rounds };
+        let plan = Plan { only: self.only.clone(), models: self.bare, scale, rounds: self.rounds };
         let show = |so_far: &Results, name: &str, total| progress::step(so_far.workloads.len(), total, name);
         let results = pollster::block_on(wgcl_benches::run(&rigs, &plan, show));
         progress::end();
@@ -67,6 +70,9 @@ impl Bench {
     fn rigs(&self, device: &wgcl::Device) -> Result<Vec<Box<dyn Rig>>> {
         let mut natives = native_devices(self.against.as_deref(), &device.info().name, device.info().vendor_id)?;
         let mut rigs = vec![self.own_rig(device)?];
+        if self.bare {
+            rigs.push(Box::new(pollster::block_on(BareRig::new(device.info()))?));
+        }
         while let Some(native) = natives.first().cloned() {
             natives.retain(|other| other.label() != native.label());
             match CRig::new(Platform::of_native(&native), native.clone()) {

@@ -25,5 +25,7 @@ async fn measure(only: Vec<String>, scale: Option<String>, progress: js_sys::Fun
         // The run is worth finishing even if it cannot be shown.
         let _ = progress.call3(&JsValue::NULL, &json.into(), &name.into(), &total.into());
     };
-    Ok(serde_json::to_string(&wgcl_benches::run(&rigs, &Plan { only, scale, rounds: ROUNDS }, show).await?)?)
+    Ok(serde_json::to_string(
+        &wgcl_benches::run(&rigs, &Plan { models: false, only, scale, rounds: ROUNDS }, show).await?,
+    )?)
 }

@@ -24,6 +24,16 @@ fn workloads_run_beside_a_native_driver_or_alone() {
     assert_contains(&folder.run("bench --against abacus", &[]).unwrap_err(), &["PoCL"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn hand_written_wgsl_and_wgcl_agree_with_the_host() {
+    let folder = Folder::new("bench-bare").with_driver();
+    let text =
+        folder.run("bench --bare --scale small --rounds 1 --driver driver.so", &[("OCL_ICD_VENDORS", "/absent/")]);
+    let text = text.unwrap();
+    assert_contains(&text, &["Bare wgpu / wgcl on Vulkan", "| blowfish ", "| scrypt ", "with the right results"]);
+}
+
 #[test]
 fn a_wrong_result_fails_the_run() {
     let folder = Folder::new("bench-wrong");
