@@ -1,7 +1,7 @@
 //! All that differs between a host with threads and a browser.
 
 pub use self::host::defer;
-pub(crate) use self::host::{after, block_on, ensure_can_block, throttle, wait};
+pub(crate) use self::host::{after, beside, block_on, cores, ensure_can_block, throttle, wait};
 
 #[cfg(not(target_family = "wasm"))]
 mod host {
@@ -13,6 +13,9 @@ mod host {
     use crate::Result;
 
     type Callback = Box<dyn FnOnce() + Send>;
+
+    /// As much as a main thread has, which users' code and drivers' compilers expect.
+    const STACK_BYTES: usize = 8 << 20;
 
     pub fn ensure_can_block() -> Result<()> {
         Ok(())
@@ -38,13 +41,29 @@ mod host {
         });
     }
 
+    pub fn cores() -> usize {
+        static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+        *CORES
+    }
+
+    /// Runs `work`, and meanwhile `optional` on a thread for each item. All have ended when this returns.
+    pub fn beside<I: Sync, T>(items: &[I], optional: impl Fn(&I) + Sync, work: impl FnOnce() -> T) -> T {
+        std::thread::scope(|scope| {
+            for item in items {
+                let thread = std::thread::Builder::new().name("wgcl-compile".into()).stack_size(STACK_BYTES);
+                let _ = thread.spawn_scoped(scope, || contain_panic(|| optional(item)));
+            }
+            work()
+        })
+    }
+
     /// Runs a user's callback on the callback thread, where it can take its time and call anything.
     pub fn defer(callback: Callback) {
         static CALLBACKS: LazyLock<Sender<Callback>> = LazyLock::new(|| {
             let (sender, receiver) = channel::<Callback>();
             let run = move || receiver.into_iter().for_each(contain_panic);
             // Without the thread, sending fails and the caller runs the callback.
-            let _ = std::thread::Builder::new().name("wgcl-callbacks".into()).stack_size(8 << 20).spawn(run);
+            let _ = std::thread::Builder::new().name("wgcl-callbacks".into()).stack_size(STACK_BYTES).spawn(run);
             sender
         });
         if let Err(SendError(callback)) = CALLBACKS.send(callback) {
@@ -94,6 +113,15 @@ mod host {
         // Browsers round their clocks, and a timer must not seem early.
         let milliseconds = pause.as_millis().min(i32::MAX as u128 - 2) as u32 + 2;
         gloo_timers::callback::Timeout::new(milliseconds, action).forget();
+    }
+
+    pub fn cores() -> usize {
+        1
+    }
+
+    /// With no other thread, only `work` runs.
+    pub fn beside<I, T>(_: &[I], _: impl Fn(&I), work: impl FnOnce() -> T) -> T {
+        work()
     }
 
     /// Runs a user's callback. No lock is held here, and there is no other thread.

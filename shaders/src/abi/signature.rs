@@ -137,4 +137,6 @@ pub struct KernelInfo {
     pub autorun: Option<[u32; 3]>,
     /// It uses channels or is autorun, so its shaders have a [`crate::Stepper`].
     pub is_stepped: bool,
+    /// Its size once its calls are inlined, before any optimisation.
+    pub operations: usize,
 }

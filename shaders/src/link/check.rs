@@ -96,7 +96,8 @@ pub(crate) fn check(
         let totals = checker.totals[&id].unwrap_or_default();
         let is_stepped = kernel.is_stepped || totals.uses_channels;
         deep.extend((totals.nesting > SHALLOW && !is_library).then_some((unit, kernels.len())));
-        kernels.push(KernelInfo { local_bytes: checker.check_kernel(id), is_stepped, ..kernel.clone() });
+        let local_bytes = checker.check_kernel(id);
+        kernels.push(KernelInfo { local_bytes, is_stepped, operations: totals.operations, ..kernel.clone() });
     }
     if !checker.has_errors() {
         // Only translation shows whether a deeply nested kernel fits a shader.

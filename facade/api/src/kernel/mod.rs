@@ -6,6 +6,7 @@ mod dump;
 mod indirect;
 mod launch;
 mod pack;
+mod peers;
 mod range;
 mod split;
 mod textures;
@@ -24,6 +25,7 @@ pub use self::argument::{Argument, Arguments, ByValue, Local, Null, Value};
 use self::indirect::Indirect;
 pub(crate) use self::launch::Launched;
 pub(crate) use self::launch::autorun_slice;
+pub(crate) use self::peers::Uncompiled;
 pub use self::range::NdRange;
 pub(crate) use self::variants::{Prepared, Variants};
 pub use self::watched::{Span, WatchedArg, WatchedLaunch};
@@ -82,6 +84,7 @@ impl Kernel {
             other.kernel.args.iter().map(|arg| &arg.kind).eq(info.args.iter().map(|arg| &arg.kind))
         };
         ensure!(variants.iter().all(same), INVALID_KERNEL_DEFINITION, "kernel {} differs between devices", info.name);
+        variants.iter().for_each(Variants::expect_launch);
         let state = Mutex::new(State {
             args: vec![None; info.args.len()],
             indirect: Indirect::default(),

@@ -11,10 +11,11 @@ use wgcl_shaders::{
     SpecializeError, Step, Variant,
 };
 
+use super::Uncompiled;
 use super::dump::Dump;
 use crate::device::{MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use crate::memory::Memory;
-use crate::{Device, Result};
+use crate::{Device, Result, threads};
 
 /// Beyond this many variants of a kernel, the least recently used is dropped.
 const MAX_VARIANTS: usize = 64;
@@ -33,6 +34,8 @@ pub(crate) struct Variants {
     pub variables: Option<Memory>,
     /// Set for the kernels of a program that has stepped ones.
     pub network: std::sync::OnceLock<Arc<crate::network::Network>>,
+    /// Shared by the kernels of a build.
+    uncompiled: Arc<Uncompiled>,
     cache: Mutex<Cache>,
 }
 
@@ -96,23 +99,48 @@ fn keep_counts(variant: &mut Variant, counting_args: u64, seen: &mut Vec<Counts>
 }
 
 impl Variants {
-    pub fn new(device: &Device, program: &Arc<wgcl_shaders::Program>, index: usize, variables: Option<Memory>) -> Self {
-        let kernel = Arc::new(program.kernels()[index].clone());
-        Self {
+    /// For each kernel of a program.
+    pub fn all(device: &Device, program: &Arc<wgcl_shaders::Program>, variables: Option<Memory>) -> Vec<Self> {
+        let uncompiled = Arc::<Uncompiled>::default();
+        let new = |(index, kernel): (usize, &KernelInfo)| Self {
             device: device.clone(),
-            kernel,
+            kernel: Arc::new(kernel.clone()),
             program: program.clone(),
             index,
-            variables,
+            variables: variables.clone(),
             network: Default::default(),
+            uncompiled: uncompiled.clone(),
             cache: Mutex::default(),
+        };
+        program.kernels().iter().enumerate().map(new).collect()
+    }
+
+    /// The host has made an object of this kernel.
+    pub(super) fn expect_launch(self: &Arc<Self>) {
+        if self.cache.try_lock().is_some_and(|cache| cache.launches == 0) {
+            self.uncompiled.add(self);
         }
     }
 
     /// The shader for a launch. Threads that need the same new one wait for a single compile.
     pub fn get(&self, launch: &Launch) -> Result<Specialized> {
+        let cache = &mut *self.cache.lock();
+        if cache.launches > 0 {
+            return self.find_or_compile(cache, launch);
+        }
+        let peers = self.uncompiled.take_peers(&self.kernel, threads::cores());
+        // A peer that is locked is being compiled. One that fails will do so again at its own launch.
+        let compile = |peer: &Arc<Self>| {
+            if let Some(mut cache) = peer.cache.try_lock() {
+                let _ = peer.find_or_compile(&mut cache, launch);
+            }
+        };
+        threads::beside(&peers, compile, || self.find_or_compile(cache, launch))
+    }
+
+    fn find_or_compile(&self, cache: &mut Cache, launch: &Launch) -> Result<Specialized> {
         let mut variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
-        let Cache { launches, constant_sizes, counts, counting_args, entries } = &mut *self.cache.lock();
+        let Cache { launches, constant_sizes, counts, counting_args, entries } = cache;
         ration(&mut variant.constant_sizes, constant_sizes);
         if let Some(args) = *counting_args {
             keep_counts(&mut variant, args, counts);

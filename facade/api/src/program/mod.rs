@@ -184,7 +184,7 @@ impl Build {
             let size = Some(linked.variable_bytes()).filter(|&size| size > 0);
             let variables = size.map(|size| Memory::relocated(context, size, |address| linked.variables(address)));
             let variables = variables.transpose().map_err(|error| BuildError::Source(error.to_string()))?;
-            let all = (0..linked.kernels().len()).map(|index| Variants::new(device, &linked, index, variables.clone()));
+            let all = Variants::all(device, &linked, variables).into_iter();
             let (autorun, launched): (Vec<_>, Vec<_>) = all.partition(|variants| variants.kernel.autorun.is_some());
             if linked.kernels().iter().any(|kernel| kernel.is_stepped) {
                 let network = Network::start(context, device, linked.channel_bytes(), &autorun);

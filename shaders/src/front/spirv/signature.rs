@@ -67,6 +67,7 @@ fn kernel(module: &Module, entry: &EntryPoint, spellings: &str, target: &Target)
         single_item: false,
         autorun: None,
         is_stepped: false,
+        operations: 0,
     })
 }
 

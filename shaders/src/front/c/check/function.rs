@@ -237,6 +237,7 @@ impl Checker<'_> {
                 single_item: function.fpga.single_item,
                 autorun: function.fpga.autorun.then(|| function.fpga.units.unwrap_or([1; 3])),
                 is_stepped: function.fpga.autorun,
+                operations: 0,
             };
             self.check_autorun(&kernel, name.span)?;
             self.kernels.push(kernel);
