@@ -30,3 +30,28 @@ kernel void several_dispatches(global uint *out, uint last) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[item] = words[last - item] - words[item];
 }
+
+// Arrays that are indexed at random, which may move to local memory: here only in a smaller work-group.
+//! run permute global 510 local 255
+//!   uchar[510] -> 54 9 180 38 56
+kernel void permute(global uchar *out) {
+  uchar state[256], j = 0;
+  for (int i = 0; i < 256; i++) state[i] = i;
+  for (int i = 0; i < 256; i++) {
+    uchar held = state[i];
+    j += held + get_global_id(0) % 5;
+    state[i] = state[j], state[j] = held;
+  }
+  out[get_global_id(0)] = state[state[7]];
+}
+
+//! run tally global 4x3 local 2x3
+//!   uint[12] -> 325 24 106 117 97 180 0 69 46 0 237 195
+kernel void tally(global uint *out) {
+  uint id = get_global_id(1) * 4 + get_global_id(0), state = id, bins[32] = {0};
+  for (int i = 0; i < 100; i++) {
+    state = state * 69069 + 1;
+    bins[state >> 27] += i;
+  }
+  out[id] = bins[id];
+}

@@ -16,7 +16,8 @@ use crate::passes::exec::channels::{ChannelMap, rings, stepper};
 use crate::passes::exec::{barriers, coarsen, collectives, entry, features, regroup, shared_calls, subgroups};
 use crate::passes::legalize::{bulk, int64, integers, soft_float};
 use crate::passes::memory::{
-    access_merging, pointers, scratch, speculate_loads, store_merging, subword_loads, textures, uniform_loads,
+    access_merging, pointers, private_to_local, scratch, speculate_loads, store_merging, subword_loads, textures,
+    uniform_loads,
 };
 use crate::passes::opt::{
     fixed_counts, group_ids, hash_idioms, idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa,
@@ -96,7 +97,9 @@ const EXECUTION: &[Pass] = &[
         |cx, f| {
             let is_free =
                 cx.kernel.required_local_size.is_none() && !cx.kernel.is_stepped && cx.layout.scratch.is_none();
-            is_free && f.body.size() > cx.target.limits.regrouped_nodes as usize && regroup::ignores_groups(f)
+            let gains = f.body.size() > cx.target.limits.regrouped_nodes as usize
+                || private_to_local::wants_smaller_groups(f, cx.workgroup_size, &cx.target.limits);
+            is_free && gains && regroup::ignores_groups(f)
         },
         |cx, f| {
             let Some(variant) = cx.variant().regrouped() else { return Ok(None) };
@@ -210,6 +213,12 @@ const LOWER: &[Pass] = &[
     ),
     // Offsets have kept their high words until now, since those show which indices are exact.
     pass("narrow", [Cells, Cells], |_, f| f.uses(|ty| ty == Ty::I64), |_, f| done(narrow::run(f))),
+    pass(
+        "private-to-local",
+        [Cells, Cells],
+        |cx, f| cx.target.limits.cache_line_cycles > 0 && *f.name == cx.kernel.name && !cx.kernel.is_stepped,
+        |cx, f| Ok(private_to_local::run(f, &mut cx.layout.arrays, cx.workgroup_size, &cx.target.limits)),
+    ),
     pass("runtime-unroll", [Cells, Cells], ALWAYS, |cx, f| Ok(runtime_unroll::run(f, &cx.layout.arrays))),
     pass(
         "speculate-loads",

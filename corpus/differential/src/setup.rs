@@ -42,7 +42,10 @@ const OLD_LAVAPIPE: Quirks = Quirks {
 };
 
 const fn setup(name: &'static str, features: Features, quirks: Quirks, subgroup_size: u32) -> Setup {
-    let limits = Limits { subgroup_size, immediate_bytes: if features.binding_arrays { 256 } else { 0 }, ..LIMITS };
+    let immediate_bytes = if features.binding_arrays { 256 } else { 0 };
+    // At that cost, private arrays move to workgroup memory wherever they can.
+    let cache_line_cycles = if features.subgroups { u32::MAX } else { 0 };
+    let limits = Limits { subgroup_size, immediate_bytes, cache_line_cycles, ..LIMITS };
     Setup { name, target: Target { features, limits, quirks }, check: false }
 }
 
@@ -75,8 +78,9 @@ impl Setup {
         // their code.
         Setup {
             target: Target {
-                features: RICH,
+                features: Features { binding_arrays: true, ..RICH },
                 limits: Limits {
+                    immediate_bytes: 256,
                     dispatch_size: 1,
                     dispatch_width: 2,
                     private_bytes: 8,

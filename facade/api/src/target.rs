@@ -58,6 +58,8 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             regrouped_nodes: Limits::WEB.regrouped_nodes,
             inlined_nodes: Limits::WEB.inlined_nodes,
             counted_items: Limits::WEB.counted_items,
+            // Only NVIDIA's has been measured. Software runs the tests.
+            cache_line_cycles: (nvidia_vulkan || is_software).into(),
             textures: None,
             scratch_bytes: capabilities.max_storage_bytes.min(scratch_bytes.into()) as u32,
             subgroup_size: if capabilities.subgroups { capabilities.subgroup_size } else { Limits::WEB.subgroup_size },

@@ -76,6 +76,11 @@ impl Array {
         self.ty.bytes() * self.lanes
     }
 
+    /// The size of a workgroup's or a function's array in WGSL, where bytes and shorts take a word each.
+    pub fn declared_bytes(&self) -> u64 {
+        u64::from(self.ty.bytes().max(4) * self.lanes) * u64::from(self.cells())
+    }
+
     pub fn cells(&self) -> u32 {
         self.bytes.div_ceil(self.cell_bytes()).max(1)
     }

@@ -25,6 +25,8 @@ pub struct Limits {
     pub inlined_nodes: u32,
     /// A launch of so many work-items is worth a shader in which its short loops have fixed counts.
     pub counted_items: u32,
+    /// What each cache line that a subgroup touches in a private array costs. With 0, none moves to workgroup memory.
+    pub cache_line_cycles: u32,
     /// Which images the hardware filters. Without this, kernels filter them all exactly.
     pub textures: Option<TextureLimits>,
 }
@@ -74,6 +76,7 @@ impl Limits {
         regrouped_nodes: 2000,
         inlined_nodes: 50_000,
         counted_items: 1 << 15,
+        cache_line_cycles: 0,
         textures: None,
     };
 }

@@ -22,17 +22,12 @@ fn group_or(vote: u32) -> u32 {
 }
 ";
 
-/// Bytes and shorts take a word each.
-fn cell_bytes(array: &Array) -> u64 {
-    u64::from(array.ty.bytes().max(4) * array.lanes)
-}
-
 impl Globals<'_> {
     /// Declares the arrays, which have their names already, and gives the item for `group_or` if there are `votes`.
     pub(super) fn declare_workgroup(&mut self, votes: bool, declarations: &mut Vec<Statement>) -> Vec<Statement> {
         let named = self.array_names.iter_mut().map(|(&index, name)| (&self.arrays[index as usize], name));
         let mut arrays: Vec<_> = named.filter(|(array, _)| array.space == ArraySpace::Workgroup).collect();
-        let sizes = || arrays.iter().map(|(array, _)| cell_bytes(array) * u64::from(array.cells()));
+        let sizes = || arrays.iter().map(|(array, _)| array.declared_bytes());
         let (exact, padded): (u64, u64) = (sizes().sum(), sizes().map(|size| size.next_multiple_of(16)).sum());
         let (limit, vote_bytes) = (self.target.limits.workgroup_bytes.into(), if votes { 16 } else { 0 });
         let mut vote = if votes { GROUP_OR.into() } else { String::new() };
@@ -42,7 +37,7 @@ impl Globals<'_> {
             return vote.lines().map(line).collect();
         }
         // The widest cells first, so that there are no gaps.
-        arrays.sort_by_key(|(array, _)| Reverse(cell_bytes(array)));
+        arrays.sort_by_key(|(array, _)| Reverse(array.declared_bytes() / u64::from(array.cells())));
         let (ty, variable) = (self.names.claim("Local"), self.names.claim("local"));
         let members = arrays.iter().map(|(array, name)| line(format!("{name}: {},", array_type(array))));
         declarations.extend([

@@ -37,6 +37,7 @@ fn target(text: &str) -> Target {
             "storage16" => features.storage16 = true,
             "regroups_all" => limits.regrouped_nodes = 0,
             "fixes_all_counts" => limits.counted_items = 0,
+            "slow_private" => limits.cache_line_cycles = 1,
             "textures" => limits.textures = Some(TextureLimits::WEB),
             "constant_cache" => features.constant_cache = true,
             "separate_multiplier" => features.separate_multiplier = true,

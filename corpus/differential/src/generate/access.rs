@@ -256,6 +256,21 @@ impl Generator {
         self.observe(&format!("{stage}[{index}]"));
     }
 
+    /// A private array whose own contents say where it is read and written next.
+    pub(super) fn shuffled_table(&mut self) {
+        let choices = [("uchar", 64, ""), ("ushort", 32, ""), ("uint", 16, ""), ("ulong", 16, ""), ("uint2", 16, ".y")];
+        let (ty, count, lane) = self.pick(&choices);
+        let (table, first, turns) = (self.name("deck"), self.index(count), self.rng.u8(..6));
+        let (at, turns) = (self.declare("uint", "at", &first), self.hide(Int::UINT, turns.into()));
+        self.line(format!("{ty} {table}[{count}];"));
+        self.line(format!("for (uint i = 0; i < {count}; i++) {table}[i] = i * 7 + item;"));
+        self.line(format!(
+            "for (uint i = 0; i < {turns}; i++) {table}[{at} = ({at} + {table}[i]{lane}) % {count}] += 3;"
+        ));
+        let last = self.index(count);
+        self.observe(&format!("{table}[{at}]{lane} + {table}[{last}]{lane}"));
+    }
+
     /// A loop in which all work-items read the same places of a `constant` argument, or of the program's table.
     pub(super) fn weighted_sum(&mut self) {
         let (mut name, mut bytes) = ("table".to_owned(), TABLE_BYTES);

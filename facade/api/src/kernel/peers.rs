@@ -1,7 +1,7 @@
-//! Compiling large kernels ahead of their first launch.
+//! Compiling kernels ahead of their first launch.
 //!
 //! A shader depends on a launch's arguments, so none can be made when the program is built. But kernels with the very
-//! same parameters mostly get the same arguments, so the first launch of one compiles its *peers* too, on other cores.
+//! same parameters mostly get the same arguments, so the first launch of a large one compiles its *peers* too, on other cores.
 //! The program starts sooner, and does not take a compile for the speed of a later kernel.
 
 use std::sync::{Arc, Weak};
@@ -11,32 +11,30 @@ use wgcl_shaders::KernelInfo;
 
 use super::Variants;
 
-/// A kernel of fewer operations compiles in milliseconds.
+/// A launch of a kernel with fewer operations should not wait for others.
 const MIN_OPERATIONS: usize = 2000;
 /// Each compile may take much memory.
 const MAX_AT_ONCE: usize = 8;
 
-/// The large kernels of one build that the host has asked for, and that have no shader yet.
+/// The kernels of one build that the host has asked for, and that have no shader yet.
 #[derive(Default)]
 pub(crate) struct Uncompiled(Mutex<Vec<Weak<Variants>>>);
 
 impl Uncompiled {
     pub(super) fn add(&self, variants: &Arc<Variants>) {
         let (mut all, new) = (self.0.lock(), Arc::downgrade(variants));
-        let is_large = variants.kernel.operations >= MIN_OPERATIONS && !variants.kernel.is_stepped;
-        if is_large && !all.iter().any(|known| known.ptr_eq(&new)) {
+        if !variants.kernel.is_stepped && !all.iter().any(|known| known.ptr_eq(&new)) {
             all.push(new);
         }
     }
 
     /// Removes a kernel, and gives those that should be compiled with it.
     pub(super) fn take_peers(&self, kernel: &KernelInfo, cores: usize) -> Vec<Arc<Variants>> {
-        if kernel.operations < MIN_OPERATIONS || kernel.is_stepped {
-            return Vec::new();
-        }
+        let is_large = kernel.operations >= MIN_OPERATIONS && !kernel.is_stepped;
+        let room = if is_large { cores.min(MAX_AT_ONCE) } else { 0 };
         let (mut all, mut peers) = (self.0.lock(), Vec::new());
         all.retain(|other| match other.upgrade().filter(|other| other.kernel.name != kernel.name) {
-            Some(other) if peers.len() < cores.min(MAX_AT_ONCE) && takes_same_launches(kernel, &other.kernel) => {
+            Some(other) if peers.len() < room && takes_same_launches(kernel, &other.kernel) => {
                 peers.push(other);
                 false
             }

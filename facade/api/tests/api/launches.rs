@@ -164,17 +164,16 @@ fn one_shader_serves_a_long_kernel_at_every_local_size() {
 }
 
 #[test]
-fn a_first_launch_compiles_the_long_kernels_with_the_same_parameters() {
+fn a_first_launch_compiles_the_kernels_with_the_same_parameters() {
     let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
     let _ = std::fs::remove_dir_all(&folder);
     let context = context_with(|options| options.dump(&folder));
     let define = |(name, parameter, steps): (&str, &str, usize)| {
         format!("kernel void {name}(global uint *{parameter}) {{ {} }}", format!("*{parameter} += 3;").repeat(steps))
     };
-    let kernels =
-        [("first", "x", 600), ("brief", "x", 1), ("other", "y", 600), ("peer", "x", 700), ("unasked", "x", 600)];
+    let kernels = [("first", "x", 600), ("other", "y", 600), ("peer", "x", 700), ("unasked", "x", 600)];
     let program = wgcl::Program::build(&context, kernels.map(define).concat()).unwrap();
-    let [first, _brief, _other, peer] = ["first", "brief", "other", "peer"].map(|name| program.kernel(name).unwrap());
+    let [first, _other, peer] = ["first", "other", "peer"].map(|name| program.kernel(name).unwrap());
     let (queue, x) = (context.queue(), Buffer::<u32>::new(&context, 1).unwrap());
     for (kernel, sum) in [(first, 1800), (peer, 3900)] {
         kernel.set_args((&x,)).unwrap();

@@ -8,6 +8,7 @@ mod index;
 pub(crate) mod layout;
 mod offsets;
 pub(crate) mod pointers;
+pub(crate) mod private_to_local;
 pub(crate) mod report;
 mod routing;
 pub(crate) mod scratch;

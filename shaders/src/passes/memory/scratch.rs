@@ -53,19 +53,28 @@ pub(super) struct Interleaving {
 impl Interleaving {
     /// The index in the buffer of one of this work-item's words.
     pub fn index(self, b: &mut Builder, word: Value) -> Value {
-        let (mut group, mut item) = (b.word(0), b.word(0));
+        let mut group = b.word(0);
         for dimension in (0..3).rev() {
-            let size = self.local_size[usize::from(dimension)];
-            let ids = [b.input(Input::WorkgroupId(dimension), u32::MAX), b.input(Input::LocalId(dimension), size - 1)];
-            let sizes = [b.param(Param::DispatchSize { dimension }), b.word(size)];
-            for ((number, id), size) in [&mut group, &mut item].into_iter().zip(ids).zip(sizes) {
-                let outer = b.binary(Op::Mul, *number, size);
-                *number = b.binary(Op::Add, outer, id);
-            }
+            let (id, size) =
+                (b.input(Input::WorkgroupId(dimension), u32::MAX), b.param(Param::DispatchSize { dimension }));
+            let outer = b.binary(Op::Mul, group, size);
+            group = b.binary(Op::Add, outer, id);
         }
+        let item = local_index(b, self.local_size);
         let part = b.binary_with(Op::Mul, group, (self.group_bytes / 4).into());
         let first = b.binary(Op::Add, part, item);
         let step = b.binary_with(Op::Mul, word, self.local_size.iter().product::<u32>().into());
         b.binary(Op::Add, first, step)
     }
+}
+
+/// The number of a work-item in its workgroup.
+pub(super) fn local_index(b: &mut Builder, size: [u32; 3]) -> Value {
+    let mut item = b.word(0);
+    for dimension in (0..3).rev() {
+        let side = size[usize::from(dimension)];
+        let (id, outer) = (b.input(Input::LocalId(dimension), side - 1), b.binary_with(Op::Mul, item, side.into()));
+        item = b.binary(Op::Add, outer, id);
+    }
+    item
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::index::Offset;
 use super::layout::Layout;
 use crate::abi::MAX_UNIFORM_BYTES;
-use crate::analysis::{Flow, Linear, Origin, spread};
+use crate::analysis::{Flow, Linear, varying_values};
 use crate::ir::*;
 
 /// Gives `None` if no load is of that kind.
@@ -66,31 +66,6 @@ fn view(layout: &mut Layout, array: u32, bytes: u32) -> u32 {
         None => layout.arrays.push(view),
     }
     known.unwrap_or(layout.arrays.len() - 1) as u32
-}
-
-/// The values that are likely to differ among the work-items that compute them together.
-fn varying_values(flow: &Flow, arrays: &[Array]) -> Vec<bool> {
-    let function = flow.function;
-    // Whether work-items may come to a construct's end, or to its next iteration, in different ways.
-    let paths_differ = |label: Label, repeats: bool, varies: &dyn Fn(&Value) -> bool| {
-        let exits = flow.place(label).exits.iter().filter(|(exit, _)| matches!(exit, Exit::Continue(..)) == repeats);
-        let passed = exits.flat_map(|&(_, owner)| flow.outward(owner).take_while(|&inner| inner != label));
-        passed.chain([label]).filter_map(|label| flow.place(label).control?.condition()).any(|test| varies(&test))
-    };
-    spread(function, |value, varies| match (flow.origin(value), function.def(value)) {
-        (_, Def::Op(Op::Input(input), _)) => !matches!(input, Input::Param(_) | Input::WorkgroupId(_)),
-        (Origin::Outside, def) => def == Def::Bound,
-        (Origin::Effect(effect, _), _) => {
-            let is_fixed = match effect.action {
-                Action::Cell(cell) => !arrays[cell.array as usize].written,
-                ref action => action.is_pure(),
-            };
-            !is_fixed || effect.args.iter().any(varies)
-        }
-        (Origin::Result(label, _), _) if paths_differ(label, false, varies) => true,
-        (Origin::Param(label, _), _) if paths_differ(label, true, varies) => true,
-        _ => flow.sources(value).iter().any(varies),
-    })
 }
 
 struct UniformLoads<'l, 'a> {
