@@ -109,3 +109,11 @@ kernel void huge_short_step(global long *out, global const short *first) {
         _Pragma("nounroll") for (short n = *first; n < 1; n += 0x3452) sum += n;
     *out = sum;
 }
+
+// NVIDIA swaps the low bytes of a word wrongly on their way to a 16-bit store.
+//! run swapped_bytes
+//!   uchar[12] 1..13
+//!   uchar[12] -> 2 1 4 3 6 5 8 7 10 9 12 11
+kernel void swapped_bytes(global const uchar2 *in, global uchar2 *out) {
+    for (int i = 0; i < 6; i++) out[i] = in[i].yx;
+}

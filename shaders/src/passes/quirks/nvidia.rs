@@ -8,6 +8,7 @@
 //! - It miscounts the iterations of a loop whose step is so large that a few of them would wrap.
 //! - It can make an endless loop of one that ends when its counter wraps, as `for (uint i = 2; i < n; i -= 2)` does.
 //! - It assumes that a product in the index of a private array does not wrap, and turns `2 * x + 1 == 5` into `x == 2`.
+//! - It does the arithmetic before a 16-bit store in 16 bits, where it gets a swap of two bytes wrong.
 
 use rustc_hash::FxHashSet;
 
@@ -196,6 +197,14 @@ impl Rewrite for Hide<'_> {
             && has_wrapping_product(cx.b, args[0], 0)
         {
             args[0] = cx.b.unary(Opaque, args[0]);
+        }
+        if let Action::Cell(CellAccess { array, op: CellOp::Store }) = effect.action
+            && self.arrays[array as usize].holds_shorts()
+            && cx.b.as_constant(args[1]).is_none()
+        {
+            // The driver would narrow an xor as well.
+            let zero = cx.b.param(Param::Zero);
+            args[1] = cx.b.binary(LShr, args[1], zero);
         }
         cx.b.act(effect.action.clone(), &args, &cx.from.types(&effect.results))
     }
