@@ -36,8 +36,8 @@ kernel void several_dispatches(global uint *out, uint last) {
 //!   uchar[510] -> 54 9 180 38 56
 kernel void permute(global uchar *out) {
   uchar state[256], j = 0;
-  for (int i = 0; i < 256; i++) state[i] = i;
-  for (int i = 0; i < 256; i++) {
+  _Pragma("nounroll") for (int i = 0; i < 256; i++) state[i] = i;
+  _Pragma("nounroll") for (int i = 0; i < 256; i++) {
     uchar held = state[i];
     j += held + get_global_id(0) % 5;
     state[i] = state[j], state[j] = held;
