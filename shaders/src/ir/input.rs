@@ -81,6 +81,16 @@ pub enum Param {
 }
 
 impl Builder {
+    /// The number of a work-item in a workgroup of this size.
+    pub(crate) fn local_index(&mut self, sizes: [u32; 3]) -> Value {
+        (0..3).rev().fold(self.word(0), |outer, axis: u8| {
+            let size = sizes[usize::from(axis)];
+            let start = self.binary_with(Op::Mul, outer, size.into());
+            let id = self.input(Input::LocalId(axis), size - 1);
+            self.binary(Op::Add, start, id)
+        })
+    }
+
     /// An input of the shader that is at most `high`.
     pub(crate) fn input(&mut self, input: Input, high: u32) -> Value {
         if high == 0 {

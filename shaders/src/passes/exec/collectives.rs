@@ -77,11 +77,7 @@ struct Combiner {
 
 impl Lower {
     fn item(&self, b: &mut Builder) -> Value {
-        (0..3).rev().fold(b.word(0), |outer, axis: u8| {
-            let size = self.size[usize::from(axis)];
-            let (start, id) = (b.binary_with(Op::Mul, outer, size.into()), b.input(Input::LocalId(axis), size - 1));
-            b.binary(Op::Add, start, id)
-        })
+        b.local_index(self.size)
     }
 
     fn lane(&self, b: &mut Builder) -> Value {

@@ -6,7 +6,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::scratch::local_index;
 use crate::analysis::{Flow, Origin, varying_values};
 use crate::ir::*;
 use crate::target::Limits;
@@ -124,8 +123,7 @@ fn latency(flow: &Flow, arrays: &[Array]) -> f64 {
 
 fn interleave(entry: &Function, arrays: &mut Vec<Array>, moved: &[u32], size: [u32; 3]) -> Function {
     let mut b = Builder::new(entry.name.clone(), &[], &[]);
-    let mut pass =
-        Interleaver { homes: FxHashMap::default(), items: size.iter().product(), item: local_index(&mut b, size) };
+    let mut pass = Interleaver { homes: FxHashMap::default(), items: size.iter().product(), item: b.local_index(size) };
     for &index in moved {
         let (array, home) = (arrays[index as usize].clone(), arrays.len() as u32);
         // WGSL clears a private array, and a kernel that counts on that should not start to fail.

@@ -60,21 +60,10 @@ impl Interleaving {
             let outer = b.binary(Op::Mul, group, size);
             group = b.binary(Op::Add, outer, id);
         }
-        let item = local_index(b, self.local_size);
+        let item = b.local_index(self.local_size);
         let part = b.binary_with(Op::Mul, group, (self.group_bytes / 4).into());
         let first = b.binary(Op::Add, part, item);
         let step = b.binary_with(Op::Mul, word, self.local_size.iter().product::<u32>().into());
         b.binary(Op::Add, first, step)
     }
-}
-
-/// The number of a work-item in its workgroup.
-pub(super) fn local_index(b: &mut Builder, size: [u32; 3]) -> Value {
-    let mut item = b.word(0);
-    for dimension in (0..3).rev() {
-        let side = size[usize::from(dimension)];
-        let (id, outer) = (b.input(Input::LocalId(dimension), side - 1), b.binary_with(Op::Mul, item, side.into()));
-        item = b.binary(Op::Add, outer, id);
-    }
-    item
 }
