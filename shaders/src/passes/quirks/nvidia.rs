@@ -117,6 +117,12 @@ fn is_absolute(b: &Builder, value: Value) -> bool {
     }
 }
 
+/// Whether a word is a float's conversion to a half, with no arithmetic after it.
+fn is_packed_half(b: &Builder, value: Value) -> bool {
+    let unmasked = b.with_constant(value, And).filter(|&(_, mask)| mask == 0xffff).map_or(value, |(word, _)| word);
+    matches!(b.def(unmasked), Def::Op(Opaque, [word, ..]) if matches!(b.def(word), Def::Op(PackHalf, _)))
+}
+
 /// Whether a sum has a term that is a product which may wrap.
 fn has_wrapping_product(b: &Builder, value: Value, depth: u32) -> bool {
     let factor = b.with_constant(value, Mul).or(b.with_constant(value, Shl).map(|(x, count)| (x, 1 << (count & 31))));
@@ -201,6 +207,7 @@ impl Rewrite for Hide<'_> {
         if let Action::Cell(CellAccess { array, op: CellOp::Store }) = effect.action
             && self.arrays[array as usize].holds_shorts()
             && cx.b.as_constant(args[1]).is_none()
+            && !is_packed_half(cx.b, args[1])
         {
             // The driver would narrow an xor as well.
             let zero = cx.b.param(Param::Zero);
