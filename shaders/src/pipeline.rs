@@ -20,7 +20,7 @@ use crate::passes::memory::{
     uniform_loads,
 };
 use crate::passes::opt::{
-    fixed_counts, group_ids, hash_idioms, idioms, narrow, repeated_calls, runtime_unroll, select_loads, sroa,
+    fixed_counts, group_ids, hash_idioms, idioms, narrow, outline, repeated_calls, runtime_unroll, select_loads, sroa,
     store_forwarding, unroll, unrotate,
 };
 use crate::passes::quirks::{float_barriers, lavapipe, nvidia};
@@ -293,5 +293,18 @@ const FINISH: &[Pass] = &[
         [Wgsl, Wgsl],
         |cx, f| cx.workgroup_size[1..] != [1, 1] && subgroups::asks_for_subgroup(f),
         |cx, f| done(subgroups::flatten(f, &mut cx.workgroup_size)),
+    ),
+    pass(
+        "outline",
+        [Wgsl, Wgsl],
+        |cx, f| f.body.size() > cx.target.limits.outlined_nodes as usize,
+        |cx, f| {
+            let (max_nodes, new_name) = (cx.target.limits.outlined_nodes as usize, || cx.linker.unique_name(&f.name));
+            let Some((caller, callees)) = outline::run(f, &cx.layout.arrays, max_nodes, new_name) else {
+                return Ok(None);
+            };
+            callees.into_iter().try_for_each(|callee| cx.add_function("outline", callee))?;
+            done(caller)
+        },
     ),
 ];

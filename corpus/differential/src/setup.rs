@@ -58,13 +58,15 @@ impl Setup {
         setup("nvidia", NVIDIA, Quirks { nvidia_integers: true, ..Quirks::NONE }, 32),
         setup("lavapipe", Features { constant_cache: true, ..RICH }, OLD_LAVAPIPE, 8),
         setup("metal", Features { float64: false, robust_buffers: false, ..RICH }, Quirks::NONE, 4),
-        // Even short kernels are regrouped, even small launches have fixed counts, and the hardware filters images.
+        // Even short kernels are regrouped and outlined, even small launches have fixed counts, and the hardware
+        // filters images.
         Setup {
             target: Target {
                 features: Features { storage16: true, constant_cache: true, ..RICH },
                 limits: Limits {
                     subgroup_size: 64,
                     regrouped_nodes: 0,
+                    outlined_nodes: 0,
                     counted_items: 0,
                     textures: Some(TEXTURES),
                     ..LIMITS

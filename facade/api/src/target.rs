@@ -57,6 +57,7 @@ pub(crate) fn target_of(capabilities: &Capabilities, findings: Findings) -> Targ
             },
             regrouped_nodes: Limits::WEB.regrouped_nodes,
             inlined_nodes: Limits::WEB.inlined_nodes,
+            outlined_nodes: if capabilities.backend == "webgpu" { Limits::WEB.outlined_nodes } else { 1 << 14 },
             counted_items: Limits::WEB.counted_items,
             // Only NVIDIA's has been measured. Software runs the tests.
             cache_line_cycles: (nvidia_vulkan || is_software).into(),

@@ -49,10 +49,16 @@ impl<'a> Linker<'a> {
         self.names.get(&(std::ptr::from_ref(scope.module), name.clone()))
     }
 
-    fn claim_name(&mut self, scope: Scope, name: &Symbol) -> Symbol {
-        let unique =
+    /// A name like this one that nothing has yet.
+    pub fn unique_name(&mut self, name: &Symbol) -> Symbol {
+        let unique: Symbol =
             if self.taken.contains(name) { format!("{name}.{}", self.taken.len()).into() } else { name.clone() };
         self.taken.insert(unique.clone());
+        unique
+    }
+
+    fn claim_name(&mut self, scope: Scope, name: &Symbol) -> Symbol {
+        let unique = self.unique_name(name);
         self.names.insert((std::ptr::from_ref(scope.module), name.clone()), unique.clone());
         unique
     }

@@ -167,6 +167,13 @@ impl<'a, 'v, 'o> Compiler<'a, 'v, 'o> {
         &self.layout.variant
     }
 
+    /// Adds a function that a pass has made, and that is fit to be printed.
+    pub fn add_function(&mut self, pass: &'static str, function: Function) -> Result<(), SpecializeError> {
+        let function = self.conclude(pass, function, Stage::Wgsl)?;
+        self.functions.push(function);
+        Ok(())
+    }
+
     fn tiling(&self) -> Tiling {
         let Limits { dispatch_size, dispatch_width, .. } = self.target.limits;
         let max_sides = [dispatch_width, dispatch_size, dispatch_size];
@@ -189,15 +196,21 @@ impl<'a, 'v, 'o> Compiler<'a, 'v, 'o> {
     fn run(&mut self, pass: &Pass, function: &Function) -> Outcome {
         let outcome = if (pass.when)(self, function) { (pass.run)(self, function)? } else { None };
         let [takes, gives] = pass.stages;
-        let Some(mut changed) = outcome else {
+        match outcome {
+            Some(changed) => self.conclude(pass.name, changed, gives).map(Some),
+            None if takes == gives => Ok(None),
             // A pass that is skipped must have had nothing to lower.
-            return if takes == gives { Ok(None) } else { self.verify(pass.name, function, gives).map(|()| None) };
-        };
-        let before_dce = self.observer.is_some().then(|| changed.clone());
-        dce::run(&mut changed);
-        self.observe(pass.name, &changed, before_dce.as_ref(), gives);
-        self.verify(pass.name, &changed, gives)?;
-        Ok(Some(changed))
+            None => self.verify(pass.name, function, gives).map(|()| None),
+        }
+    }
+
+    /// Removes the dead code from what a pass has made, and shows and verifies the rest.
+    fn conclude(&mut self, pass: &'static str, mut made: Function, stage: Stage) -> Result<Function, SpecializeError> {
+        let before_dce = self.observer.is_some().then(|| made.clone());
+        dce::run(&mut made);
+        self.observe(pass, &made, before_dce.as_ref(), stage);
+        self.verify(pass, &made, stage)?;
+        Ok(made)
     }
 
     fn observe(&mut self, pass: &'static str, function: &Function, before_dce: Option<&Function>, stage: Stage) {

@@ -23,6 +23,9 @@ pub struct Limits {
     pub regrouped_nodes: u32,
     /// A kernel that inlining gives more nodes takes so long to compile that its calls should share their code.
     pub inlined_nodes: u32,
+    /// A kernel that ends with more nodes is cut into several functions. Not for browsers, which would then take all
+    /// the results of a call for non-uniform.
+    pub outlined_nodes: u32,
     /// A launch of so many work-items is worth a shader in which its short loops have fixed counts.
     pub counted_items: u32,
     /// What each cache line that a subgroup touches in a private array costs. With 0, none moves to workgroup memory.
@@ -75,6 +78,7 @@ impl Limits {
         subgroup_size: 32,
         regrouped_nodes: 2000,
         inlined_nodes: 50_000,
+        outlined_nodes: u32::MAX,
         counted_items: 1 << 15,
         cache_line_cycles: 0,
         textures: None,

@@ -42,6 +42,7 @@ fn target(text: &str) -> Target {
             "constant_cache" => features.constant_cache = true,
             "separate_multiplier" => features.separate_multiplier = true,
             "shares_all_calls" => limits.inlined_nodes = 0,
+            "outlines_all" => limits.outlined_nodes = 0,
             "exact_half_packing" => features.exact_half_packing = true,
             "float64" => features.float64 = true,
             "subgroups" => features.subgroups = true,

@@ -6,6 +6,7 @@ pub(crate) mod group_ids;
 pub(crate) mod hash_idioms;
 pub(crate) mod idioms;
 pub(crate) mod narrow;
+pub(crate) mod outline;
 pub(crate) mod repeated_calls;
 pub(crate) mod runtime_unroll;
 pub(crate) mod select_loads;
