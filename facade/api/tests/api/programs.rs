@@ -102,3 +102,22 @@ fn nested_calls_share_their_code() {
     queue.launch(&k, 30).unwrap();
     assert_eq!(queue.read(&out).unwrap(), Vec::from_iter((0..30).map(|n| f(3, 1, n))));
 }
+
+#[test]
+fn a_huge_kernel_runs_in_several_functions() {
+    const STEPS: u32 = 4500;
+    let steps: String = (0..STEPS).map(|step| format!("t = x; x = (y ^ x >> 7) * 3 + {step}; y = t;")).collect();
+    let source = format!(
+        "kernel void k(global uint *out) {{ uint x = get_global_id(0), y = 9, t; {steps} out[get_global_id(0)] = x ^ y; }}"
+    );
+    let context = context();
+    let translated = Source::new(&source).translate(context.devices().first(), [8, 1, 1]).unwrap();
+    assert!(translated[0].wgsl.matches("\nfn ").count() > 5);
+
+    let (queue, k, out) = (context.queue(), kernel(&context, &source), Buffer::<u32>::new(&context, 8).unwrap());
+    k.set_arg(0, &out).unwrap();
+    queue.launch(&k, 8).unwrap();
+    let step = |(x, y): (u32, u32), step| ((y ^ x >> 7).wrapping_mul(3).wrapping_add(step), x);
+    let expected = (0..8).map(|id| (0..STEPS).fold((id, 9), step)).map(|(x, y)| x ^ y);
+    assert_eq!(queue.read(&out).unwrap(), Vec::from_iter(expected));
+}
