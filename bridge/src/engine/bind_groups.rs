@@ -41,11 +41,17 @@ pub(super) struct BindGroups {
 }
 
 impl BindGroups {
-    pub fn get(&self, key: &GroupKey) -> Option<&wgpu::BindGroup> {
-        self.groups.get(key)
+    pub fn get(&self, key: &GroupKey) -> Option<wgpu::BindGroup> {
+        self.groups.get(key).cloned()
     }
 
-    pub fn create(&mut self, device: &wgpu::Device, key: GroupKey, interface: &Interface, resources: Resources) {
+    pub fn create(
+        &mut self,
+        device: &wgpu::Device,
+        key: GroupKey,
+        interface: &Interface,
+        resources: Resources,
+    ) -> wgpu::BindGroup {
         let mut views = resources.views.iter().map(|view| (&view.buffer, view.key.1));
         let mut buffer = |slot: &Slot| {
             let (buffer, size) = match slot.kind {
@@ -78,7 +84,7 @@ impl BindGroups {
         if self.groups.len() >= MAX_BIND_GROUPS {
             self.groups.clear();
         }
-        self.groups.insert(key, device.create_bind_group(&descriptor));
+        self.groups.entry(key).or_insert(device.create_bind_group(&descriptor)).clone()
     }
 
     /// Drops the bind groups that keep these buffers or textures alive.

@@ -116,10 +116,8 @@ impl Blitter {
         let groups = (words_per_row * extent[1] * extent[2]).div_ceil(GROUP_SIZE.into()) as u32;
         let grid = [groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1];
         let key: GroupKey = [(pipeline.interface.id, 0)].into_iter().chain(views.iter().map(|view| view.key)).collect();
-        if recorder.bind_groups.get(&key).is_none() {
-            recorder.bind(&key, pipeline, views, &[], None);
-        }
-        recorder.dispatch(pipeline, &key, [words(from), words(to.1), size, pattern].as_flattened(), grid);
+        let group = recorder.bind_groups.get(&key).unwrap_or_else(|| recorder.bind(&key, pipeline, views, &[], None));
+        recorder.dispatch(pipeline, group, [words(from), words(to.1), size, pattern].as_flattened(), grid);
         recorder.count_bytes_moved(volume(extent));
         Ok(())
     }

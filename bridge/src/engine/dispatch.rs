@@ -63,9 +63,12 @@ impl Dispatcher<'_> {
     ) -> RecordResult {
         let (stream, interface) = (&mut *self.stream, &pipeline.interface);
         let (storages, sampled) = storages.split_at(storages.len() - textures.len());
-        let sampled =
-            sampled.iter().zip(textures).map(|(storage, &texels)| self.residency.texture(stream, storage.id, texels));
-        let (texture_ids, textures): (Vec<u64>, Vec<_>) = sampled.collect::<RecordResult<_>>()?;
+        let (mut texture_keys, mut texture_views) = (Vec::new(), Vec::new());
+        for (storage, &texels) in sampled.iter().zip(textures) {
+            let (id, view) = self.residency.texture(stream, storage.id, texels)?;
+            texture_keys.push((id, 0));
+            texture_views.push(view);
+        }
         let report = stream.reserve_report(interface.report_bytes.into())?;
 
         let mut key: GroupKey = smallvec![(interface.id, report.start)];
@@ -74,15 +77,17 @@ impl Dispatcher<'_> {
             SlotKind::ReadWrite => Some(Usage::KernelWrite),
             SlotKind::Parameters | SlotKind::Report(_) | SlotKind::Texture(_) | SlotKind::Sampler { .. } => None,
         });
-        key.extend(storages.iter().zip(usages).map(|(storage, usage)| self.residency.touch(stream, storage.id, usage)));
-        key.extend(texture_ids.into_iter().map(|id| (id, 0)));
-        if stream.encoder.recorder.bind_groups.get(&key).is_none() {
+        for (storage, usage) in storages.iter().zip(usages) {
+            key.push(self.residency.touch(stream, storage.id, usage));
+        }
+        key.extend_from_slice(&texture_keys);
+        let group = stream.encoder.recorder.bind_groups.get(&key).unwrap_or_else(|| {
             let views: Vec<View> = storages.iter().map(|it| self.residency.view(stream, it.id, Usage::Read)).collect();
             let views: Vec<&View> = views.iter().collect();
-            stream.encoder.recorder.bind(&key, pipeline, &views, &textures, stream.reports.buffer.as_ref());
-        }
+            stream.encoder.recorder.bind(&key, pipeline, &views, &texture_views, stream.reports.buffer.as_ref())
+        });
         let encoder = &mut stream.encoder;
-        encoder.recorder.dispatch(pipeline, &key, parameters, groups);
+        encoder.recorder.dispatch(pipeline, group, parameters, groups);
         encoder.recorder.cost += pipeline.invocations_of(groups) / INVOCATIONS_PER_COST;
         self.pacing.add_dispatch(&mut encoder.batch.load, measured_as, groups);
 

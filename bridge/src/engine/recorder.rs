@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use wgpu::{BufferUsages, Features};
 
 use super::bind_groups::{BindGroups, GroupKey, Resources, View};
@@ -37,6 +38,7 @@ struct Pass {
     raw: wgpu::ComputePass<'static>,
     pipeline: Option<Arc<Pipeline>>,
     group: Option<wgpu::BindGroup>,
+    immediates: SmallVec<[u8; 128]>,
     /// The timestamps at its start and, if there are two, at its end.
     stamps: Range<u32>,
 }
@@ -94,7 +96,8 @@ impl Recorder {
 
     fn begin_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites>, stamps: Range<u32>) {
         let raw = self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        self.pass = Some(Pass { raw: raw.forget_lifetime(), pipeline: None, group: None, stamps });
+        let (pipeline, group, immediates) = Default::default();
+        self.pass = Some(Pass { raw: raw.forget_lifetime(), pipeline, group, immediates, stamps });
     }
 
     fn ensure_pass(&mut self) {
@@ -109,7 +112,7 @@ impl Recorder {
         }
     }
 
-    /// Puts the bind group for `key` in the cache.
+    /// Makes the bind group for `key`, and puts it in the cache.
     pub fn bind(
         &mut self,
         key: &GroupKey,
@@ -117,7 +120,7 @@ impl Recorder {
         views: &[&View],
         textures: &[wgpu::TextureView],
         reports: Option<&wgpu::Buffer>,
-    ) {
+    ) -> wgpu::BindGroup {
         let uniforms = (pipeline.interface.uniform_bytes > 0).then(|| {
             let (size, usage) = (UNIFORM_BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
             let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
@@ -128,18 +131,17 @@ impl Recorder {
             key.clone(),
             &pipeline.interface,
             Resources { views, textures, uniforms, reports },
-        );
+        )
     }
 
-    /// Records a dispatch whose bind group is in the cache.
-    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, key: &GroupKey, parameters: &[u32], groups: [u32; 3]) {
+    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, group: wgpu::BindGroup, parameters: &[u32], groups: [u32; 3]) {
         let parameters: &[u8] = bytemuck::cast_slice(parameters);
         self.ensure_pass();
         let pass = self.pass.as_mut().expect("a pass is open");
-        let group = self.bind_groups.get(key).expect("a dispatch is bound before it is recorded");
         if !pass.pipeline.as_ref().is_some_and(|set| Arc::ptr_eq(set, pipeline)) {
             pass.raw.set_pipeline(&pipeline.raw);
             pass.pipeline = Some(pipeline.clone());
+            pass.immediates.clear();
         }
         let uniform_bytes = pipeline.interface.uniform_bytes as usize;
         if uniform_bytes > 0 {
@@ -147,15 +149,16 @@ impl Recorder {
             let offset = bytes.len();
             bytes.extend_from_slice(parameters);
             bytes.resize(offset + uniform_bytes.next_multiple_of(*alignment), 0);
-            pass.raw.set_bind_group(0, group, &[offset as u32]);
+            pass.raw.set_bind_group(0, &group, &[offset as u32]);
             pass.group = None;
         } else {
-            if pass.group.as_ref() != Some(group) {
-                pass.raw.set_bind_group(0, group, &[]);
-                pass.group = Some(group.clone());
+            if pass.group.as_ref() != Some(&group) {
+                pass.raw.set_bind_group(0, &group, &[]);
+                pass.group = Some(group);
             }
-            if !parameters.is_empty() {
+            if *pass.immediates != *parameters {
                 pass.raw.set_immediates(0, parameters);
+                pass.immediates = SmallVec::from_slice(parameters);
             }
         }
         pass.raw.dispatch_workgroups(groups[0], groups[1], groups[2]);

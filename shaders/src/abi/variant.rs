@@ -137,13 +137,7 @@ impl Variant {
             },
             Arg::Sampler(bits) => ArgVariant::Sampler(bits),
         };
-        let is_small = |(info, arg): (&ArgInfo, &Arg)| match arg {
-            Arg::Bytes(bytes) if info.kind.is_wide_integer() => {
-                matches!(bytes, [_, _, _, 0..0x40] | [_, _, _, 0..0x40, 0, 0, 0, 0])
-            }
-            _ => true,
-        };
-        let constant_size = |(info, arg): (&ArgInfo, &Arg)| match (&info.kind, arg) {
+        let constant_size = |info: &ArgInfo, arg: &Arg| match (&info.kind, arg) {
             (
                 ArgKind::Pointer { space: Space::Constant, .. },
                 &Arg::Buffer(Memory { slot, size, whole: true, pages: 1, .. }),
@@ -152,38 +146,41 @@ impl Variant {
             }
             _ => None,
         };
-        let (mut variants, mut unexposed) = (SmallVec::new(), 0);
-        for (index, arg) in args.iter().enumerate() {
-            variants.push(variant_of(index, arg));
-            if index < 64 && arg.memory().is_some_and(|memory| memory.unexposed) {
-                unexposed |= 1 << index;
-            }
-        }
         let items =
             |d: usize| uneven.map_or(grid.groups[d].saturating_mul(grid.local_size[d].into()), |it| it.global_size[d]);
-        let count = |(index, (info, arg)): (u8, (&ArgInfo, &Arg))| match arg {
-            Arg::Bytes(bytes) if info.kind.is_wide_integer() && little_endian(bytes) <= MAX_COUNT => {
-                Some((index, bytes[0]))
-            }
-            _ => None,
-        };
         let is_large = (0..3).map(items).fold(1, u64::saturating_mul) >= target.limits.counted_items.into();
-        let counts = (0..if is_large { 64 } else { 0 }).zip(kernel.args.iter().zip(args)).filter_map(count).collect();
-        Variant {
+        let mut variant = Variant {
             local_size: grid.local_size,
             is_regrouped: false,
             enqueued_size: uneven.map(|uneven| uneven.enqueued_size),
-            args: variants,
-            constant_sizes: kernel.args.iter().zip(args).filter_map(constant_size).take(MAX_UNIFORM_ARGS).collect(),
-            counts,
+            args: SmallVec::new(),
+            constant_sizes: ConstantSizes::new(),
+            counts: Counts::new(),
             plain_grid: grid.offset == [0; 3] && (0..3).all(|d| items(d) < 1 << 31),
             one_dispatch: !in_slices && grid.groups.iter().all(|&groups| groups <= target.limits.dispatch_size.into()),
-            small_integers: kernel.args.iter().zip(args).all(is_small),
+            small_integers: true,
             check,
             omits_indirect,
-            unexposed,
+            unexposed: 0,
             has_addresses: true,
+        };
+        for (index, arg) in args.iter().enumerate() {
+            variant.args.push(variant_of(index, arg));
+            if index < 64 && arg.memory().is_some_and(|memory| memory.unexposed) {
+                variant.unexposed |= 1 << index;
+            }
+            let Some(info) = kernel.args.get(index) else { continue };
+            if let Some(size) = constant_size(info, arg).filter(|_| variant.constant_sizes.len() < MAX_UNIFORM_ARGS) {
+                variant.constant_sizes.push(size);
+            }
+            if let (Arg::Bytes(bytes), true) = (arg, info.kind.is_wide_integer()) {
+                variant.small_integers &= matches!(bytes, [_, _, _, 0..0x40] | [_, _, _, 0..0x40, 0, 0, 0, 0]);
+                if is_large && index < 64 && little_endian(bytes) <= MAX_COUNT {
+                    variant.counts.push((index as u8, bytes[0]));
+                }
+            }
         }
+        variant
     }
 
     /// What it has in common with the launches that differ only in the size or the number of their work-groups. A
