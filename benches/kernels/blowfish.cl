@@ -1,6 +1,6 @@
 // The costly part of bcrypt: a Blowfish cipher that keeps replacing its own keys. Each work-item has 4 KiB of tables.
 #define WIDTH 6
-#define BOX(i) boxes[(i) * WIDTH]
+#define BOX(i) boxes[(i) * WIDTH + (uint)get_local_id(0)]
 
 static inline uint mix(local const uint *boxes, uint x) {
     return ((BOX(x >> 24) + BOX(256 + (x >> 16 & 255))) ^ BOX(512 + (x >> 8 & 255))) + BOX(768 + (x & 255));
@@ -15,8 +15,7 @@ static inline uint2 encrypt(local const uint *boxes, const uint *keys, uint2 blo
 }
 
 kernel void blowfish(global uint *out, uint rounds) {
-    local uint all_boxes[1024 * WIDTH];
-    local uint *boxes = all_boxes + get_local_id(0);
+    local uint boxes[1024 * WIDTH];
     uint id = get_global_id(0), keys[18];
     for (uint i = 0; i < 1024; i++)
         BOX(i) = (id + i) * 0x9e3779b9u;

@@ -82,3 +82,13 @@ pub fn tiles(scale: Scale) -> Job {
         pairs.map(|(tile, i)| push(warp * 32 + i, tile * 32 + lane) - push(id, tile * 32 + i)).sum()
     })
 }
+
+pub fn product(scale: Scale) -> Job {
+    const SIDE: usize = 2048;
+    let rows = scale.pick(32, SIDE);
+    let (a, b) = (floats(rows * SIDE, 1), floats(SIDE * SIDE, 2));
+    let job = Job::new(include_str!("../../kernels/product.cl")).input(&a).input(&b);
+    job.launch("product", &[], &[rows * SIDE / 16], &[128]).float_output(rows * SIDE, 1e-4, move |index| {
+        (0..SIDE).map(|k| f64::from(a[index / SIDE * SIDE + k] * b[k * SIDE + index % SIDE])).sum()
+    })
+}

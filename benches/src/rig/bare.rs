@@ -35,10 +35,11 @@ macro_rules! shader {
     }};
 }
 
-const SHADERS: [Shader; 5] = [
+const SHADERS: [Shader; 6] = [
     shader!("tick", Features::empty(), arrayed 0, inputs 0),
     shader!("doubles", Features::SHADER_F64, arrayed 0, inputs 1),
     shader!("tiles", Features::empty(), arrayed 0, inputs 1),
+    shader!("product", Features::empty(), arrayed 0, inputs 2),
     shader!("blowfish", Features::empty(), arrayed 0, inputs 0),
     shader!("scrypt", BINDING_ARRAYS, arrayed 16, inputs 1),
 ];
