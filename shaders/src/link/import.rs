@@ -51,9 +51,12 @@ impl<'a> Linker<'a> {
 
     /// A name like this one that nothing has yet.
     pub fn unique_name(&mut self, name: &Symbol) -> Symbol {
-        let unique: Symbol =
-            if self.taken.contains(name) { format!("{name}.{}", self.taken.len()).into() } else { name.clone() };
-        self.taken.insert(unique.clone());
+        let (mut unique, mut number) = (name.clone(), self.taken.len());
+        // SPIR-V's functions have such numbers too.
+        while !self.taken.insert(unique.clone()) {
+            unique = format!("{name}.{number}").into();
+            number += 1;
+        }
         unique
     }
 

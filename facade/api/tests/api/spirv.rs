@@ -176,3 +176,28 @@ fn damage_anywhere_gives_an_error_or_a_shader() {
     }
     assert!(refused > bytes.len() / 4, "{refused}");
 }
+
+/// LLVM's translator gives a kernel's body the kernel's own name. Here it is linked as `k.3`, like a part of `k`.
+#[test]
+fn the_parts_of_a_huge_kernel_keep_clear_of_its_functions_names() {
+    const STEPS: usize = 6000;
+    let step = |i: usize| {
+        format!(
+            "%a{i} = OpShiftRightLogical %int %v{i} %{}; %b{i} = OpBitwiseXor %int %a{i} %v{i};
+            %v{} = OpIMul %int %b{i} %3;",
+            i % 7 + 1,
+            i + 1
+        )
+    };
+    let source = module(
+        "OpName %f \"k\"",
+        "%unary = OpTypeFunction %int %int; %f = OpFunction %int None %unary; %p = OpFunctionParameter %int;
+        %start = OpLabel; %sum = OpIAdd %int %p %1; OpReturnValue %sum; OpFunctionEnd",
+        &format!(
+            "%v0 = OpFunctionCall %int %f %in; {} %result = OpCopyObject %int %v{STEPS}",
+            String::from_iter((0..STEPS).map(step))
+        ),
+    );
+    let expected = |x: u32| (0..STEPS).fold(x + 1, |x, i| (x ^ x >> (i % 7 + 1)).wrapping_mul(3)) as i32;
+    assert_eq!(results(source, [1, 20]), [1, 20].map(expected));
+}
