@@ -117,7 +117,8 @@ impl Blitter {
         let grid = [groups.min(GROUPS_PER_ROW), groups.div_ceil(GROUPS_PER_ROW), 1];
         let key: GroupKey = [(pipeline.interface.id, 0)].into_iter().chain(views.iter().map(|view| view.key)).collect();
         let group = recorder.bind_groups.get(&key).unwrap_or_else(|| recorder.bind(&key, pipeline, views, &[], None));
-        recorder.dispatch(pipeline, group, [words(from), words(to.1), size, pattern].as_flattened(), grid);
+        let accesses = [(to.0.key.0, true), (views[views.len() - 1].key.0, false)];
+        recorder.dispatch(pipeline, group, &accesses, [words(from), words(to.1), size, pattern].as_flattened(), grid);
         recorder.count_bytes_moved(volume(extent));
         Ok(())
     }

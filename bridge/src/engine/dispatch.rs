@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
 use super::batch::Completion;
 use super::bind_groups::{GroupKey, View};
 use super::error::{RecordError, RecordResult};
 use super::residency::{Residency, Usage};
+use super::schedule::Access;
 use super::stream::Stream;
 use crate::layout::{next_piece, volume};
 use crate::pacing::Pacing;
@@ -77,8 +78,11 @@ impl Dispatcher<'_> {
             SlotKind::ReadWrite => Some(Usage::KernelWrite),
             SlotKind::Parameters | SlotKind::Report(_) | SlotKind::Texture(_) | SlotKind::Sampler { .. } => None,
         });
+        let mut accesses = SmallVec::<[Access; 16]>::new();
         for (storage, usage) in storages.iter().zip(usages) {
-            key.push(self.residency.touch(stream, storage.id, usage));
+            let view @ (buffer, _) = self.residency.touch(stream, storage.id, usage);
+            key.push(view);
+            accesses.push((buffer, usage != Usage::Read));
         }
         key.extend_from_slice(&texture_keys);
         let group = stream.encoder.recorder.bind_groups.get(&key).unwrap_or_else(|| {
@@ -87,7 +91,7 @@ impl Dispatcher<'_> {
             stream.encoder.recorder.bind(&key, pipeline, &views, &texture_views, stream.reports.buffer.as_ref())
         });
         let encoder = &mut stream.encoder;
-        encoder.recorder.dispatch(pipeline, group, parameters, groups);
+        encoder.recorder.dispatch(pipeline, group, &accesses, parameters, groups);
         encoder.recorder.cost += pipeline.invocations_of(groups) / INVOCATIONS_PER_COST;
         self.pacing.add_dispatch(&mut encoder.batch.load, measured_as, groups);
 

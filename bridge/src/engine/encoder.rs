@@ -85,13 +85,19 @@ impl Encoder {
         Ok(Staged { chunk, bytes: at as usize..(at + len) as usize })
     }
 
-    /// Hands the open batch to the driver, and opens the next.
-    pub fn submit(&mut self, signals: &Arc<Signals>) -> Batch {
+    /// Ends the open batch, and opens the next.
+    pub fn close(&mut self) -> Batch {
         if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
             self.batch.timestamps = self.stage_own(&resolved, bytes).ok();
         }
-        let serial = self.batch.serial;
-        let mut batch = mem::replace(&mut self.batch, Batch::new(serial + 1));
+        self.batch.has_work = !self.recorder.is_empty();
+        self.recorder.close();
+        let next = Batch::new(self.batch.serial + 1);
+        mem::replace(&mut self.batch, next)
+    }
+
+    /// Hands the batch that was closed last to the driver.
+    pub fn submit(&mut self, batch: &mut Batch, signals: &Arc<Signals>) {
         batch.submitted_at = now();
         for completion in &batch.completions {
             if let Completion::Stamp(observer, ..) | Completion::Finish(observer, _) = completion {
@@ -99,8 +105,7 @@ impl Encoder {
             }
         }
         batch.uploads.iter().for_each(Chunk::unmap);
-        batch.has_work = !self.recorder.is_empty();
-        let on_done = signals.clone();
+        let (serial, on_done) = (batch.serial, signals.clone());
         let when_done = move || {
             on_done.fence.fetch_max(serial, Ordering::Release);
             on_done.bump_epoch();
@@ -114,7 +119,6 @@ impl Encoder {
         }
         self.uploads.map(&batch.uploads, signals);
         self.downloads.map(&batch.downloads, signals);
-        batch
     }
 
     /// Takes back the staging memory of a batch that has retired.
@@ -125,8 +129,8 @@ impl Encoder {
 
     /// Frees idle staging memory.
     pub fn trim(&mut self) {
-        self.uploads.trim(&mut self.recorder.bind_groups);
-        self.downloads.trim(&mut self.recorder.bind_groups);
+        self.uploads.trim(&mut self.recorder);
+        self.downloads.trim(&mut self.recorder);
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,19 +1,22 @@
 //! The job queue of one device: recording jobs into batches, submitting those, and retiring them.
 //!
 //! Each part owns its state and uses only the parts below it: `dispatch`, `residency`, `textures` and `transfer`,
-//! `stream`, `prefetch` and `reports`, `encoder`, `blit` and `staging`, `recorder`.
+//! `stream`, `prefetch` and `reports`, `encoder`, `blit` and `staging`, `recorder`, `repeats`, `commands` and `schedule`.
 
 mod batch;
 mod bind_groups;
 mod blit;
+mod commands;
 mod dispatch;
 mod early_reads;
 mod encoder;
 mod error;
 mod prefetch;
 mod recorder;
+mod repeats;
 mod reports;
 mod residency;
+mod schedule;
 mod staging;
 mod stream;
 mod textures;
@@ -156,6 +159,12 @@ impl Engine {
         }
     }
 
+    /// Uses a waiting thread's time for the batch that should come next.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn encode_ahead(&mut self) {
+        self.stream.encoder.recorder.encode_ahead();
+    }
+
     /// Submits the open batch, unless too many are in flight.
     pub fn submit(&mut self) {
         // A later `advance` tries again.
@@ -209,8 +218,10 @@ impl Engine {
         if !self.cursor.begun {
             if let Some(dispatch) = job.ops.iter().find_map(Op::dispatch) {
                 dispatch.pipeline.validation.get().ok_or(RecordError::Stalled)?.map_err(Error::Pipeline)?;
-                if self.early_reads.splits_before_launch(&self.stream.tickets) {
-                    self.submit();
+                if !self.stream.is_holding() && self.early_reads.splits_before_launch(&self.stream.tickets) {
+                    // If that stalls, the batch runs on.
+                    drop(self.stream.close());
+                    self.stream.release_unless_worth_holding();
                 }
             }
             self.begin_step(job.ops.first())?;
@@ -295,6 +306,7 @@ impl Engine {
     /// Keeps an idle GPU fed. Small steps are held back, since a wait or a read usually follows and can share their
     /// submission; the progress thread submits them if nothing does.
     fn submit_if_worthwhile(&mut self) {
+        self.stream.release_unless_worth_holding();
         if self.stream.encoder.recorder.cost < MIN_SUBMIT_COST {
             return;
         }

@@ -1,31 +1,42 @@
-//! The open command encoder, with one compute pass that stays open for as long as it can.
+//! The commands of the open batch. Dispatches wait in a list, so that they can be reordered, until something else is
+//! recorded or the batch is submitted.
 
-use std::ops::Range;
+use std::mem;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 use wgpu::{BufferUsages, Features};
 
 use super::bind_groups::{BindGroups, GroupKey, Resources, View};
+use super::commands::{Commands, Pass};
+use super::repeats::Repeats;
+use super::schedule::{Access, Levels, Parameters, Planned};
 use super::timestamps::Timestamps;
-use crate::vulkan::TimelineSemaphore;
+use crate::vulkan::{self, TimelineSemaphore};
 use crate::{Pipeline, Stage};
 
 /// The uniform ring. A batch is full when half of it is used, so that any parameter block still fits.
 const UNIFORM_BYTES: usize = 128 << 10;
 /// Moving this many bytes costs as much as one small step.
 const BYTES_PER_COST: u64 = 32 << 10;
+/// A larger dispatch fills the GPU by itself, so it gains nothing by joining a closed batch.
+const MAX_HOISTED_INVOCATIONS: u64 = 1 << 17;
 
 pub(super) struct Recorder {
     pub device: wgpu::Device,
     queue: wgpu::Queue,
     semaphore: Option<Arc<TimelineSemaphore>>,
     features: Features,
-    // A pass must be dropped before its encoder.
-    pass: Option<Pass>,
-    encoder: Option<wgpu::CommandEncoder>,
+    /// Whether dispatches of one level run together.
+    overlaps: bool,
+    open: Recording,
+    /// The batch before, until it is submitted.
+    closed: Option<Closed>,
+    levels: Levels,
+    repeats: Repeats,
     pub bind_groups: BindGroups,
-    uniforms: Uniforms,
+    uniforms: Option<wgpu::Buffer>,
+    uniform_alignment: usize,
     timestamps: Timestamps,
     /// How much work is recorded. A small step counts 1.
     pub cost: u64,
@@ -33,35 +44,37 @@ pub(super) struct Recorder {
     pub skips_empty_passes: bool,
 }
 
-/// The open pass, and what is set in it.
-struct Pass {
-    raw: wgpu::ComputePass<'static>,
-    pipeline: Option<Arc<Pipeline>>,
-    group: Option<wgpu::BindGroup>,
-    immediates: SmallVec<[u8; 128]>,
-    /// The timestamps at its start and, if there are two, at its end.
-    stamps: Range<u32>,
+#[derive(Default)]
+struct Recording {
+    commands: Commands,
+    /// The dispatches that follow those.
+    planned: Vec<Planned>,
+    /// The parameter blocks of shaders without immediates.
+    uniforms: Vec<u8>,
 }
 
-/// The parameter blocks of the open batch, for shaders without immediates.
-struct Uniforms {
-    buffer: Option<wgpu::Buffer>,
-    alignment: usize,
-    bytes: Vec<u8>,
+struct Closed {
+    recording: Recording,
+    /// The open batch's dispatches of lower levels than this can be hoisted into it, and so many are.
+    room: u32,
+    hoistable: usize,
 }
 
 impl Recorder {
     pub fn new(device: wgpu::Device, queue: wgpu::Queue, semaphore: Option<Arc<TimelineSemaphore>>) -> Self {
-        let alignment = device.limits().min_uniform_buffer_offset_alignment as usize;
         Self {
             features: device.features(),
+            overlaps: vulkan::is_streamlined(&device.adapter_info()),
+            uniform_alignment: device.limits().min_uniform_buffer_offset_alignment as usize,
             device,
             queue,
             semaphore,
-            pass: None,
-            encoder: None,
+            open: Recording::default(),
+            closed: None,
+            levels: Levels::default(),
+            repeats: Repeats::default(),
             bind_groups: BindGroups::default(),
-            uniforms: Uniforms { buffer: None, alignment, bytes: Vec::new() },
+            uniforms: None,
             timestamps: Timestamps::default(),
             cost: 0,
             skips_empty_passes: false,
@@ -69,11 +82,11 @@ impl Recorder {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.encoder.is_none()
+        self.open.commands.is_empty() && self.open.planned.is_empty()
     }
 
     pub fn is_full(&self) -> bool {
-        self.uniforms.bytes.len() > UNIFORM_BYTES / 2
+        self.open.uniforms.len() > UNIFORM_BYTES / 2
     }
 
     pub fn has_immediates(&self) -> bool {
@@ -81,35 +94,43 @@ impl Recorder {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.uniforms.buffer.as_ref().map_or(0, wgpu::Buffer::size) + self.timestamps.bytes()
+        self.uniforms.as_ref().map_or(0, wgpu::Buffer::size) + self.timestamps.bytes()
     }
 
     pub fn count_bytes_moved(&mut self, len: u64) {
         self.cost += len / BYTES_PER_COST;
     }
 
-    /// The encoder, outside any pass.
-    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.end_pass();
-        self.encoder.get_or_insert_with(|| self.device.create_command_encoder(&Default::default()))
+    /// Lets go of these buffers or textures.
+    pub fn purge(&mut self, ids: Vec<u64>) {
+        self.repeats.clear();
+        self.bind_groups.purge(ids);
     }
 
-    fn begin_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites>, stamps: Range<u32>) {
-        let raw = self.encoder().begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
-        let (pipeline, group, immediates) = Default::default();
-        self.pass = Some(Pass { raw: raw.forget_lifetime(), pipeline, group, immediates, stamps });
-    }
-
-    fn ensure_pass(&mut self) {
-        if self.pass.is_none() {
-            self.begin_pass(None, 0..0);
+    /// Records the planned dispatches. Nothing later will pass what follows.
+    fn encode_planned(&mut self) {
+        let Recording { commands, planned, .. } = &mut self.open;
+        planned.sort_by_key(|dispatch| dispatch.level);
+        commands.dispatch(&self.device, planned);
+        planned.clear();
+        self.levels.clear();
+        if let Some(closed) = &mut self.closed {
+            (closed.room, closed.hoistable) = (0, 0);
         }
     }
 
     fn end_pass(&mut self) {
-        if let Some(pass) = self.pass.take().filter(|pass| self.skips_empty_passes && pass.pipeline.is_none()) {
+        self.encode_planned();
+        if let Some(pass) = self.open.commands.pass.take().filter(|pass| self.skips_empty_passes && !pass.has_dispatch)
+        {
             self.timestamps.skipped.extend(pass.stamps);
         }
+    }
+
+    /// The encoder, outside any pass.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.end_pass();
+        self.open.commands.encoder(&self.device)
     }
 
     /// Makes the bind group for `key`, and puts it in the cache.
@@ -124,7 +145,7 @@ impl Recorder {
         let uniforms = (pipeline.interface.uniform_bytes > 0).then(|| {
             let (size, usage) = (UNIFORM_BYTES as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
             let descriptor = wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false };
-            &*self.uniforms.buffer.get_or_insert_with(|| self.device.create_buffer(&descriptor))
+            &*self.uniforms.get_or_insert_with(|| self.device.create_buffer(&descriptor))
         });
         self.bind_groups.create(
             &self.device,
@@ -134,34 +155,32 @@ impl Recorder {
         )
     }
 
-    pub fn dispatch(&mut self, pipeline: &Arc<Pipeline>, group: wgpu::BindGroup, parameters: &[u32], groups: [u32; 3]) {
-        let parameters: &[u8] = bytemuck::cast_slice(parameters);
-        self.ensure_pass();
-        let pass = self.pass.as_mut().expect("a pass is open");
-        if !pass.pipeline.as_ref().is_some_and(|set| Arc::ptr_eq(set, pipeline)) {
-            pass.raw.set_pipeline(&pipeline.raw);
-            pass.pipeline = Some(pipeline.clone());
-            pass.immediates.clear();
-        }
-        let uniform_bytes = pipeline.interface.uniform_bytes as usize;
-        if uniform_bytes > 0 {
-            let Uniforms { alignment, bytes, .. } = &mut self.uniforms;
-            let offset = bytes.len();
-            bytes.extend_from_slice(parameters);
-            bytes.resize(offset + uniform_bytes.next_multiple_of(*alignment), 0);
-            pass.raw.set_bind_group(0, &group, &[offset as u32]);
-            pass.group = None;
+    /// `accesses` has each buffer in the group, apart from those of the parameters and the reports.
+    pub fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        group: wgpu::BindGroup,
+        accesses: &[Access],
+        words: &[u32],
+        groups: [u32; 3],
+    ) {
+        let (uniforms, uniform_bytes) = (&mut self.open.uniforms, pipeline.interface.uniform_bytes as usize);
+        let parameters = if uniform_bytes > 0 {
+            let offset = uniforms.len();
+            uniforms.extend_from_slice(bytemuck::cast_slice(words));
+            uniforms.resize(offset + uniform_bytes.next_multiple_of(self.uniform_alignment), 0);
+            Parameters::Uniform(offset as u32)
         } else {
-            if pass.group.as_ref() != Some(&group) {
-                pass.raw.set_bind_group(0, &group, &[]);
-                pass.group = Some(group);
-            }
-            if *pass.immediates != *parameters {
-                pass.raw.set_immediates(0, parameters);
-                pass.immediates = SmallVec::from_slice(parameters);
-            }
+            Parameters::Immediates(SmallVec::from_slice(words))
+        };
+        // The ring is written only with this dispatch's own batch.
+        let must_stay = uniform_bytes > 0 || pipeline.invocations_of(groups) > MAX_HOISTED_INVOCATIONS;
+        let floor = self.closed.as_ref().filter(|_| must_stay).map_or(0, |closed| closed.room);
+        let level = if self.overlaps { self.levels.place(accesses, floor) } else { self.open.planned.len() as u32 };
+        if let Some(closed) = self.closed.as_mut().filter(|closed| level < closed.room) {
+            closed.hoistable += 1;
         }
-        pass.raw.dispatch_workgroups(groups[0], groups[1], groups[2]);
+        self.open.planned.push(Planned { pipeline: pipeline.clone(), group, parameters, groups, level });
     }
 
     /// Writes the timestamp of a job's start or end and returns its number in this batch, if the device has them.
@@ -169,15 +188,15 @@ impl Recorder {
         if !self.features.contains(Features::TIMESTAMP_QUERY) {
             return None;
         }
+        self.encode_planned();
         if self.features.contains(Features::TIMESTAMP_QUERY_INSIDE_PASSES) {
             let (set, index) = self.timestamps.allocate(&self.device, 1)?;
-            self.ensure_pass();
-            self.pass.as_mut()?.raw.write_timestamp(&set, index);
+            self.open.commands.open_pass(&self.device).raw.write_timestamp(&set, index);
             return Some(index);
         }
         // Only a pass's two ends can be stamped, and Apple's GPUs skip an empty pass. So a launch gets its own.
-        let is_launch = |pass: &mut Pass| stage == Stage::Ended && pass.stamps.len() == 2 && pass.pipeline.is_some();
-        if let Some(pass) = self.pass.take_if(is_launch) {
+        let is_launch = |pass: &mut Pass| stage == Stage::Ended && pass.stamps.len() == 2 && pass.has_dispatch;
+        if let Some(pass) = self.open.commands.pass.take_if(is_launch) {
             return Some(pass.stamps.start + 1);
         }
         let count = if stage == Stage::Started { 2 } else { 1 };
@@ -187,7 +206,8 @@ impl Recorder {
             beginning_of_pass_write_index: Some(index),
             end_of_pass_write_index: (count == 2).then_some(index + 1),
         };
-        self.begin_pass(Some(writes), index..index + count);
+        self.end_pass();
+        self.open.commands.begin_pass(&self.device, Some(writes), index..index + count);
         Some(index)
     }
 
@@ -197,24 +217,62 @@ impl Recorder {
             return None;
         }
         self.end_pass();
-        self.timestamps.resolve(self.encoder.as_mut()?)
+        self.timestamps.resolve(self.open.commands.encoder(&self.device))
     }
 
-    /// Submits what is recorded, if anything is.
-    pub fn submit(&mut self, serial: u64, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
-        self.end_pass();
+    /// Ends the open batch. The one before must have been submitted.
+    pub fn close(&mut self) {
+        let recording = mem::take(&mut self.open);
+        let last_level = recording.planned.iter().map(|dispatch| dispatch.level).max();
+        self.closed = Some(Closed { recording, room: last_level.filter(|_| self.overlaps).unwrap_or(0), hoistable: 0 });
         self.cost = 0;
-        let commands = self.encoder.take()?.finish();
+    }
+
+    /// Whether the closed batch may gain by waiting for more dispatches: the GPU has other work, and those so far could
+    /// mostly be hoisted.
+    pub fn is_worth_holding(&self) -> bool {
+        let has_room = self.closed.as_ref().is_some_and(|closed| closed.room > 0);
+        has_room && !self.may_hoist() && self.semaphore.as_ref().is_some_and(|semaphore| semaphore.is_pending())
+    }
+
+    /// Most of the open batch must stay, or a wait for the closed one would leave the GPU nothing to do.
+    fn may_hoist(&self) -> bool {
+        self.closed.as_ref().is_some_and(|closed| 2 * closed.hoistable < self.open.planned.len())
+    }
+
+    /// Submits the closed batch, if it has any commands.
+    pub fn submit(&mut self, serial: u64, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
+        let hoists = self.may_hoist();
+        let Closed { recording: Recording { mut commands, mut planned, uniforms }, room, .. } = self.closed.take()?;
+        planned.extend(self.open.planned.extract_if(.., |dispatch| hoists && dispatch.level < room));
+        planned.sort_by_key(|dispatch| dispatch.level);
+        let only_dispatches = commands.is_empty();
+        if only_dispatches && planned.is_empty() {
+            return None;
+        }
+        let commands = self.repeats.take(&planned).filter(|_| only_dispatches).or_else(|| {
+            commands.dispatch(&self.device, &planned);
+            commands.finish()
+        });
         // This write runs after the previous submission and before this one, which is all that the ring needs.
-        if let Some(buffer) = self.uniforms.buffer.as_ref().filter(|_| !self.uniforms.bytes.is_empty()) {
-            self.queue.write_buffer(buffer, 0, &self.uniforms.bytes);
-            self.uniforms.bytes.clear();
+        if let Some(buffer) = self.uniforms.as_ref().filter(|_| !uniforms.is_empty()) {
+            self.queue.write_buffer(buffer, 0, &uniforms);
         }
         if let Some(semaphore) = &self.semaphore {
             semaphore.signal_after_next_submission(&self.queue, serial);
         }
-        let submission = self.queue.submit([commands]);
+        let submission = self.queue.submit(commands);
         self.queue.on_submitted_work_done(when_done);
+        let spare = self.repeats.note(planned, only_dispatches);
+        if self.open.planned.is_empty() {
+            self.open.planned = spare;
+            self.levels.clear();
+        }
         submission
+    }
+
+    #[cfg(not(target_family = "wasm"))]
+    pub fn encode_ahead(&mut self) {
+        self.repeats.encode_next(&self.device);
     }
 }

@@ -140,7 +140,7 @@ impl Residency {
     fn drop_textures(&mut self, stream: &mut Stream, textures: Vec<Texture>) {
         if !textures.is_empty() {
             self.texture_bytes -= textures.iter().map(Texture::bytes).sum::<u64>();
-            stream.encoder.recorder.bind_groups.purge(textures.iter().map(|texture| texture.id).collect());
+            stream.encoder.recorder.purge(textures.iter().map(|texture| texture.id).collect());
         }
     }
 
@@ -289,7 +289,7 @@ impl Residency {
         }
         let any = !freed.is_empty();
         if any {
-            stream.encoder.recorder.bind_groups.purge(freed);
+            stream.encoder.recorder.purge(freed);
             // wgpu holds them until it has noticed that their last batch ended.
             stream.poll();
         }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use wgpu::{BufferUsages, MapMode};
 
-use super::bind_groups::{BindGroups, View};
+use super::bind_groups::View;
 use super::error::{RecordError, RecordResult};
 use super::recorder::Recorder;
 use crate::Error;
@@ -116,7 +116,7 @@ impl Ring {
             return Ok(self.idle.remove(at));
         }
         if self.bytes + size > RING_BYTES {
-            self.trim(&mut recorder.bind_groups);
+            self.trim(recorder);
         }
         let busy = self.busy_bytes() > 0;
         if busy && !urgent && self.bytes + size > RING_BYTES {
@@ -167,8 +167,8 @@ impl Ring {
         }
     }
 
-    pub fn trim(&mut self, bind_groups: &mut BindGroups) {
-        bind_groups.purge(self.idle.iter().map(|chunk| chunk.id).collect());
+    pub fn trim(&mut self, recorder: &mut Recorder) {
+        recorder.purge(self.idle.iter().map(|chunk| chunk.id).collect());
         for chunk in self.idle.drain(..) {
             self.bytes -= chunk.buffer.size();
             free_buffer(chunk.buffer);

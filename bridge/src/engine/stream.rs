@@ -40,6 +40,8 @@ pub(super) struct Stream {
     /// The last batch to have retired.
     pub retired_serial: u64,
     in_flight: VecDeque<Batch>,
+    /// A batch that is closed, but held back so that dispatches of the open one can join it.
+    held: Option<Batch>,
     timeline: Timeline,
     /// Holds a piece of a transfer that a plain copy cannot place.
     bounce: Option<wgpu::Buffer>,
@@ -47,8 +49,8 @@ pub(super) struct Stream {
 
 impl Stream {
     pub fn new(signals: Arc<Signals>, encoder: Encoder, timeline: Timeline) -> Self {
-        let (prefetcher, reports, tickets, in_flight) = Default::default();
-        Self { signals, encoder, prefetcher, reports, tickets, retired_serial: 0, in_flight, timeline, bounce: None }
+        let (prefetcher, reports, tickets, in_flight, held, bounce) = Default::default();
+        Self { signals, encoder, prefetcher, reports, tickets, retired_serial: 0, in_flight, held, timeline, bounce }
     }
 
     pub fn device(&self) -> &wgpu::Device {
@@ -96,6 +98,14 @@ impl Stream {
 
     /// Submits the open batch. It stalls if too many are in flight.
     pub fn submit(&mut self) -> RecordResult {
+        self.close()?;
+        self.release();
+        Ok(())
+    }
+
+    /// Ends the open batch, and holds it. It stalls in the same way.
+    pub fn close(&mut self) -> RecordResult {
+        self.release();
         let Encoder { batch, recorder, .. } = &mut self.encoder;
         if recorder.is_empty() && batch.completions.is_empty() && self.tickets.recorded == self.tickets.submitted {
             batch.steps = 0;
@@ -110,14 +120,33 @@ impl Stream {
             self.signals.set_lost("there was no memory to read the kernels' reports".into());
         }
         self.encoder.batch.last_ticket = self.tickets.recorded;
-        self.in_flight.push_back(self.encoder.submit(&self.signals));
-        self.tickets.submitted = self.tickets.recorded;
+        self.held = Some(self.encoder.close());
         Ok(())
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.held.is_some()
+    }
+
+    /// Submits the held batch.
+    fn release(&mut self) {
+        if let Some(batch) = &mut self.held {
+            self.encoder.submit(batch, &self.signals);
+            self.tickets.submitted = batch.last_ticket;
+            self.in_flight.extend(self.held.take());
+        }
+    }
+
+    pub fn release_unless_worth_holding(&mut self) {
+        if !self.encoder.recorder.is_worth_holding() {
+            self.release();
+        }
     }
 
     /// Whether some batch has yet to write into these host addresses.
     pub fn has_readback_into(&self, addresses: &Range<usize>) -> bool {
-        self.in_flight.iter().chain([&self.encoder.batch]).any(|batch| batch.has_readback_into(addresses))
+        let mut unfinished = self.in_flight.iter().chain(&self.held).chain([&self.encoder.batch]);
+        unfinished.any(|batch| batch.has_readback_into(addresses))
     }
 
     /// What to wait for to get the next batch retired.
@@ -140,7 +169,7 @@ impl Stream {
     /// Fails every batch, on a device that is lost.
     pub fn abandon(&mut self, error: &Error, deferred: &mut Vec<Deferred>) {
         let open = mem::take(&mut self.encoder.batch);
-        self.in_flight.drain(..).chain([open]).for_each(|batch| batch.abandon(error, deferred));
+        self.in_flight.drain(..).chain(self.held.take()).chain([open]).for_each(|batch| batch.abandon(error, deferred));
         let last = self.tickets.issued;
         self.tickets = Tickets { issued: last, recorded: last, flushed: last, submitted: last, retired: last };
         self.retired_serial = u64::MAX;

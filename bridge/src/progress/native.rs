@@ -6,6 +6,7 @@ use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use super::exit;
+use crate::engine::Engine;
 use crate::{Error, Gpu, Ticket};
 
 /// Waking from a sleep costs tens of microseconds, which matters little once a wait has lasted this long.
@@ -142,6 +143,11 @@ impl Gpu {
         self.flush(ticket);
         if !self.is_retired(ticket) {
             self.poll_semaphore();
+        }
+        if !self.is_retired(ticket)
+            && let Some(engine) = self.engine.try_lock()
+        {
+            self.with_engine(engine, Engine::encode_ahead);
         }
         let spinning = &self.signals.wakeup.spinning;
         // A software device needs the cores more than we do.

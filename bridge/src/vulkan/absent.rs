@@ -8,6 +8,14 @@ pub(crate) fn open(_: &Adapter, _: &DeviceDescriptor, _: bool) -> Option<(Device
     None
 }
 
+pub(crate) fn is_streamlined(_: &wgpu::AdapterInfo) -> bool {
+    false
+}
+
+pub(crate) fn with_barriers<T>(_: &[bool], record: impl FnOnce() -> T) -> T {
+    record()
+}
+
 pub(crate) fn catch_compile_error<T>(_: bool, create: impl FnOnce() -> T) -> Result<T, String> {
     Ok(create())
 }
@@ -32,6 +40,10 @@ impl TimelineSemaphore {
     }
 
     pub fn signal_after_next_submission(&self, _: &Queue, _: u64) {}
+
+    pub fn is_pending(&self) -> bool {
+        match *self {}
+    }
 
     #[cfg(not(target_family = "wasm"))]
     pub fn last_signalled(&self) -> Option<u64> {

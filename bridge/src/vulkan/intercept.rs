@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_void};
 use ash::vk::{self, Handle};
 use parking_lot::Mutex;
 
-use super::{compile, submit};
+use super::{commands, compile, submit};
 
 /// The driver's own functions, by the handle that they take first. A destroyed handle's entry stays until it is reused.
 pub(super) struct Originals<F>(Mutex<Vec<(u64, F)>>);
@@ -27,12 +27,18 @@ impl<F: Copy> Originals<F> {
     }
 }
 
-/// The same device, with [`compile`]'s function and, for a queue that is given, [`submit`]'s.
+/// The same device, with [`compile`]'s function and, for a queue that is given, those of [`commands`] and [`submit`].
 pub(super) fn intercept(instance: &ash::Instance, device: &ash::Device, queue: Option<vk::Queue>) -> ash::Device {
     let (handle, functions) = (device.handle(), device.fp_v1_0());
     compile::ORIGINALS.set(handle, functions.create_compute_pipelines);
-    queue.inspect(|&queue| submit::ORIGINALS.set(queue, functions.queue_submit));
+    if let Some(queue) = queue {
+        submit::ORIGINALS.set(queue, functions.queue_submit);
+        commands::ORIGINALS.set(handle, commands::Functions::of(functions));
+    }
     let load = |name: &CStr| -> *const c_void {
+        if let Some(ours) = queue.and(commands::replacement(name)) {
+            return ours;
+        }
         match name.to_bytes() {
             b"vkCreateComputePipelines" => compile::create_compute_pipelines as vk::PFN_vkCreateComputePipelines as _,
             b"vkQueueSubmit" if queue.is_some() => submit::queue_submit as vk::PFN_vkQueueSubmit as _,

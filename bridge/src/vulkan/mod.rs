@@ -1,5 +1,6 @@
 //! What wgpu does not offer, done one layer down. Each part is optional, and gives `None` on any other back end.
 
+mod commands;
 mod compile;
 mod dedicated;
 mod intercept;
@@ -10,6 +11,7 @@ mod submit;
 use ash::vk;
 use wgpu::hal::api::Vulkan;
 
+pub(crate) use self::commands::with_barriers;
 pub(crate) use self::compile::catch_compile_error;
 pub(crate) use self::dedicated::create_dedicated_buffer;
 pub(crate) use self::pinned::Pinned;
@@ -19,6 +21,12 @@ use crate::adapter::NVIDIA;
 
 /// A wider dispatch would gain little, and the ends of dispatches are where a long launch can be cut.
 const MAX_GROUPS_X: u32 = 1 << 20;
+
+/// Whether [`commands`] and [`submit`] stand between wgpu and this adapter's driver. Their gain is measured on NVIDIA
+/// alone. On a software adapter, the validation layer checks them.
+pub(crate) fn is_streamlined(info: &wgpu::AdapterInfo) -> bool {
+    info.backend == wgpu::Backend::Vulkan && (info.vendor == NVIDIA || info.device_type == wgpu::DeviceType::Cpu)
+}
 
 /// Opens a device as wgpu would, but with our choice of queue and with some functions of our own in place.
 ///
@@ -39,10 +47,7 @@ pub(crate) fn open(
         family.queue_flags & (vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS) == vk::QueueFlags::COMPUTE
             && family.timestamp_valid_bits == families[0].timestamp_valid_bits
     });
-    let info = adapter.get_info();
-    let family = compute_only.filter(|_| info.vendor == NVIDIA).unwrap_or(0) as u32;
-    // So is this. On a software adapter, the validation layer checks it.
-    let submits_lightly = info.vendor == NVIDIA || info.device_type == wgpu::DeviceType::Cpu;
+    let family = compute_only.filter(|_| adapter.get_info().vendor == NVIDIA).unwrap_or(0) as u32;
 
     let mut descriptor = descriptor.clone();
     if wide_dispatches {
@@ -61,7 +66,7 @@ pub(crate) fn open(
     // queue does all that we ask: compute, copy and time.
     unsafe {
         let device = instance.create_device(physical, &enabled.add_to_device_create(info), None).ok()?;
-        let queue = submits_lightly.then(|| device.get_device_queue(family, 0));
+        let queue = is_streamlined(&adapter.get_info()).then(|| device.get_device_queue(family, 0));
         let device = intercept::intercept(instance, &device, queue);
         let opened = vulkan.device_from_raw(device, None, &extensions, *features, limits, memory_hints, family, 0);
         adapter.create_device_from_hal(opened.ok()?, descriptor).ok()

@@ -46,6 +46,11 @@ impl TimelineSemaphore {
         }
     }
 
+    /// Whether some batch that was submitted has yet to end.
+    pub fn is_pending(&self) -> bool {
+        self.last_signalled().is_some_and(|serial| serial < self.requested.load(Ordering::Acquire))
+    }
+
     /// The serial of the last batch that has ended, or `None` if the device is lost.
     pub fn last_signalled(&self) -> Option<u64> {
         // SAFETY: the semaphore and its device live as long as `self`.

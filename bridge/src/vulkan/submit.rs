@@ -1,6 +1,6 @@
 //! Submitting without the binary semaphores by which wgpu chains each submission to the one before.
 //!
-//! They cost NVIDIA's GPU about 3 microseconds each time. Nothing here needs them: wgpu's barriers order every use of
+//! They cost NVIDIA's GPU about 3 microseconds each time. Nothing here needs them: barriers order every use of
 //! a resource across submissions too, a timeline semaphore's signal waits for all earlier work, and we present nothing.
 
 use std::slice;
@@ -8,6 +8,7 @@ use std::slice;
 use ash::vk;
 use smallvec::SmallVec;
 
+use super::commands;
 use super::intercept::Originals;
 
 pub(super) static ORIGINALS: Originals<vk::PFN_vkQueueSubmit> = Originals::new();
@@ -27,10 +28,15 @@ pub(super) unsafe extern "system" fn queue_submit(
         let (Some(original), [info]) = (ORIGINALS.get(queue), slice::from_raw_parts(infos, count as usize)) else {
             return vk::Result::ERROR_DEVICE_LOST;
         };
+        let buffers: SmallVec<[_; 8]> = match info.command_buffer_count {
+            0 => SmallVec::new(),
+            count => commands::begun(slice::from_raw_parts(info.p_command_buffers, count as usize)),
+        };
+        let info = &info.command_buffers(&buffers);
         let next = info.p_next.cast::<vk::BaseInStructure>().as_ref();
         if next.is_none_or(|next| next.s_type != vk::StructureType::TIMELINE_SEMAPHORE_SUBMIT_INFO) {
-            // Without timeline semaphores, no submission of this device is changed.
-            return original(queue, count, infos, fence);
+            // Without timeline semaphores, the chain stays.
+            return original(queue, 1, info, fence);
         }
         let timeline = &*info.p_next.cast::<vk::TimelineSemaphoreSubmitInfo>();
         let semaphores = slice::from_raw_parts(info.p_signal_semaphores, info.signal_semaphore_count as usize);
