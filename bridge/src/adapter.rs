@@ -45,6 +45,8 @@ pub struct Settings {
     pub web_limits: bool,
     /// How long a batch may be expected to run, if not the default. [`Duration::MAX`] sets no bound.
     pub batch_time: Option<Duration>,
+    /// Keep the GPU from slowing down in pauses, where its driver would let it.
+    pub holds_clocks: bool,
     /// Where compiled pipelines are kept between runs.
     pub cache_dir: Option<PathBuf>,
     /// Told of each batch as it retires, under the device's lock.

@@ -91,7 +91,7 @@ impl Gpu {
             snapshot: Snapshot::default(),
             awaited: AtomicU64::new(0),
         });
-        progress::start(&gpu)?;
+        progress::start(&gpu, settings)?;
         Ok(gpu)
     }
 

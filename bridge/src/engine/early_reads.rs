@@ -15,6 +15,8 @@ pub(super) struct EarlyReads {
     read: u64,
     launch: u64,
     splits_left: u32,
+    /// The jobs between the last read that was awaited early and the last launch before that wait.
+    followers: u64,
 }
 
 impl EarlyReads {
@@ -35,9 +37,14 @@ impl EarlyReads {
     pub fn asked_for(&mut self, ticket: u64) -> bool {
         let is_early = self.latest() == Some(ticket);
         if is_early {
-            self.splits_left = MAX_NEEDLESS_SPLITS;
+            (self.splits_left, self.followers) = (MAX_NEEDLESS_SPLITS, self.launch - self.read);
         }
         is_early
+    }
+
+    /// How many of the launches after a read may run before it. The rest must keep the GPU busy once the wait is over.
+    pub fn spare_launches(&self) -> u64 {
+        self.followers / 2
     }
 
     /// Whether the open batch should be submitted before a launch is recorded.

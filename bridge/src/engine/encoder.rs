@@ -85,13 +85,13 @@ impl Encoder {
         Ok(Staged { chunk, bytes: at as usize..(at + len) as usize })
     }
 
-    /// Ends the open batch, and opens the next.
-    pub fn close(&mut self) -> Batch {
+    /// Ends the open batch, and opens the next. See [`Recorder::close`] for `room`.
+    pub fn close(&mut self, room: u64) -> Batch {
         if let Some((resolved, bytes)) = self.recorder.resolve_timestamps() {
             self.batch.timestamps = self.stage_own(&resolved, bytes).ok();
         }
         self.batch.has_work = !self.recorder.is_empty();
-        self.recorder.close();
+        self.recorder.close(room);
         let next = Batch::new(self.batch.serial + 1);
         mem::replace(&mut self.batch, next)
     }

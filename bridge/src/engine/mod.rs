@@ -220,7 +220,7 @@ impl Engine {
                 dispatch.pipeline.validation.get().ok_or(RecordError::Stalled)?.map_err(Error::Pipeline)?;
                 if !self.stream.is_holding() && self.early_reads.splits_before_launch(&self.stream.tickets) {
                     // If that stalls, the batch runs on.
-                    drop(self.stream.close());
+                    drop(self.stream.close(self.early_reads.spare_launches()));
                     self.stream.release_unless_worth_holding();
                 }
             }

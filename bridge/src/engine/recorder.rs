@@ -55,9 +55,9 @@ struct Recording {
 
 struct Closed {
     recording: Recording,
-    /// The open batch's dispatches of lower levels than this can be hoisted into it, and so many are.
-    room: u32,
-    hoistable: usize,
+    /// So many more dispatches may be hoisted into it, each beside those that it has.
+    room: u64,
+    last_level: u32,
 }
 
 impl Recorder {
@@ -115,7 +115,7 @@ impl Recorder {
         planned.clear();
         self.levels.clear();
         if let Some(closed) = &mut self.closed {
-            (closed.room, closed.hoistable) = (0, 0);
+            closed.room = 0;
         }
     }
 
@@ -173,14 +173,18 @@ impl Recorder {
         } else {
             Parameters::Immediates(SmallVec::from_slice(words))
         };
-        // The ring is written only with this dispatch's own batch.
-        let must_stay = uniform_bytes > 0 || pipeline.invocations_of(groups) > MAX_HOISTED_INVOCATIONS;
-        let floor = self.closed.as_ref().filter(|_| must_stay).map_or(0, |closed| closed.room);
-        let level = if self.overlaps { self.levels.place(accesses, floor) } else { self.open.planned.len() as u32 };
-        if let Some(closed) = self.closed.as_mut().filter(|closed| level < closed.room) {
-            closed.hoistable += 1;
+        let level = if self.overlaps { self.levels.place(accesses) } else { self.open.planned.len() as u32 };
+        let dispatch = Planned { pipeline: pipeline.clone(), group, parameters, groups, level };
+        if let Some(closed) = self.closed.as_mut().filter(|closed| closed.room > 0) {
+            // The ring is written only with the dispatch's own batch.
+            let may_move = uniform_bytes == 0 && pipeline.invocations_of(groups) <= MAX_HOISTED_INVOCATIONS;
+            if may_move && level <= closed.last_level {
+                closed.room -= 1;
+                return closed.recording.planned.push(dispatch);
+            }
+            closed.room = 0;
         }
-        self.open.planned.push(Planned { pipeline: pipeline.clone(), group, parameters, groups, level });
+        self.open.planned.push(dispatch);
     }
 
     /// Writes the timestamp of a job's start or end and returns its number in this batch, if the device has them.
@@ -220,31 +224,24 @@ impl Recorder {
         self.timestamps.resolve(self.open.commands.encoder(&self.device))
     }
 
-    /// Ends the open batch. The one before must have been submitted.
-    pub fn close(&mut self) {
+    /// Ends the open batch, into which up to `room` of the next dispatches may yet be hoisted. The batch before must have
+    /// been submitted.
+    pub fn close(&mut self, room: u64) {
         let recording = mem::take(&mut self.open);
-        let last_level = recording.planned.iter().map(|dispatch| dispatch.level).max();
-        self.closed = Some(Closed { recording, room: last_level.filter(|_| self.overlaps).unwrap_or(0), hoistable: 0 });
+        let last_level = recording.planned.iter().map(|dispatch| dispatch.level).max().unwrap_or(0);
+        self.closed = Some(Closed { recording, room: if self.overlaps { room } else { 0 }, last_level });
         self.cost = 0;
     }
 
-    /// Whether the closed batch may gain by waiting for more dispatches: the GPU has other work, and those so far could
-    /// mostly be hoisted.
+    /// Whether the closed batch may gain more dispatches, and the GPU has other work meanwhile.
     pub fn is_worth_holding(&self) -> bool {
-        let has_room = self.closed.as_ref().is_some_and(|closed| closed.room > 0);
-        has_room && !self.may_hoist() && self.semaphore.as_ref().is_some_and(|semaphore| semaphore.is_pending())
-    }
-
-    /// Most of the open batch must stay, or a wait for the closed one would leave the GPU nothing to do.
-    fn may_hoist(&self) -> bool {
-        self.closed.as_ref().is_some_and(|closed| 2 * closed.hoistable < self.open.planned.len())
+        self.closed.as_ref().is_some_and(|closed| closed.room > 0)
+            && self.semaphore.as_ref().is_some_and(|semaphore| semaphore.is_pending())
     }
 
     /// Submits the closed batch, if it has any commands.
     pub fn submit(&mut self, serial: u64, when_done: impl FnOnce() + Send + 'static) -> Option<wgpu::SubmissionIndex> {
-        let hoists = self.may_hoist();
-        let Closed { recording: Recording { mut commands, mut planned, uniforms }, room, .. } = self.closed.take()?;
-        planned.extend(self.open.planned.extract_if(.., |dispatch| hoists && dispatch.level < room));
+        let Recording { mut commands, mut planned, uniforms } = self.closed.take()?.recording;
         planned.sort_by_key(|dispatch| dispatch.level);
         let only_dispatches = commands.is_empty();
         if only_dispatches && planned.is_empty() {

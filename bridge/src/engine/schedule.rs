@@ -44,10 +44,10 @@ pub(super) struct Levels {
 }
 
 impl Levels {
-    /// The level of the next dispatch, which is at least `floor`.
-    pub fn place(&mut self, accesses: &[Access], floor: u32) -> u32 {
+    /// The level of the next dispatch.
+    pub fn place(&mut self, accesses: &[Access]) -> u32 {
         let earliest = |&(buffer, writes): &Access| self.free_from.get(&buffer).map(|from| from[usize::from(writes)]);
-        let level = accesses.iter().filter_map(earliest).fold(floor, u32::max);
+        let level = accesses.iter().filter_map(earliest).max().unwrap_or(0);
         for &(buffer, writes) in accesses {
             let [read, write] = self.free_from.entry(buffer).or_default();
             *write = (*write).max(level + 1);
@@ -77,7 +77,6 @@ fn conflicting_dispatches_keep_their_order_and_others_share_levels() {
         (&[write(1)], 2),
     ];
     for (accesses, level) in dispatches {
-        assert_eq!(levels.place(accesses, 0), level, "{accesses:?}");
+        assert_eq!(levels.place(accesses), level, "{accesses:?}");
     }
-    assert_eq!((levels.place(&[write(5)], 6), levels.place(&[read(5)], 0)), (6, 7));
 }

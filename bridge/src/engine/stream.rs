@@ -98,13 +98,13 @@ impl Stream {
 
     /// Submits the open batch. It stalls if too many are in flight.
     pub fn submit(&mut self) -> RecordResult {
-        self.close()?;
+        self.close(0)?;
         self.release();
         Ok(())
     }
 
-    /// Ends the open batch, and holds it. It stalls in the same way.
-    pub fn close(&mut self) -> RecordResult {
+    /// Ends the open batch, and holds it so that up to `room` more dispatches can join it. It stalls in the same way.
+    pub fn close(&mut self, room: u64) -> RecordResult {
         self.release();
         let Encoder { batch, recorder, .. } = &mut self.encoder;
         if recorder.is_empty() && batch.completions.is_empty() && self.tickets.recorded == self.tickets.submitted {
@@ -120,7 +120,7 @@ impl Stream {
             self.signals.set_lost("there was no memory to read the kernels' reports".into());
         }
         self.encoder.batch.last_ticket = self.tickets.recorded;
-        self.held = Some(self.encoder.close());
+        self.held = Some(self.encoder.close(room));
         Ok(())
     }
 

@@ -1,6 +1,8 @@
 //! What keeps work moving when no caller does: a thread natively, a task in a browser.
 
 #[cfg(not(target_family = "wasm"))]
+mod clocks;
+#[cfg(not(target_family = "wasm"))]
 mod exit;
 #[cfg(not(target_family = "wasm"))]
 mod native;

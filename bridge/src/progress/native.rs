@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
+use super::clocks::Clocks;
 use super::exit;
 use crate::engine::Engine;
-use crate::{Error, Gpu, Ticket};
+use crate::{Error, Gpu, Settings, Ticket, vulkan};
 
 /// Waking from a sleep costs tens of microseconds, which matters little once a wait has lasted this long.
 const SPIN: Duration = Duration::from_millis(2);
@@ -52,9 +53,9 @@ impl Drop for Gpu {
     }
 }
 
-pub(crate) fn start(gpu: &Arc<Gpu>) -> Result<(), Error> {
-    let weak = Arc::downgrade(gpu);
-    let spawned = thread::Builder::new().name("wgcl-progress".into()).spawn(move || run_progress_thread(&weak));
+pub(crate) fn start(gpu: &Arc<Gpu>, settings: &Settings) -> Result<(), Error> {
+    let (weak, clocks) = (Arc::downgrade(gpu), Clocks::of(&gpu.device).filter(|_| settings.holds_clocks));
+    let spawned = thread::Builder::new().name("wgcl-progress".into()).spawn(move || run_progress_thread(&weak, clocks));
     let handle = spawned.map_err(|error| Error::Unavailable(error.to_string()))?;
     gpu.signals.wakeup.thread.get_or_init(|| handle.thread().clone());
     exit::watch(gpu);
@@ -62,11 +63,10 @@ pub(crate) fn start(gpu: &Arc<Gpu>) -> Result<(), Error> {
 }
 
 /// The progress thread. It holds the device only while it works, so that the device can be dropped.
-fn run_progress_thread(gpu: &Weak<Gpu>) {
+fn run_progress_thread(gpu: &Weak<Gpu>, mut clocks: Option<Clocks>) {
     let (mut seen, mut quiet_ticks) = (0, 0);
-    let mut sleep = Some(TICK);
+    let (mut sleep, mut worked_at) = (Some(TICK), Instant::now());
     loop {
-        let slept_from = Instant::now();
         sleep.map_or_else(thread::park, thread::park_timeout);
         let Some(_working) = exit::enter_driver() else { return };
         let Some(gpu) = gpu.upgrade() else { return };
@@ -83,6 +83,7 @@ fn run_progress_thread(gpu: &Weak<Gpu>) {
             // Jobs that were here a tick ago have waited long enough for others to share their batch.
             let urgent = gpu.tick(seen.max(gpu.awaited.load(Ordering::SeqCst)));
             (seen, quiet_ticks, sleep) = (issued, 0, Some(if urgent { Duration::ZERO } else { TICK }));
+            worked_at = Instant::now();
             continue;
         }
         gpu.run_deferred();
@@ -91,12 +92,16 @@ fn run_progress_thread(gpu: &Weak<Gpu>) {
             sleep = Some(TICK);
             continue;
         }
-        let long_idle = slept_from.elapsed() >= IDLE_BEFORE_TRIM;
-        if long_idle {
+        let now = Instant::now();
+        let next_trim = Some(worked_at + IDLE_BEFORE_TRIM).filter(|&due| due > now);
+        if next_trim.is_none() {
             gpu.trim();
         }
+        let boost = || vulkan::open_and_close_device(&gpu.device);
+        let next_boost = clocks.as_mut().and_then(|clocks| clocks.hold(worked_at, now, boost));
+        let next = next_trim.into_iter().chain(next_boost).min();
         wakeup.asleep.store(true, Ordering::SeqCst);
-        sleep = if is_quiet() { (!long_idle).then_some(IDLE_BEFORE_TRIM) } else { Some(TICK) };
+        sleep = if is_quiet() { next.map(|next| next.saturating_duration_since(Instant::now())) } else { Some(TICK) };
     }
 }
 

@@ -33,7 +33,7 @@ impl Wakeup {
     }
 }
 
-pub(crate) fn start(gpu: &Arc<Gpu>) -> Result<(), Error> {
+pub(crate) fn start(gpu: &Arc<Gpu>, _: &crate::Settings) -> Result<(), Error> {
     let gpu = Arc::downgrade(gpu);
     wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
         let Some(gpu) = gpu.upgrade() else { return Poll::Ready(()) };

@@ -8,6 +8,9 @@ pub(crate) fn open(_: &Adapter, _: &DeviceDescriptor, _: bool) -> Option<(Device
     None
 }
 
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn open_and_close_device(_: &Device) {}
+
 pub(crate) fn is_streamlined(_: &wgpu::AdapterInfo) -> bool {
     false
 }

@@ -73,6 +73,23 @@ pub(crate) fn open(
     }
 }
 
+/// Makes another device on the same GPU, and destroys it at once.
+pub(crate) fn open_and_close_device(beside: &wgpu::Device) {
+    // SAFETY: the device is not destroyed.
+    let Some(vulkan) = (unsafe { beside.as_hal::<Vulkan>() }) else { return };
+    let (instance, physical) = (vulkan.shared_instance().raw_instance(), vulkan.raw_physical_device());
+    let queue = vk::DeviceQueueCreateInfo::default().queue_family_index(vulkan.queue_family_index());
+    let queues = [queue.queue_priorities(&[1.0])];
+    // SAFETY: the physical device belongs to this instance and has that queue, and nothing uses the new device.
+    unsafe {
+        if let Ok(device) =
+            instance.create_device(physical, &vk::DeviceCreateInfo::default().queue_create_infos(&queues), None)
+        {
+            device.destroy_device(None);
+        }
+    }
+}
+
 /// Whether wgpu will enable `robustBufferAccess2`, as it does wherever it keeps the extension and the driver has it.
 pub(crate) fn has_robust_buffer_access2(adapter: &wgpu::Adapter) -> bool {
     // SAFETY: the adapter is only asked for its features.

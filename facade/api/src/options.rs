@@ -28,6 +28,7 @@ pub struct Options {
     pub(crate) vendor: Vendor,
     pub(crate) build_options: String,
     pub(crate) batch_time: Option<Duration>,
+    pub(crate) save_power: bool,
     deadlock_timeout: Option<Duration>,
 }
 
@@ -75,6 +76,7 @@ impl Options {
             vendor: text("WGCL_VENDOR").map(|text| Vendor::parse(&text)).transpose()?.unwrap_or_default(),
             build_options: text("WGCL_BUILD_OPTIONS").unwrap_or_default(),
             batch_time: duration("WGCL_BATCH_TIME")?,
+            save_power: switch("WGCL_SAVE_POWER"),
             deadlock_timeout: duration("WGCL_DEADLOCK_TIMEOUT")?,
             cache: path("WGCL_CACHE").or_else(user_cache).filter(|dir| !dir.to_str().is_some_and(is_off)),
         })
@@ -158,6 +160,12 @@ impl Options {
     /// default, and without bound with [`Duration::MAX`]. `WGCL_BATCH_TIME`, in seconds or `never`
     pub fn batch_time(self, time: Duration) -> Self {
         Self { batch_time: Some(time), ..self }
+    }
+
+    /// Lets an NVIDIA GPU slow down in a program's pauses, though the work that follows may take several times as long.
+    /// `WGCL_SAVE_POWER=1`
+    pub fn save_power(self, save_power: bool) -> Self {
+        Self { save_power, ..self }
     }
 
     /// How long the host may wait for kernels that are stuck on channels before they fail: 10 seconds by default, and
