@@ -56,3 +56,16 @@ kernel void own_types(global quad *out) {
   quad q = (quad)(1, 2, 3, 4);
   *out = __builtin_shufflevector(q, q * 3, 3, 2, 5, 0);
 }
+
+//! run triples global 2 local 2
+//!   int[8] 1..9 -> 17 18 19 4 9 10 11 8
+//!   float[8] 1..9 -> 2 4 6 4 10 12 14 8
+kernel void triples(global int4 *sums, global float4 *doubled) {
+  local int3 tile[2];
+  size_t id = get_global_id(0);
+  global int3 *own = (global int3 *)&sums[id];
+  tile[id] = *own;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  vstore3(tile[1 - id] + 4 * (3 - (int)id), 0, (global int *)own);
+  doubled[id].xyz *= 2;
+}

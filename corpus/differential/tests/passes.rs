@@ -7,8 +7,8 @@ const NOT_GENERATED: [&str; 3] = ["rings", "stepper", "check-features"];
 
 #[test]
 fn generated_kernels_reach_every_pass_and_agree_through_it() {
-    let tally = search(0..300, 1);
-    assert!(tally.failures.is_empty() && tally.agreed >= 285, "{tally}");
+    let tally = search(0..400, 1);
+    assert!(tally.failures.is_empty() && tally.agreed >= 380, "{tally}");
     let passes = wgcl_shaders::pass_names().filter(|pass| !NOT_GENERATED.contains(pass));
     for pass in passes.chain(FORMS.map(|(name, _)| name)) {
         assert!(tally.reached.get(pass) >= Some(&3), "few kernels reach {pass}:\n{tally}");

@@ -256,6 +256,29 @@ impl Generator {
         self.observe(&format!("{stage}[{index}]"));
     }
 
+    /// Changes three words of a vector of four, in a buffer that is now and then also reached in other ways.
+    pub(super) fn triples(&mut self) {
+        let parameter = "global uint3 *triples";
+        if self.inputs.iter().all(|(known, _)| known != parameter) {
+            if self.inputs.len() == MAX_INPUTS {
+                return;
+            }
+            // Two vectors for each work-item of the largest range.
+            let pages = if self.percent(20) { "pages 1024 " } else { "" };
+            self.inputs.push((parameter.into(), format!("{pages}uint[384] 7..391 -> ?")));
+        }
+        let [to, from] = [(); 2].map(|()| format!("(triples + 2 * item + {})", self.index(2)));
+        let (value, word) = (self.value(Int::UINT, 1), self.rng.u8(..4));
+        self.line(format!("*{to} = {from}->zxy * 3 + (uint3)({value});"));
+        match self.rng.u8(..10) {
+            0 => self.line(format!("((global uint *){to})[{word}] += 5;")),
+            1 => self.line(format!("*(global uint4 *){to} += ((global uint4 *){from})->wzyx;")),
+            2 => self.line(format!("vstore3(*{from} + 1, 0, (global uint *){to} + {});", word % 2)),
+            3 => self.observe(&format!("((global uint4 *){from})->w")),
+            _ => self.observe(&format!("{from}->y")),
+        }
+    }
+
     /// A private array whose own contents say where it is read and written next.
     pub(super) fn shuffled_table(&mut self) {
         let choices = [("uchar", 64, ""), ("ushort", 32, ""), ("uint", 16, ""), ("ulong", 16, ""), ("uint2", 16, ".y")];

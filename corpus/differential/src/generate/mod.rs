@@ -124,7 +124,7 @@ impl Generator {
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 21] = [
+        let topics: [Topic; 22] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -139,6 +139,7 @@ impl Generator {
             Generator::hash_rounds,
             Generator::weighted_sum,
             Generator::staged_words,
+            Generator::triples,
             Generator::shuffled_table,
             Generator::filtered_read,
             Generator::atomic,

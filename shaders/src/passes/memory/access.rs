@@ -189,6 +189,15 @@ impl<'a> Accessor<'a> {
             }
             return;
         }
+        if (bytes, cell_bytes) == (12, 16) {
+            let cell = index_of(b, offset, cell_bytes, ty);
+            let mut values = b.repack(lanes, Ty::I32);
+            let old = self.read(b, CellOp::Load, cell, &[]);
+            values.push(b.repack(&old, Ty::I32)[3]);
+            let values = b.repack(&values, self.array.ty);
+            self.change(b, cell, &[], |b, cell| self.store_cell(b, cell, &values));
+            return;
+        }
         // Whole cells at an address that only the launch can show to be aligned.
         let may_be_aligned = bytes % cell_bytes == 0;
         let packs_stores =

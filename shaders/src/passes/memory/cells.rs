@@ -21,6 +21,10 @@ struct Usage {
     /// The finest and the coarsest pieces that accesses divide into.
     finest_store: Option<u32>,
     coarsest: u32,
+    /// Some stores are of three words, which `finest_store` does not count at first.
+    stores_triples: bool,
+    /// Some access is not known to begin at a multiple of 16 bytes.
+    unaligned: bool,
     read: bool,
     /// Its accesses must be atomic, and some are atomic updates.
     atomic: bool,
@@ -59,6 +63,7 @@ pub(super) fn choose(flow: &Flow, objects: &Allocations, arrays: &mut [Array], t
             }
         }
     }
+    usages.iter_mut().zip(&*arrays).for_each(|(usage, array)| usage.count_triples(array));
     let [widened_local, widened_private] = [ArraySpace::Workgroup, ArraySpace::Function].map(|space| {
         let used = arrays.iter().zip(&usages).filter(|(array, usage)| array.space == space && !usage.types.is_empty());
         used.map(|(array, usage)| array.bytes.saturating_mul(usage.widening()).next_multiple_of(16)).sum::<u32>()
@@ -85,22 +90,42 @@ impl Usage {
     fn record(&mut self, function: &Function, effect: &Effect, access: MemoryAccess) {
         let lanes = lanes(effect);
         let ty = function.ty(lanes[0]);
-        let granule = granule(alignment(function, effect.args[0], access), ty.bytes() * lanes.len() as u32);
+        let (align, bytes) = (alignment(function, effect.args[0], access), ty.bytes() * lanes.len() as u32);
+        let (granule, start) = (granule(align, bytes), Linear::of(function, effect.args[0]));
         self.types.insert(ty);
-        let Linear { terms, constant } = Linear::of(function, effect.args[0]);
+        self.unaligned |= align < 16 || start.zeros(function) < 4;
+        let Linear { terms, constant } = start;
         let offsets = (0..lanes.len() as u32).map(|lane| constant.wrapping_add_unsigned(lane * ty.bytes()));
         self.addresses.extend(offsets.map(|constant| Linear { terms: terms.clone(), constant }));
         self.coarsest = self.coarsest.max(granule);
         self.atomic |= access.volatile;
         self.read |= !matches!(effect.action, Action::Store(_));
-        if !matches!(effect.action, Action::Load(_)) {
-            self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
+        match effect.action {
+            Action::Load(_) => {}
+            _ if (bytes, granule) == (12, 4) => self.stores_triples = true,
+            _ => self.add_store(granule),
         }
         if let Action::Atomic(op, _) = effect.action {
             (self.atomic, self.updated) = (true, true);
             self.wide_atomic |= ty == Ty::I64;
             self.signed |= matches!(op, Atomic::SMin | Atomic::SMax);
             self.unsigned |= matches!(op, Atomic::UMin | Atomic::UMax);
+        }
+    }
+
+    fn add_store(&mut self, granule: u32) {
+        self.finest_store = Some(self.finest_store.map_or(granule, |finest| finest.min(granule)));
+    }
+
+    /// Lets an array of `float3` be read a vector at a time. A store then writes the fourth word back as it found it,
+    /// which is safe as no access reaches that word without the first.
+    fn count_triples(&mut self, array: &Array) {
+        if self.stores_triples {
+            let is_shared = matches!(array.space, ArraySpace::Slot(_) | ArraySpace::Workgroup);
+            let others_fit = self.finest_store.is_none_or(|finest| finest == 16);
+            let granule = if is_shared && self.read && !self.unaligned && others_fit { 16 } else { 4 };
+            self.add_store(granule);
+            self.coarsest = self.coarsest.max(granule);
         }
     }
 
