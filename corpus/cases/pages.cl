@@ -77,3 +77,19 @@ kernel void gather(global const uint *a, global const uint *b, global uint *out)
   global const uint *from = i % 2 ? b : a;
   out[i] = from[at] + 1000 * vload4(0, from + at).w + 1000000 * ((global const uchar *)from)[4 * at + 4];
 }
+
+// Neighbours write different pages of different buffers. `mixed` is also written on its own, in an order that matters.
+//! run scatter global 4
+//!   pages 32 uint[16] 0 -> 1 2 6*0 21 22 6*0
+//!   pages 32 uint[16] 0 -> 4*0 11 12 6*0 31 32 0 0
+//!   pages 16 uint[8] 0 -> 5 0 6 0 5 0 6 0
+//!   pages 16 uint[8] 0 -> 8*0
+kernel void scatter(global uint *a, global uint *b, global uint *mixed, global uint *other) {
+  uint i = get_global_id(0);
+  global uint *to = i % 2 ? b : a;
+  vstore2((uint2)(10 * i + 1, 10 * i + 2), 0, to + 4 * i);
+  to[1000 + i] = 7, to[-1 - (int)i] = 7;
+  mixed[2 * i] = 4;
+  (i < 9 - get_global_size(0) ? mixed : other)[2 * i] = 5;
+  if (i % 2) mixed[2 * i] = 6;
+}

@@ -11,8 +11,12 @@ use wgcl_shaders::Verdict;
 use crate::{Setup, generate, interpret};
 
 /// Optimisations that are only a part of some pass, each with the text by which a shader shows it.
-pub const FORMS: [(&str, &str); 3] =
-    [("binding arrays", "binding_array<"), ("triples", " triples: array<vec4"), ("firm doubles", "params.double_")];
+pub const FORMS: [(&str, &str); 4] = [
+    ("binding arrays", "binding_array<"),
+    ("stores to binding arrays", " scattered: binding_array<"),
+    ("triples", " triples: array<vec4"),
+    ("firm doubles", "params.double_"),
+];
 
 /// A generated kernel that the compiler gets wrong.
 #[derive(Debug)]

@@ -44,12 +44,14 @@ pub enum Binding {
         /// The kernel may write to it.
         writable: bool,
     },
-    /// The same, read-only, as the next element of a binding array.
+    /// The same, as the next element of a binding array.
     Element {
         /// The slot.
         slot: u16,
         /// The number of the array, which is that of its first element.
         first: u32,
+        /// Whether it is declared `read_write`.
+        writable: bool,
     },
     /// A read-only storage buffer that holds [`Shader::constants`].
     Constants,

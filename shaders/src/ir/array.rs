@@ -6,7 +6,7 @@ use super::{Symbol, Ty};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ArraySpace {
     Slot(u16),
-    /// Several slots that are only read, as a binding array. An access takes the number of one as its last operand.
+    /// Several slots that are only read or only written, as a binding array. An access takes the number of one as its last operand.
     Slots,
     Constants,
     Report,

@@ -123,7 +123,7 @@ impl Verifier<'_> {
         let lane = if self.stage.allows_type(array.ty) { array.ty } else { Ty::I32 };
         let is_cell = |lanes: &[Ty]| lanes.len() == array.lanes as usize && lanes.iter().all(|&ty| ty == lane);
         let operands = match (array.space, args) {
-            (ArraySpace::Slots, [Ty::I32, operands @ .., Ty::I32]) if matches!(op, CellOp::Load | CellOp::LoadLane) => {
+            (ArraySpace::Slots, [Ty::I32, operands @ .., Ty::I32]) if array.written == (op == CellOp::Store) => {
                 operands
             }
             (ArraySpace::Slots, _) => return false,

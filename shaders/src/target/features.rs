@@ -33,7 +33,8 @@ pub struct Features {
     pub robust_buffers: bool,
     /// The back end drops a store outside its binding, and a load there gives zero. Otherwise either may land inside.
     pub drops_outside_stores: bool,
-    /// Work-items may each pick their own element of an array of storage bindings, and a load outside it gives zero.
+    /// Work-items may each pick their own element of an array of storage bindings, and an access outside it is as
+    /// harmless as one outside any binding.
     pub binding_arrays: bool,
     /// The host can put true fences into a shader, and buffers can be `@coherent`.
     pub memory_fences: bool,

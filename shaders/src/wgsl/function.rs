@@ -224,9 +224,9 @@ impl<'a> Printer<'a> {
     fn cell(&mut self, access: CellAccess, args: &[Expression], results: &[Value], out: &mut Vec<Statement>) {
         let array = &self.globals.arrays[access.array as usize];
         let name = &self.globals.array_names[&access.array];
-        let place = match args.last().filter(|_| array.space == ArraySpace::Slots) {
-            Some(slot) => format!("{name}[{}].cells[{}]", slot.text, args[0].text),
-            None => format!("{name}[{}]", args[0].text),
+        let (place, args) = match args.split_last().filter(|_| array.space == ArraySpace::Slots) {
+            Some((slot, args)) => (format!("{name}[{}].cells[{}]", slot.text, args[0].text), args),
+            None => (format!("{name}[{}]", args[0].text), args),
         };
         let signed = |arg: &Expression| if array.signed { arg.signed(array.ty) } else { arg.clone() };
         let unsigned = |read: Expression| if array.signed { call(type_name(array.ty), &[&read]) } else { read };

@@ -67,6 +67,10 @@ fn signed_type_name(ty: Ty) -> &'static str {
     if ty == Ty::I64 { "i64" } else { "i32" }
 }
 
+fn storage_space(writable: bool) -> &'static str {
+    if writable { "storage, read_write" } else { "storage, read" }
+}
+
 fn array_type(array: &Array) -> String {
     let lane = if array.signed { signed_type_name(array.ty) } else { type_name(array.ty) };
     let cell = match (array.atomic, array.lanes) {
@@ -214,8 +218,9 @@ impl Globals<'_> {
                     let (element, first) = (self.names.claim(&format!("{name}_slot")), bindings.len() as u32);
                     let ty = format!("binding_array<{element}, {}>", array.slots.len());
                     declarations.push(line(format!("struct {element} {{ cells: {} }}", array_type(array))));
-                    declarations.push(line(format!("@group(0) @binding({first}) var<storage, read> {name}: {ty};")));
-                    bindings.extend(array.slots.iter().map(|&slot| Binding::Element { slot, first }));
+                    let (writable, space) = (array.written, storage_space(array.written));
+                    declarations.push(line(format!("@group(0) @binding({first}) var<{space}> {name}: {ty};")));
+                    bindings.extend(array.slots.iter().map(|&slot| Binding::Element { slot, first, writable }));
                     continue;
                 }
                 ArraySpace::Slot(slot) if array.uniform => (Binding::Uniform { slot: Some(slot), bytes }, false),
@@ -227,11 +232,7 @@ impl Globals<'_> {
                 ArraySpace::Frames => (Binding::Frames, true),
                 ArraySpace::Scratch => (Binding::Scratch, true),
             };
-            let space = match (array.uniform, writable) {
-                (true, _) => "uniform",
-                (_, true) => "storage, read_write",
-                _ => "storage, read",
-            };
+            let space = if array.uniform { "uniform" } else { storage_space(writable) };
             let coherent = if array.coherent { "@coherent " } else { "" };
             let space = format!("@group(0) @binding({}) {coherent}var<{space}>", bindings.len());
             declarations.push(line(format!("{space} {name}: {};", array_type(array))));

@@ -256,16 +256,32 @@ impl Generator {
         self.observe(&format!("{stage}[{index}]"));
     }
 
+    /// Gives the kernel a buffer with eight words for each work-item, which one kind of statement has to itself. Says
+    /// whether there was room for it.
+    fn own_buffer(&mut self, parameter: &str, percent_paged: u32) -> bool {
+        let is_known = self.inputs.iter().any(|(known, _)| known == parameter);
+        if !is_known && self.inputs.len() < MAX_INPUTS {
+            let pages = if self.percent(percent_paged) { "pages 1024 " } else { "" };
+            self.inputs.push((parameter.into(), format!("{pages}uint[384] 7..391 -> ?")));
+            return true;
+        }
+        is_known
+    }
+
+    /// Stores to a buffer of two pages that is never read. Neighbours use different pages.
+    pub(super) fn scattered_store(&mut self) {
+        if self.own_buffer("global uchar *scattered", 100) {
+            let (access, half) = (self.access(16, 16), self.index(2));
+            let value = self.value(access.lane, 1);
+            let pointer = format!("(scattered + item * 29 % 48 * 32 + {half} * 16)");
+            self.line(access.store("global", &pointer, &value));
+        }
+    }
+
     /// Changes three words of a vector of four, in a buffer that is now and then also reached in other ways.
     pub(super) fn triples(&mut self) {
-        let parameter = "global uint3 *triples";
-        if self.inputs.iter().all(|(known, _)| known != parameter) {
-            if self.inputs.len() == MAX_INPUTS {
-                return;
-            }
-            // Two vectors for each work-item of the largest range.
-            let pages = if self.percent(20) { "pages 1024 " } else { "" };
-            self.inputs.push((parameter.into(), format!("{pages}uint[384] 7..391 -> ?")));
+        if !self.own_buffer("global uint3 *triples", 20) {
+            return;
         }
         let [to, from] = [(); 2].map(|()| format!("(triples + 2 * item + {})", self.index(2)));
         let (value, word) = (self.value(Int::UINT, 1), self.rng.u8(..4));

@@ -124,7 +124,7 @@ impl Generator {
             group_size,
             has_generic_space: false,
         };
-        let topics: [Topic; 22] = [
+        let topics: [Topic; 23] = [
             Generator::assignment,
             Generator::load,
             Generator::store,
@@ -140,6 +140,7 @@ impl Generator {
             Generator::weighted_sum,
             Generator::staged_words,
             Generator::triples,
+            Generator::scattered_store,
             Generator::shuffled_table,
             Generator::filtered_read,
             Generator::atomic,

@@ -229,7 +229,12 @@ impl Variants {
                     SlotKind::ReadWrite
                 }
                 Binding::Slot { .. } | Binding::Constants => SlotKind::ReadOnly,
-                &Binding::Element { first, .. } => return Slot { binding: first, kind: SlotKind::ReadOnly },
+                &Binding::Element { first, writable, .. } => {
+                    return Slot {
+                        binding: first,
+                        kind: if writable { SlotKind::ReadWrite } else { SlotKind::ReadOnly },
+                    };
+                }
                 &Binding::Uniform { bytes, .. } => SlotKind::Uniform(bytes),
                 Binding::Report => SlotKind::Report(report_bytes),
                 &Binding::Texture { kind, .. } => SlotKind::Texture(super::textures::dimension(kind)),

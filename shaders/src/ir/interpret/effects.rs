@@ -178,12 +178,12 @@ impl Machine<'_> {
             _ => (args[0] * cell_bytes, cell_bytes, array.ty),
         };
         let writes = matches!(access.op, CellOp::Store | CellOp::Atomic(_));
-        let space = match (array.space, args.last()) {
-            (ArraySpace::Slots, Some(&number)) => {
+        let (space, args) = match (array.space, args.split_last()) {
+            (ArraySpace::Slots, Some((&number, args))) => {
                 let slot = array.slots.get(number as usize).ok_or_else(|| Trap::OutOfBounds(array.name.clone()))?;
-                ArraySpace::Slot(*slot)
+                (ArraySpace::Slot(*slot), args)
             }
-            (space, _) => space,
+            (space, _) => (space, args),
         };
         let bytes = offset..offset + bytes;
         let Some(place) = self.memory.locate_cell((access.array, array), space, bytes, writes, lane)? else {

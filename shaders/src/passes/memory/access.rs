@@ -42,7 +42,7 @@ impl<'a> Accessor<'a> {
         }
     }
 
-    /// For loads from an element of a binding array that begins with this object.
+    /// For accesses to an element of a binding array that begins with this object.
     pub fn in_element(self, layout: &'a Layout, array_index: u32, element: Value) -> Accessor<'a> {
         Accessor { array_index, array: &layout.arrays[array_index as usize], element: Some(element), ..self }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use crate::abi::report::ReportFormat;
@@ -91,6 +91,8 @@ pub(crate) struct Layout<'a> {
     pub exposed_args: BTreeSet<u32>,
     pub report_format: ReportFormat,
     constant_starts: FxHashMap<Symbol, u32>,
+    /// The arrays that are only stored to, and each time as one of the same set.
+    stored_together: FxHashSet<u32>,
 }
 
 /// The memory of one function.
@@ -162,6 +164,7 @@ impl<'a> Layout<'a> {
             exposed_args,
             report_format,
             constant_starts,
+            stored_together: FxHashSet::default(),
         }
     }
 
@@ -180,9 +183,10 @@ impl<'a> Layout<'a> {
     /// One binding array for all the pages of these buffers, if the target has such arrays and the pages are alike.
     pub(super) fn binding_array(&mut self, buffers: &[&Allocation]) -> Option<u32> {
         let first = &self.arrays[buffers.first().filter(|_| self.target.features.binding_arrays)?.arrays[0] as usize];
-        let slot = |&page: &u32| match self.arrays[page as usize] {
-            Array { space: ArraySpace::Slot(slot), written: false, ty, lanes, .. } => {
-                ((ty, lanes) == (first.ty, first.lanes)).then_some(slot)
+        let slot = |page: &u32| match self.arrays[*page as usize] {
+            Array { space: ArraySpace::Slot(slot), written, ty, lanes, atomic: false, coherent: false, .. } => {
+                let is_alike = (written, ty, lanes) == (first.written, first.ty, first.lanes);
+                (is_alike && (!written || self.stored_together.contains(page))).then_some(slot)
             }
             _ => None,
         };
@@ -315,8 +319,28 @@ impl<'a> Layout<'a> {
             self.note_write(&objects, effect, access);
         }
         super::cells::choose(flow, &objects, &mut self.arrays, self.target);
+        if self.target.features.binding_arrays && self.target.features.drops_outside_stores {
+            self.stored_together = stored_together(&objects, accesses());
+        }
         objects
     }
+}
+
+/// The arrays that a binding array can replace altogether. A driver may reorder what goes through two bindings of one
+/// buffer.
+fn stored_together<'e>(
+    objects: &Allocations,
+    accesses: impl Iterator<Item = (&'e Effect, MemoryAccess)>,
+) -> FxHashSet<u32> {
+    let mut sets = FxHashSet::default();
+    for (effect, access) in accesses {
+        let arrays: Vec<u32> = objects.accessed_by(effect, access).iter().flat_map(|it| it.arrays.clone()).collect();
+        sets.insert((arrays, matches!(effect.action, Action::Store(access) if !access.volatile)));
+    }
+    let mut uses = FxHashMap::<u32, u32>::default();
+    sets.iter().flat_map(|(arrays, _)| arrays).for_each(|&array| *uses.entry(array).or_default() += 1);
+    let stored = sets.into_iter().filter(|(arrays, is_store)| *is_store && arrays.iter().all(|array| uses[array] == 1));
+    stored.flat_map(|(arrays, _)| arrays).collect()
 }
 
 /// How an effect reaches memory through its first operand, if it does.

@@ -91,7 +91,7 @@ impl Rewrite for Offsets<'_, '_, '_> {
                 let (is_own, number) = (cx.b.binary_with(Op::Eq, tag, allocation.tag.into()), cx.b.word(number));
                 element = cx.b.select(is_own, number, element);
             }
-            return self.0.load_from_element(cx.b, array, candidates[0], [element, offset.word], &request);
+            return self.0.access_element(cx.b, array, candidates[0], [element, offset.word], &request);
         }
         let cases = candidates.iter().map(|allocation| vec![allocation.tag]).collect();
         let label = cx.b.open_switch(tag, cases, &request.result_types());

@@ -158,12 +158,13 @@ impl Lowering<'_, '_, '_> {
 
     /// The binding array from which a request can be served, in place of a switch over the pages of these objects.
     pub fn binding_array(&mut self, candidates: &[&Allocation], request: &Request) -> Option<u32> {
-        let is_plain_load = matches!(request.action, Action::Load(access) if !access.volatile);
-        (is_plain_load && !self.layout.variant.check).then(|| self.layout.binding_array(candidates))?
+        let is_plain = matches!(request.action, Action::Load(access) | Action::Store(access) if !access.volatile);
+        (is_plain && !self.layout.variant.check).then(|| self.layout.binding_array(candidates))?
     }
 
-    /// Loads from a binding array that begins with `first`. An element past the last gives zeros.
-    pub fn load_from_element(
+    /// Does an access in a binding array that begins with `first`. An element past the last reads as zeros, and takes
+    /// no store.
+    pub fn access_element(
         &self,
         b: &mut Builder,
         array: u32,
@@ -175,6 +176,10 @@ impl Lowering<'_, '_, '_> {
         let (inside, element) = (b.binary_with(Op::ULe, element, last), b.binary_with(Op::UMin, element, last));
         let offset = Offset { word: b.select(inside, word, outside), exact: None };
         let accessor = Accessor::new(self.layout, first, 0).in_element(self.layout, array, element);
+        if request.writes() {
+            accessor.store(b, offset, request.align, request.operands);
+            return Values::new();
+        }
         accessor.load(b, offset, request.align, request.ty, request.lanes)
     }
 

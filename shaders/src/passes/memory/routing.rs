@@ -5,7 +5,7 @@
 //!
 //! Lanes that take different arms wait for their loads one after another. So a load that may come from a few buffers
 //! reads them all, each past its end unless it holds the address, and selects the value. One from more buffers, or from
-//! pages, indexes a binding array where it can.
+//! pages, indexes a binding array where it can, and so does a store to buffers that are not read.
 
 use super::access::Accessor;
 use super::index::Offset;
@@ -215,7 +215,7 @@ impl Router<'_, '_, '_, '_> {
 
     fn dispatch(&mut self, b: &mut Builder, place: Place, route: &Route, request: &Request) -> Values {
         if let Some(array) = self.lowering.binding_array(self.candidates, request) {
-            return self.lowering.load_from_element(b, array, self.candidates[0], [route.case, route.word], request);
+            return self.lowering.access_element(b, array, self.candidates[0], [route.case, route.word], request);
         }
         let (buffers, others): (Vec<&Allocation>, Vec<_>) = self.candidates.iter().partition(|it| it.buffer.is_some());
         let pages = buffers.into_iter().flat_map(|buffer| (0..buffer.arrays.len()).map(move |page| (buffer, page)));
