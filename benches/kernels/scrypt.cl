@@ -38,3 +38,18 @@ kernel void scrypt(FOUR(a), FOUR(b), FOUR(c), FOUR(d), global uint *out, uint en
     }
     out[id] = state[VECTORS - 1].x;
 }
+
+// What comes first: each work-item fills its table with its successive states.
+kernel void fill(FOUR(a), FOUR(b), FOUR(c), FOUR(d), uint entries) {
+    uint id = get_global_id(0);
+    global uint4 *table = CHOOSE(id / 4 % 4, ONE_OF(a), ONE_OF(b), ONE_OF(c), ONE_OF(d));
+    table += id / 16 * entries * VECTORS;
+    uint4 state[VECTORS];
+    for (int i = 0; i < VECTORS; i++)
+        state[i] = id;
+    for (uint step = 0; step < entries; step++) {
+        for (int i = 0; i < VECTORS; i++)
+            table[step * VECTORS + i] = state[i];
+        mix(state);
+    }
+}

@@ -79,10 +79,12 @@ const MODELS: &[(&str, Kind, Recipe)] = &[
     ("launch_and_finish", Kind::Host, |scale| Box::new(Host(Action::LaunchAndFinish, scale))),
     ("launch_and_read", Kind::Host, |scale| Box::new(Host(Action::LaunchAndRead, scale))),
     ("double_arithmetic", Kind::Kernel, |scale| Box::new(compute::doubles(scale))),
+    ("short_kernels", Kind::Kernel, |scale| Box::new(models::short_kernels(scale))),
     ("tiles_of_forces", Kind::Kernel, |scale| Box::new(models::tiles(scale))),
     ("product_in_registers", Kind::Kernel, |scale| Box::new(models::product(scale))),
     ("blowfish", Kind::Kernel, |scale| Box::new(models::blowfish(scale))),
     ("scrypt", Kind::Kernel, |scale| Box::new(models::scrypt(scale))),
+    ("scrypt_fill", Kind::Kernel, |scale| Box::new(models::scrypt_fill(scale))),
 ];
 
 /// How large the workloads are.

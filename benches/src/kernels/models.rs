@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use super::{Job, floats};
 use crate::Scale;
-use crate::rig::Arg::Word;
+use crate::rig::Arg::{Buffer, Word};
 
 const GOLDEN: u32 = 0x9e37_79b9;
 
@@ -45,6 +45,25 @@ fn salsa(start: Block) -> Block {
     from_fn(|row| from_fn(|lane| x[row][lane].wrapping_add(start[row][lane])))
 }
 
+fn mix(state: &mut [Block; 16]) {
+    for i in 0..16 {
+        state[i] = salsa(from_fn(|row| from_fn(|lane| state[(i + 15) % 16][row][lane] ^ state[i][row][lane])));
+    }
+}
+
+/// The last of the sixteen tables is checked.
+pub fn scrypt_fill(scale: Scale) -> Job {
+    let (n, entries) = scale.pick((16, 2), (1056, 256));
+    let words = n / 16 * entries * 256;
+    let job = (0..15).fold(Job::new(include_str!("../../kernels/scrypt.cl")), |job, _| job.input(&vec![0u32; words]));
+    job.launch("fill", &[Word(entries)], &[n], &[8]).output(words, move |index, found: u32| {
+        let (id, step) = (index / 256 / entries * 16 + 15, index / 256 % entries);
+        let mut state: [Block; 16] = [[[id as u32; 4]; 4]; 16];
+        (0..step).for_each(|_| mix(&mut state));
+        found == state.as_flattened().as_flattened()[index % 256]
+    })
+}
+
 pub fn scrypt(scale: Scale) -> Job {
     let (n, entries) = scale.pick((16, 2), (1056, 256));
     let word = |table: usize, index: usize| GOLDEN.wrapping_mul((table + index) as u32);
@@ -59,11 +78,32 @@ pub fn scrypt(scale: Scale) -> Job {
             for (index, own) in (start..).zip(state.as_flattened_mut().as_flattened_mut()) {
                 *own ^= word(id % 16, index);
             }
-            for i in 0..16 {
-                state[i] = salsa(from_fn(|row| from_fn(|lane| state[(i + 15) % 16][row][lane] ^ state[i][row][lane])));
-            }
+            mix(&mut state);
         }
         found == state[15][3][0]
+    })
+}
+
+/// A step of 29 launches: chains of 6 and of 14 that share only their input, and 9 that follow both.
+pub fn short_kernels(scale: Scale) -> Job {
+    let (n, turns) = scale.pick((64, 100), (21_440, 1000));
+    // The two buffers that each launch reads. It writes the one after its predecessor's.
+    let inputs: [[usize; 2]; 29] = from_fn(|launch| match launch {
+        6 => [0, 0],
+        20.. => [launch, 6],
+        _ => [launch, 0],
+    });
+    let start = Vec::from_iter((0..n as u32).map(|id| id.wrapping_mul(GOLDEN)));
+    let job = (0..).zip(inputs).fold(Job::new(include_str!("../../kernels/blend.cl")), |job, (launch, [a, b])| {
+        let args = [Buffer(a), Buffer(b), Buffer(launch + 1), Word(turns)];
+        job.input(&start).launch_with("blend", &args, &[n], &[64])
+    });
+    job.output(n, move |id, found: u32| {
+        let mut values = vec![start[id]];
+        for [a, b] in inputs {
+            values.push((0..turns).fold(values[a], |x, _| (x ^ x >> 7).wrapping_mul(5).wrapping_add(values[b])));
+        }
+        values.last() == Some(&found)
     })
 }
 

@@ -29,19 +29,21 @@ struct Shader {
 }
 
 macro_rules! shader {
-    ($kernel:literal, $needs:expr, arrayed $arrayed:expr, inputs $inputs:expr) => {{
-        let wgsl = include_str!(concat!("../../bare/", $kernel, ".wgsl"));
+    ($kernel:literal, $needs:expr, arrayed $arrayed:expr, inputs $inputs:expr $(, with $part:literal)?) => {{
+        let wgsl = concat!(include_str!(concat!("../../bare/", $kernel, ".wgsl")) $(, include_str!(concat!("../../bare/", $part, ".wgsl")))?);
         Shader { kernel: $kernel, wgsl, needs: $needs, arrayed: $arrayed, inputs: $inputs }
     }};
 }
 
-const SHADERS: [Shader; 6] = [
+const SHADERS: [Shader; 8] = [
     shader!("tick", Features::empty(), arrayed 0, inputs 0),
     shader!("doubles", Features::SHADER_F64, arrayed 0, inputs 1),
+    shader!("blend", Features::empty(), arrayed 0, inputs 2),
     shader!("tiles", Features::empty(), arrayed 0, inputs 1),
     shader!("product", Features::empty(), arrayed 0, inputs 2),
     shader!("blowfish", Features::empty(), arrayed 0, inputs 0),
-    shader!("scrypt", BINDING_ARRAYS, arrayed 16, inputs 1),
+    shader!("scrypt", BINDING_ARRAYS, arrayed 16, inputs 1, with "salsa"),
+    shader!("fill", BINDING_ARRAYS, arrayed 16, inputs 0, with "salsa"),
 ];
 
 /// A device of wgpu's, with none of wgcl's changes.

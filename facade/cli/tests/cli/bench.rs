@@ -29,7 +29,7 @@ fn workloads_run_beside_a_native_driver_or_alone() {
 fn hand_written_wgsl_and_wgcl_agree_with_the_host() {
     let folder = Folder::new("bench-bare").with_driver();
     // A software driver takes minutes to compile `scrypt`.
-    let command = "bench --bare --scale small --rounds 1 --driver driver.so launch double tiles product blowfish";
+    let command = "bench --bare --scale small --rounds 1 --driver driver.so launch double short tiles product blowfish";
     let text = folder.run(command, &[("OCL_ICD_VENDORS", "/absent/")]).unwrap();
     assert_contains(&text, &["Bare wgpu / wgcl on Vulkan", "| blowfish ", "with the right results"]);
 }
