@@ -121,6 +121,7 @@ test-validation:
 	cargo build --workspace --locked --bin wgcl-corpus
 	scripts/test-validation $(DEBUG)/wgcl-corpus
 	WGCL_LIMITS=web scripts/test-validation $(DEBUG)/wgcl-corpus
+	scripts/test-validation cargo test --workspace --locked --test api -- overlap events images
 
 # The translator comes from conda-forge, unless LLVM_SPIRV names one.
 spirv-producer:

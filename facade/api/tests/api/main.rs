@@ -8,6 +8,7 @@ mod images;
 mod launches;
 mod memory;
 mod model;
+mod overlap;
 mod pointers;
 mod programs;
 mod released;
