@@ -34,6 +34,7 @@
 #[macro_use]
 mod error;
 
+mod cache;
 mod context;
 mod device;
 mod diagnosis;

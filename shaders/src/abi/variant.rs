@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::{Arg, ArgInfo, ArgKind, KernelInfo, Launch, Memory, Texture};
@@ -27,7 +28,7 @@ const MAX_COUNT: u64 = 64;
 pub(crate) const REGROUPED_SIZE: u32 = 64;
 
 /// How a memory argument is reached.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Placement {
     Whole(u16),
     Window(u16),
@@ -42,7 +43,7 @@ pub(crate) enum Placement {
     Alias(u16),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum ArgVariant {
     Bytes,
     Null,
@@ -77,7 +78,7 @@ impl ArgVariant {
 }
 
 /// All that a shader assumes of its launches: the key for caching pipelines.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Variant {
     pub(crate) local_size: [u32; 3],
     /// That size is the workgroup's, and the launch may have any other along x.

@@ -1,7 +1,7 @@
 //! Reads that the hardware filters.
 
 /// The type of a texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum TextureKind {
     /// `texture_2d`.
     Plane,

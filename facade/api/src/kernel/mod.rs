@@ -3,6 +3,7 @@
 mod argument;
 mod bindings;
 mod dump;
+mod history;
 mod indirect;
 mod launch;
 mod pack;

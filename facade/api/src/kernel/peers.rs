@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use wgcl_shaders::KernelInfo;
 
 use super::Variants;
+use crate::threads;
 
 /// A launch of a kernel with fewer operations should not wait for others.
 const MIN_OPERATIONS: usize = 2000;
@@ -29,9 +30,8 @@ impl Uncompiled {
     }
 
     /// Removes a kernel, and gives those that should be compiled with it.
-    pub(super) fn take_peers(&self, kernel: &KernelInfo, cores: usize) -> Vec<Arc<Variants>> {
-        let is_large = kernel.operations >= MIN_OPERATIONS && !kernel.is_stepped;
-        let room = if is_large { cores.min(MAX_AT_ONCE) } else { 0 };
+    pub(super) fn take_peers(&self, kernel: &KernelInfo) -> Vec<Arc<Variants>> {
+        let room = if is_large(kernel) { max_at_once() } else { 0 };
         let (mut all, mut peers) = (self.0.lock(), Vec::new());
         all.retain(|other| match other.upgrade().filter(|other| other.kernel.name != kernel.name) {
             Some(other) if peers.len() < room && takes_same_launches(kernel, &other.kernel) => {
@@ -42,6 +42,15 @@ impl Uncompiled {
         });
         peers
     }
+}
+
+pub(super) fn is_large(kernel: &KernelInfo) -> bool {
+    kernel.operations >= MIN_OPERATIONS && !kernel.is_stepped
+}
+
+/// How many compiles may run beside one.
+pub(super) fn max_at_once() -> usize {
+    threads::cores().min(MAX_AT_ONCE)
 }
 
 fn takes_same_launches(one: &KernelInfo, other: &KernelInfo) -> bool {

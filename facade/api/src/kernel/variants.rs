@@ -1,18 +1,20 @@
 //! The pipelines of one kernel on one device: one for each variant of launch.
 
+use std::cell::LazyCell;
 use std::fmt::Display;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use wgcl_bridge::{Fences, HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, now};
+use wgcl_bridge::{Fences, HostSpan, Pipeline, PipelineSource, Slot, SlotKind, Storage, contain_panic, now};
 use wgcl_shaders::{
     Binding, ConstantSizes, Counts, GLOBAL_FENCE, KernelInfo, LOCAL_FENCE, Launch, REPORT_HEADER_BYTES, Shader,
     SpecializeError, Step, Variant,
 };
 
-use super::Uncompiled;
 use super::dump::Dump;
+use super::history::History;
+use super::{Uncompiled, peers};
 use crate::device::{MAX_PARAMETER_BYTES, PRINTF_BYTES};
 use crate::memory::Memory;
 use crate::{Device, Result, threads};
@@ -36,12 +38,15 @@ pub(crate) struct Variants {
     pub network: std::sync::OnceLock<Arc<crate::network::Network>>,
     /// Shared by the kernels of a build.
     uncompiled: Arc<Uncompiled>,
+    history: Option<History>,
     cache: Mutex<Cache>,
 }
 
 #[derive(Default)]
 struct Cache {
-    launches: u64,
+    /// Lookups, of which some are guesses.
+    lookups: u64,
+    is_launched: bool,
     /// Those for which shaders have been made.
     constant_sizes: Vec<ConstantSizes>,
     counts: Vec<Counts>,
@@ -50,7 +55,7 @@ struct Cache {
     entries: Entries,
 }
 
-/// Each with the launch that last used it.
+/// Each with the lookup that last found it.
 type Entries = FxHashMap<Variant, (Specialized, u64)>;
 
 #[derive(Clone)]
@@ -99,9 +104,14 @@ fn keep_counts(variant: &mut Variant, counting_args: u64, seen: &mut Vec<Counts>
 }
 
 impl Variants {
-    /// For each kernel of a program.
-    pub fn all(device: &Device, program: &Arc<wgcl_shaders::Program>, variables: Option<Memory>) -> Vec<Self> {
-        let uncompiled = Arc::<Uncompiled>::default();
+    /// For each kernel of a program. `key` gives a hash of its sources and options.
+    pub fn all(
+        device: &Device,
+        program: &Arc<wgcl_shaders::Program>,
+        variables: Option<Memory>,
+        key: impl FnOnce() -> u64,
+    ) -> Vec<Self> {
+        let (uncompiled, key) = (Arc::<Uncompiled>::default(), LazyCell::new(key));
         let new = |(index, kernel): (usize, &KernelInfo)| Self {
             device: device.clone(),
             kernel: Arc::new(kernel.clone()),
@@ -110,6 +120,7 @@ impl Variants {
             variables: variables.clone(),
             network: Default::default(),
             uncompiled: uncompiled.clone(),
+            history: History::of(device, kernel, || *key),
             cache: Mutex::default(),
         };
         program.kernels().iter().enumerate().map(new).collect()
@@ -117,37 +128,61 @@ impl Variants {
 
     /// The host has made an object of this kernel.
     pub(super) fn expect_launch(self: &Arc<Self>) {
-        if self.cache.try_lock().is_some_and(|cache| cache.launches == 0) {
+        if self.cache.try_lock().is_some_and(|cache| cache.lookups == 0) {
             self.uncompiled.add(self);
         }
     }
 
-    /// The shader for a launch. Threads that need the same new one wait for a single compile.
-    pub fn get(&self, launch: &Launch) -> Result<Specialized> {
-        let cache = &mut *self.cache.lock();
-        if cache.launches > 0 {
-            return self.find_or_compile(cache, launch);
-        }
-        let peers = self.uncompiled.take_peers(&self.kernel, threads::cores());
-        // A peer that is locked is being compiled. One that fails will do so again at its own launch.
-        let compile = |peer: &Arc<Self>| {
-            if let Some(mut cache) = peer.cache.try_lock() {
-                let _ = peer.find_or_compile(&mut cache, launch);
-            }
+    /// Compiles the variant that an earlier run launched, and meanwhile those of some other kernels of the program.
+    pub fn compile_remembered(self: &Arc<Self>, program: &[Arc<Self>]) {
+        let recall = |variants: &Arc<Self>| {
+            let history = variants.history().filter(|_| variants.cache.try_lock().is_some_and(|it| it.lookups == 0))?;
+            Some((variants.clone(), history.take()?))
         };
-        threads::beside(&peers, compile, || self.find_or_compile(cache, launch))
+        let Some(own) = recall(self) else { return };
+        let others: Vec<_> = program.iter().filter_map(recall).take(peers::max_at_once()).collect();
+        let compile = |(variants, variant): &(Arc<Self>, Variant)| variants.guess(variant.clone());
+        threads::beside(&others, compile, || contain_panic(|| compile(&own)));
     }
 
-    fn find_or_compile(&self, cache: &mut Cache, launch: &Launch) -> Result<Specialized> {
-        let mut variant = Variant::of(&self.kernel, launch, &self.device.opened().target);
-        let Cache { launches, constant_sizes, counts, counting_args, entries } = cache;
+    /// A browser has no files, and this leaves the code for them out of its download.
+    fn history(&self) -> Option<&History> {
+        self.history.as_ref().filter(|_| !cfg!(target_family = "wasm"))
+    }
+
+    /// A kernel that is locked is being compiled. One that fails will do so again at its own launch.
+    fn guess(&self, variant: Variant) {
+        if let Some(mut cache) = self.cache.try_lock() {
+            let _ = self.find_or_compile(&mut cache, variant);
+        }
+    }
+
+    fn variant_of(&self, launch: &Launch) -> Variant {
+        Variant::of(&self.kernel, launch, &self.device.opened().target)
+    }
+
+    /// The shader for a launch. Threads that need the same new one wait for a single compile.
+    pub fn get(&self, launch: &Launch) -> Result<Specialized> {
+        let (cache, variant) = (&mut *self.cache.lock(), self.variant_of(launch));
+        if !std::mem::replace(&mut cache.is_launched, true) {
+            self.history().inspect(|history| history.save(&variant));
+        }
+        if cache.lookups > 0 {
+            return self.find_or_compile(cache, variant);
+        }
+        let peers = self.uncompiled.take_peers(&self.kernel);
+        threads::beside(&peers, |peer| peer.guess(peer.variant_of(launch)), || self.find_or_compile(cache, variant))
+    }
+
+    fn find_or_compile(&self, cache: &mut Cache, mut variant: Variant) -> Result<Specialized> {
+        let Cache { lookups, constant_sizes, counts, counting_args, entries, .. } = cache;
         ration(&mut variant.constant_sizes, constant_sizes);
         if let Some(args) = *counting_args {
             keep_counts(&mut variant, args, counts);
         }
-        *launches += 1;
+        *lookups += 1;
         if let Some((found, last_use)) = entries.get_mut(&variant) {
-            *last_use = *launches;
+            *last_use = *lookups;
             return Ok(found.clone());
         }
         let specialized = match variant.regrouped().and_then(|regrouped| entries.get(&regrouped)) {
@@ -166,7 +201,7 @@ impl Variants {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
         }
-        entries.extend(keys.into_iter().map(|key| (key, (specialized.clone(), *launches))));
+        entries.extend(keys.into_iter().map(|key| (key, (specialized.clone(), *lookups))));
         Ok(specialized)
     }
 

@@ -17,7 +17,7 @@ pub use self::translate::{BindingInfo, Translation};
 use crate::kernel::Variants;
 use crate::memory::Memory;
 use crate::network::Network;
-use crate::{Code, Context, Device, Error, Kernel, Result};
+use crate::{Code, Context, Device, Error, Kernel, Result, cache};
 
 /// OpenCL C or SPIR-V, compiled for the devices of a context.
 #[derive(Clone)]
@@ -97,6 +97,7 @@ impl Program {
         let known = || self.kernel_names().take(20).collect::<Vec<_>>().join(", ");
         ensure!(!variants.is_empty(), INVALID_KERNEL_NAME, "the program has no kernel {name:?}; it has [{}]", known());
         ensure!(variants.len() == self.builds.len(), INVALID_KERNEL_DEFINITION, "only some devices have kernel {name}");
+        variants.iter().zip(&self.builds).for_each(|(variants, build)| variants.compile_remembered(&build.kernels));
         Kernel::new(self.clone(), variants)
     }
 
@@ -184,7 +185,8 @@ impl Build {
             let size = Some(linked.variable_bytes()).filter(|&size| size > 0);
             let variables = size.map(|size| Memory::relocated(context, size, |address| linked.variables(address)));
             let variables = variables.transpose().map_err(|error| BuildError::Source(error.to_string()))?;
-            let all = Variants::all(device, &linked, variables).into_iter();
+            let key = || cache::key((binary.encode(), &device.config().options.build_options));
+            let all = Variants::all(device, &linked, variables, key).into_iter();
             let (autorun, launched): (Vec<_>, Vec<_>) = all.partition(|variants| variants.kernel.autorun.is_some());
             if linked.kernels().iter().any(|kernel| kernel.is_stepped) {
                 let network = Network::start(context, device, linked.channel_bytes(), &autorun);

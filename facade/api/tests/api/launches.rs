@@ -163,27 +163,66 @@ fn one_shader_serves_a_long_kernel_at_every_local_size() {
     assert_eq!(std::fs::read_dir(&folder).unwrap().flatten().filter(is_shader).count(), 1);
 }
 
+fn add_threes((name, parameter, steps): (&str, &str, usize)) -> String {
+    format!("kernel void {name}(global uint *{parameter}) {{ {} }}", format!("*{parameter} += 3;").repeat(steps))
+}
+
+/// The kernel of each shader in a dump, sorted.
+fn dumped_kernels(folder: &std::path::Path) -> Vec<String> {
+    let files =
+        std::fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut kernels: Vec<String> =
+        files.filter_map(|name| Some(name.strip_suffix(".wgsl")?.split_once('-')?.0.into())).collect();
+    kernels.sort();
+    kernels
+}
+
 #[test]
 fn a_first_launch_compiles_the_kernels_with_the_same_parameters() {
     let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("peers");
     let _ = std::fs::remove_dir_all(&folder);
     let context = context_with(|options| options.dump(&folder));
-    let define = |(name, parameter, steps): (&str, &str, usize)| {
-        format!("kernel void {name}(global uint *{parameter}) {{ {} }}", format!("*{parameter} += 3;").repeat(steps))
-    };
     let kernels = [("first", "x", 600), ("other", "y", 600), ("peer", "x", 700), ("unasked", "x", 600)];
-    let program = wgcl::Program::build(&context, kernels.map(define).concat()).unwrap();
+    let program = wgcl::Program::build(&context, kernels.map(add_threes).concat()).unwrap();
     let [first, _other, peer] = ["first", "other", "peer"].map(|name| program.kernel(name).unwrap());
     let (queue, x) = (context.queue(), Buffer::<u32>::new(&context, 1).unwrap());
     for (kernel, sum) in [(first, 1800), (peer, 3900)] {
         kernel.set_args((&x,)).unwrap();
         queue.launch(&kernel, 1).unwrap();
         assert_eq!(queue.read(&x).unwrap(), [sum]);
-        let files = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-        let mut shaders: Vec<_> = files.filter(|name| name.ends_with(".wgsl")).collect();
-        shaders.sort();
-        assert!(matches!(&shaders[..], [a, b] if a.starts_with("first") && b.starts_with("peer")), "{shaders:?}");
+        assert_eq!(dumped_kernels(&folder), ["first", "peer"]);
     }
+}
+
+#[test]
+fn the_next_run_compiles_what_was_launched_when_a_kernel_is_created() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("history");
+    let _ = std::fs::remove_dir_all(&folder);
+    let source =
+        [("first", "x", 600), ("second", "y", 600), ("idle", "z", 600), ("small", "w", 1)].map(add_threes).concat();
+    // Gives the kernels that are compiled before any launch.
+    let run = |number: u32, source: &str, launched: &[&str]| {
+        let dump = folder.join(number.to_string());
+        let context = context_with(|options| options.dump(&dump).cache(Some(folder.clone())));
+        let program = wgcl::Program::build(&context, source).unwrap();
+        program.kernel("first").unwrap();
+        let early = dumped_kernels(&dump);
+        for &name in launched {
+            let (kernel, x) = (program.kernel(name).unwrap(), Buffer::<u32>::new(&context, 2).unwrap());
+            kernel.set_args((&x,)).unwrap();
+            context.queue().launch(&kernel, 1).unwrap();
+            assert_eq!(context.queue().read(&x).unwrap()[0], if name == "small" { 3 } else { 1800 });
+        }
+        early
+    };
+    assert_eq!(run(1, &source, &["first", "second", "small"]), [""; 0]);
+    assert_eq!(run(2, &format!("{source} "), &[]), [""; 0]);
+    assert_eq!(run(3, &source, &["first"]), ["first", "second"]);
+    assert_eq!(run(4, &source, &["first"]), ["first"]);
+    for file in std::fs::read_dir(folder.join("launches")).unwrap() {
+        std::fs::write(file.unwrap().path(), "damaged").unwrap();
+    }
+    assert_eq!(run(5, &source, &["first"]), [""; 0]);
 }
 
 #[test]
