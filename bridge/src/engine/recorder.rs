@@ -228,8 +228,10 @@ impl Recorder {
     /// been submitted.
     pub fn close(&mut self, room: u64) {
         let recording = mem::take(&mut self.open);
-        let last_level = recording.planned.iter().map(|dispatch| dispatch.level).max().unwrap_or(0);
-        self.closed = Some(Closed { recording, room: if self.overlaps { room } else { 0 }, last_level });
+        let last_level = recording.planned.iter().map(|dispatch| dispatch.level).max();
+        // A batch with no commands would retire without waiting for one that joined it.
+        let room = if self.overlaps && last_level.is_some() { room } else { 0 };
+        self.closed = Some(Closed { recording, room, last_level: last_level.unwrap_or(0) });
         self.cost = 0;
     }
 

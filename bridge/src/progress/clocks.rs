@@ -3,6 +3,7 @@
 //! Its OpenCL driver holds the clocks up for as long as a context exists. Its Vulkan driver does so for three seconds
 //! after a device is made, and then lets an idle GPU fall to a sixth of its speed. So we make an empty device now and
 //! then. That blocks the process's submissions for a tenth of a second, and is therefore done only in a pause.
+//! Short bursts of work do not hold the clocks. A CUDA context does, but breaks CUDA in a forked child.
 
 use std::ops::Range;
 use std::time::{Duration, Instant};

@@ -28,7 +28,7 @@ pub struct Options {
     pub(crate) vendor: Vendor,
     pub(crate) build_options: String,
     pub(crate) batch_time: Option<Duration>,
-    pub(crate) save_power: bool,
+    pub(crate) hold_clocks: bool,
     deadlock_timeout: Option<Duration>,
 }
 
@@ -57,6 +57,7 @@ impl Options {
                 path("XDG_CACHE_HOME").or_else(|| path("LOCALAPPDATA")).or_else(|| Some(path("HOME")?.join(home)));
             root.map(|root| root.join("wgcl"))
         };
+        let has_display = path("DISPLAY").or_else(|| path("WAYLAND_DISPLAY")).is_some();
         Ok(Self {
             device: text("WGCL_DEVICE"),
             backends: text("WGPU_BACKEND"),
@@ -76,7 +77,7 @@ impl Options {
             vendor: text("WGCL_VENDOR").map(|text| Vendor::parse(&text)).transpose()?.unwrap_or_default(),
             build_options: text("WGCL_BUILD_OPTIONS").unwrap_or_default(),
             batch_time: duration("WGCL_BATCH_TIME")?,
-            save_power: switch("WGCL_SAVE_POWER"),
+            hold_clocks: text("WGCL_HOLD_CLOCKS").map_or(!has_display, |value| !is_off(&value)),
             deadlock_timeout: duration("WGCL_DEADLOCK_TIMEOUT")?,
             cache: path("WGCL_CACHE").or_else(user_cache).filter(|dir| !dir.to_str().is_some_and(is_off)),
         })
@@ -162,10 +163,10 @@ impl Options {
         Self { batch_time: Some(time), ..self }
     }
 
-    /// Lets an NVIDIA GPU slow down in a program's pauses, though the work that follows may take several times as long.
-    /// `WGCL_SAVE_POWER=1`
-    pub fn save_power(self, save_power: bool) -> Self {
-        Self { save_power, ..self }
+    /// Keeps an NVIDIA GPU on Linux from slowing down in a program's pauses. That makes a window of the same process
+    /// stutter, so [`from_env`](Self::from_env) turns it on only where there is no display. `WGCL_HOLD_CLOCKS`
+    pub fn hold_clocks(self, hold_clocks: bool) -> Self {
+        Self { hold_clocks, ..self }
     }
 
     /// How long the host may wait for kernels that are stuck on channels before they fail: 10 seconds by default, and

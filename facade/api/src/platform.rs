@@ -48,7 +48,7 @@ impl Platform {
         let settings = Settings {
             web_limits: options.web_limits,
             batch_time: options.batch_time,
-            holds_clocks: !options.save_power,
+            holds_clocks: options.hold_clocks,
             cache_dir: options.cache.clone(),
             batch_watcher: trace.clone().map(|trace| Arc::new(move |batch: &_| trace.batch(batch)) as BatchWatcher),
         };

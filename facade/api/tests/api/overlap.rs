@@ -109,17 +109,15 @@ fn a_cycle_of_waited_launches_may_change_at_any_point() {
 fn a_batch_that_was_encoded_ahead_keeps_no_buffer_alive() {
     let context = context_with(|options| options);
     let device = &context.devices()[0];
-    let run = |turns| {
-        let (queue, mix) = (context.queue(), kernel(&context, MIX));
-        let buffers = [(); 2].map(|()| Buffer::<u32>::new(&context, WORDS).unwrap());
-        mix.set_args((&buffers[0], &buffers[1], 100u32, 1u32)).unwrap();
-        for _ in 0..turns {
-            queue.launch(&mix, WORDS).unwrap();
-            queue.finish().unwrap();
-        }
-        drop(buffers);
-        device.trim();
-        device.gpu().driver_buffers()
-    };
-    assert_eq!(run(1), run(20));
+    let (queue, mix) = (context.queue(), kernel(&context, MIX));
+    let buffers = [(); 2].map(|()| Buffer::<u32>::new(&context, WORDS).unwrap());
+    mix.set_args((&buffers[0], &buffers[1], 100u32, 1u32)).unwrap();
+    for _ in 0..20 {
+        queue.launch(&mix, WORDS).unwrap();
+        queue.finish().unwrap();
+    }
+    let before = device.gpu().driver_buffers();
+    drop(buffers);
+    device.trim();
+    assert_eq!(device.gpu().driver_buffers(), before - 2);
 }
