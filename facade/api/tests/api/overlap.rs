@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use wgcl::{Buffer, Command, Context, Kernel, NdRange, Queue};
 
-use crate::{context_with, kernel};
+use crate::{ADD_ONE, context_with, kernel};
 
 const WORDS: usize = 256;
 /// Its first group can be slow, so a launch that started too early would see stale words. A loop would give it a report
@@ -120,4 +120,30 @@ fn a_batch_that_was_encoded_ahead_keeps_no_buffer_alive() {
     drop(buffers);
     device.trim();
     assert_eq!(device.gpu().driver_buffers(), before - 2);
+}
+
+/// Such a read leaves its batch without commands, so nothing may be hoisted into that.
+#[test]
+fn reads_after_a_prefetched_one_wait_for_the_gpu() {
+    let context = context_with(|options| options);
+    let (queue, add_one) = (context.queue(), kernel(&context, ADD_ONE));
+    let [flag, count, other] = [(); 3].map(|()| Buffer::<u32>::new(&context, 1).unwrap());
+    let busy = Buffer::<u32>::new(&context, 1 << 20).unwrap();
+    let launch = |buffer: &Buffer<u32>| {
+        add_one.set_args((buffer,)).unwrap();
+        queue.launch(&add_one, buffer.len()).unwrap();
+    };
+    for step in 1..200 {
+        queue.write(&count, &[step]).unwrap();
+        [&flag, &busy, &busy].into_iter().for_each(launch);
+        queue.flush();
+        let reading = queue.read_async::<u32>(&flag, &[]).unwrap();
+        if step % 2 == 0 {
+            launch(&other);
+            assert_eq!(queue.read(&count).unwrap(), [step]);
+        } else {
+            (0..6).for_each(|_| launch(&other));
+        }
+        assert_eq!(reading.wait().unwrap(), [step]);
+    }
 }
