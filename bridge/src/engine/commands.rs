@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::schedule::{Parameters, Planned};
 use crate::vulkan;
 
@@ -13,7 +11,7 @@ pub(super) struct Commands {
     pub pass: Option<Pass>,
     encoder: Option<wgpu::CommandEncoder>,
     /// Whether each dispatch must wait for those before it.
-    barriers: SmallVec<[bool; 64]>,
+    barriers: Vec<bool>,
 }
 
 pub(super) struct Pass {
@@ -54,6 +52,7 @@ impl Commands {
 
     /// Records dispatches that are sorted by level, after everything else.
     pub fn dispatch(&mut self, device: &wgpu::Device, dispatches: &[Planned]) {
+        self.barriers.reserve(dispatches.len());
         let mut previous: Option<&Planned> = None;
         for dispatch @ Planned { pipeline, group, parameters, groups, level } in dispatches {
             self.barriers.push(previous.is_none_or(|previous| previous.level != *level));
@@ -82,6 +81,6 @@ impl Commands {
     /// `None` if nothing is recorded.
     pub fn finish(mut self) -> Option<wgpu::CommandBuffer> {
         self.pass = None;
-        self.encoder.map(|encoder| vulkan::with_barriers(&self.barriers, || encoder.finish()))
+        self.encoder.map(|encoder| vulkan::with_barriers(self.barriers, || encoder.finish()))
     }
 }

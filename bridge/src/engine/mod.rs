@@ -310,7 +310,8 @@ impl Engine {
         if self.stream.encoder.recorder.cost < MIN_SUBMIT_COST {
             return;
         }
-        if self.stream.batches_in_flight() > 0 && self.stream.encoder.batch.steps.is_multiple_of(STEPS_PER_POLL) {
+        let may_poll = self.stream.encoder.batch.steps.is_multiple_of(STEPS_PER_POLL);
+        if self.stream.batches_in_flight() > 0 && may_poll && !self.stream.encoder.recorder.is_known_busy() {
             self.stream.poll();
             self.retire();
         }

@@ -237,8 +237,12 @@ impl Recorder {
 
     /// Whether the closed batch may gain more dispatches, and the GPU has other work meanwhile.
     pub fn is_worth_holding(&self) -> bool {
-        self.closed.as_ref().is_some_and(|closed| closed.room > 0)
-            && self.semaphore.as_ref().is_some_and(|semaphore| semaphore.is_pending())
+        self.closed.as_ref().is_some_and(|closed| closed.room > 0) && self.is_known_busy()
+    }
+
+    /// Whether the GPU has work, if that can be told without polling wgpu, which costs more.
+    pub fn is_known_busy(&self) -> bool {
+        self.semaphore.as_ref().is_some_and(|semaphore| semaphore.is_pending())
     }
 
     /// Submits the closed batch, if it has any commands.

@@ -15,7 +15,7 @@ pub(crate) fn is_streamlined(_: &wgpu::AdapterInfo) -> bool {
     false
 }
 
-pub(crate) fn with_barriers<T>(_: &[bool], record: impl FnOnce() -> T) -> T {
+pub(crate) fn with_barriers<T>(_: Vec<bool>, record: impl FnOnce() -> T) -> T {
     record()
 }
 

@@ -11,6 +11,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ffi::{CStr, c_void};
+use std::mem::{self, ManuallyDrop};
 use std::slice;
 
 use ash::vk::{self, CommandBuffer};
@@ -23,8 +24,9 @@ pub(super) static ORIGINALS: Originals<Functions> = Originals::new();
 static BUFFERS: Mutex<FxHashMap<CommandBuffer, Buffer>> = Mutex::new(FxHashMap::with_hasher(FxBuildHasher));
 
 thread_local! {
-    /// Within [`with_barriers`]: whether each dispatch to come needs one.
-    static BARRIERS: RefCell<VecDeque<bool>> = const { RefCell::new(VecDeque::new()) };
+    /// Within [`with_barriers`]: whether each dispatch to come needs one. It has no destructor, since exit
+    /// handlers may still launch kernels.
+    static BARRIERS: RefCell<ManuallyDrop<VecDeque<bool>>> = const { RefCell::new(ManuallyDrop::new(VecDeque::new())) };
 }
 
 struct Buffer {
@@ -47,14 +49,12 @@ enum Kind {
 
 /// Runs `record`, in which wgpu records a dispatch for each of `barriers`. One with `false` may overlap all those since
 /// the last with `true`, whatever wgpu thinks. A device that is not [streamlined](super::is_streamlined) ignores this.
-pub(crate) fn with_barriers<T>(barriers: &[bool], record: impl FnOnce() -> T) -> T {
-    BARRIERS.with_borrow_mut(|left| {
-        left.clear();
-        left.extend(barriers);
-    });
+pub(crate) fn with_barriers<T>(barriers: Vec<bool>, record: impl FnOnce() -> T) -> T {
+    let count = barriers.len();
+    BARRIERS.with_borrow_mut(|left| **left = barriers.into());
     let recorded = record();
-    let left = BARRIERS.with_borrow_mut(|left| left.drain(..).len());
-    assert!(left == 0 || left == barriers.len(), "wgpu left out a dispatch, so the barriers are misplaced");
+    let left = BARRIERS.with_borrow_mut(|left| mem::take(&mut **left)).len();
+    assert!(left == 0 || left == count, "wgpu left out a dispatch, so the barriers are misplaced");
     recorded
 }
 
@@ -79,11 +79,8 @@ unsafe fn prepare<F>(handle: CommandBuffer, kind: Kind, function: impl FnOnce(&F
     begun.get_or_insert_with(begin).result().ok()?;
     let waits = match kind {
         Kind::State => false,
-        Kind::Action => std::mem::take(owes_barrier),
-        Kind::Dispatch => {
-            let planned = BARRIERS.try_with(|left| left.borrow_mut().pop_front()).ok().flatten();
-            planned.unwrap_or(true)
-        }
+        Kind::Action => mem::take(owes_barrier),
+        Kind::Dispatch => BARRIERS.with_borrow_mut(|left| left.pop_front()).unwrap_or(true),
     };
     if waits {
         let stages = vk::PipelineStageFlags::COMPUTE_SHADER | vk::PipelineStageFlags::TRANSFER;

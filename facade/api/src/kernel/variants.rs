@@ -151,9 +151,9 @@ impl Variants {
     }
 
     /// A kernel that is locked is being compiled. One that fails will do so again at its own launch.
-    fn guess(&self, variant: Variant) {
+    fn guess(&self, mut variant: Variant) {
         if let Some(mut cache) = self.cache.try_lock() {
-            let _ = self.find_or_compile(&mut cache, variant);
+            let _ = self.find_or_compile(&mut cache, &mut variant);
         }
     }
 
@@ -163,9 +163,10 @@ impl Variants {
 
     /// The shader for a launch. Threads that need the same new one wait for a single compile.
     pub fn get(&self, launch: &Launch) -> Result<Specialized> {
-        let (cache, variant) = (&mut *self.cache.lock(), self.variant_of(launch));
+        let cache = &mut *self.cache.lock();
+        let variant = &mut self.variant_of(launch);
         if !std::mem::replace(&mut cache.is_launched, true) {
-            self.history().inspect(|history| history.save(&variant));
+            self.history().inspect(|history| history.save(variant));
         }
         if cache.lookups > 0 {
             return self.find_or_compile(cache, variant);
@@ -174,29 +175,29 @@ impl Variants {
         threads::beside(&peers, |peer| peer.guess(peer.variant_of(launch)), || self.find_or_compile(cache, variant))
     }
 
-    fn find_or_compile(&self, cache: &mut Cache, mut variant: Variant) -> Result<Specialized> {
+    fn find_or_compile(&self, cache: &mut Cache, variant: &mut Variant) -> Result<Specialized> {
         let Cache { lookups, constant_sizes, counts, counting_args, entries, .. } = cache;
         ration(&mut variant.constant_sizes, constant_sizes);
         if let Some(args) = *counting_args {
-            keep_counts(&mut variant, args, counts);
+            keep_counts(variant, args, counts);
         }
         *lookups += 1;
-        if let Some((found, last_use)) = entries.get_mut(&variant) {
+        if let Some((found, last_use)) = entries.get_mut(variant) {
             *last_use = *lookups;
             return Ok(found.clone());
         }
         let specialized = match variant.regrouped().and_then(|regrouped| entries.get(&regrouped)) {
             Some((found, _)) => found.clone(),
-            None => self.specialize(&variant, entries)?,
+            None => self.specialize(variant, entries)?,
         };
         let mut keys = Vec::new();
         if let Specialized::Ready(prepared) = &specialized {
             if counting_args.is_none() {
-                keep_counts(&mut variant, *counting_args.insert(prepared.shader.counting_args), counts);
+                keep_counts(variant, *counting_args.insert(prepared.shader.counting_args), counts);
             }
             keys.extend(variant.regrouped().filter(|_| prepared.shader.is_regrouped()));
         }
-        keys.push(variant);
+        keys.push(variant.clone());
         while entries.len() + keys.len() > MAX_VARIANTS {
             let oldest = entries.values().map(|&(_, last_use)| last_use).min();
             entries.retain(|_, &mut (_, last_use)| Some(last_use) != oldest);
